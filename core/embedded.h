@@ -1,0 +1,17 @@
+// Text files that the build compiles in, so that the command needs no data folder.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace tiebreak {
+
+struct EmbeddedFile {
+  std::string_view stem;
+  std::string_view text;
+};
+
+std::span<const EmbeddedFile> ProfileFiles();  // reference/profiles/*.json
+std::span<const EmbeddedFile> PythonFiles();   // The worker and the built-in adapters.
+
+}  // namespace tiebreak

@@ -1,0 +1,45 @@
+// Whole-file input and output. Failures are InputErrors.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "core/error.h"
+
+namespace tiebreak {
+
+using Path = std::filesystem::path;
+
+// Refuses a file above `limit` bytes without reading it.
+std::string ReadFile(const Path& path, uintmax_t limit);
+
+// Creates the folder if need be. `path` holds either its old contents or all of the new ones.
+void WriteFile(const Path& path, std::string_view contents);
+
+// Runs `read`, and puts `place` in front of any complaint that it makes.
+template <class Reader>
+auto Within(std::string_view place, const Reader& read) {
+  try {
+    return read();
+  } catch (const std::runtime_error& error) {
+    Throw<InputError>(place, ": ", error.what());
+  }
+}
+
+// A new folder that goes away, with its contents, when this does.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace tiebreak

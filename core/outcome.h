@@ -1,0 +1,36 @@
+// What came of giving a case to a target.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "core/tensor.h"
+
+namespace tiebreak {
+
+enum class Status : uint8_t {
+  kAnswered,
+  kRefused,      // The target says that the case is invalid.
+  kUnsupported,  // The target does not implement it; counted, never judged.
+  kMemoryFault,
+  kCrashed,
+  kTimedOut,
+};
+
+struct Outcome {
+  Status status = Status::kAnswered;
+  Tensor result;
+  std::string message;
+
+  static Outcome Answer(Tensor result) { return {Status::kAnswered, std::move(result), {}}; }
+  static Outcome Without(Status status, std::string message) {
+    return {status, {}, std::move(message)};
+  }
+  static Outcome Unsupported(std::string what) {
+    return Without(Status::kUnsupported, std::move(what));
+  }
+  bool answered() const { return status == Status::kAnswered; }
+};
+
+}  // namespace tiebreak

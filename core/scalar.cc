@@ -1,0 +1,96 @@
+#include "core/scalar.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <limits>
+
+namespace tiebreak {
+namespace {
+
+int ExponentBias(DType dtype) { return (1 << (BitsOf(dtype) - 2 - FractionBits(dtype))) - 1; }
+
+Scalar RoundToHalf(DType dtype, double value) {
+  const uint64_t sign = std::signbit(value) ? SignBit(dtype) : 0;
+  if (std::isnan(value)) return {dtype, sign | Scalar::QuietNaN(dtype).bits};
+  if (std::isinf(value)) return {dtype, sign | InfinityBits(dtype)};
+  if (value == 0) return {dtype, sign};
+  const int least_exponent = 1 - ExponentBias(dtype);
+  const int exponent = std::max(std::ilogb(value), least_exponent);
+  // The significand keeps its leading one, which carries into the exponent field.
+  const auto significand = static_cast<uint64_t>(
+      std::nearbyint(std::ldexp(std::abs(value), FractionBits(dtype) - exponent)));
+  const auto field = static_cast<uint64_t>(exponent - least_exponent) << FractionBits(dtype);
+  return {dtype, sign | std::min(field + significand, InfinityBits(dtype))};
+}
+
+std::string ShortestDecimal(Scalar value) {
+  std::array<char, 32> buffer{};
+  char* const first = buffer.data();
+  char* const last = first + buffer.size();
+  const double exact = value.ToDouble();
+  if (exact == std::trunc(exact) && std::abs(exact) < 1e7) {
+    return {first, std::to_chars(first, last, exact, std::chars_format::fixed).ptr};
+  }
+  for (int digits = 1;; ++digits) {
+    char* const end = std::to_chars(first, last, exact, std::chars_format::general, digits).ptr;
+    if (Scalar::FromDouble(value.dtype, std::strtod(std::string(first, end).c_str(), nullptr)) ==
+        value) {
+      return {first, end};
+    }
+  }
+}
+
+}  // namespace
+
+Scalar Scalar::FromDouble(DType dtype, double value) {
+  if (dtype == DType::kF64) return {dtype, std::bit_cast<uint64_t>(value)};
+  if (dtype == DType::kF32) return {dtype, std::bit_cast<uint32_t>(static_cast<float>(value))};
+  return RoundToHalf(dtype, value);
+}
+
+Scalar Scalar::Lowest(DType dtype) {
+  if (IsFloat(dtype)) return {dtype, SignBit(dtype) | InfinityBits(dtype)};
+  return {dtype, IsSigned(dtype) ? SignBit(dtype) : 0};
+}
+
+Scalar Scalar::Highest(DType dtype) {
+  if (IsFloat(dtype)) return {dtype, InfinityBits(dtype)};
+  if (dtype == DType::kBool) return {dtype, 1};
+  return {dtype, IsSigned(dtype) ? SignBit(dtype) - 1 : AllBits(dtype)};
+}
+
+double Scalar::HalfToDouble() const {
+  if (dtype == DType::kBF16) return std::bit_cast<float>(static_cast<uint32_t>(bits << 16));
+  const uint64_t exponent = Magnitude() >> 10;
+  const auto fraction = static_cast<double>(bits & 1023);
+  double magnitude = fraction * 0x1p-24;
+  if (exponent == 31) {
+    magnitude = IsNaN() ? std::numeric_limits<double>::quiet_NaN() : HUGE_VAL;
+  } else if (exponent > 0) {
+    magnitude = (1024 + fraction) * 0x1p-25 * static_cast<double>(uint64_t{1} << exponent);
+  }
+  return HasSignBit() ? -magnitude : magnitude;
+}
+
+void Append(std::string& text, Scalar value) {
+  if (!IsFloat(value.dtype)) {
+    text += IsSigned(value.dtype) ? std::to_string(value.ToInt()) : std::to_string(value.bits);
+  } else if (value == Scalar::QuietNaN(value.dtype)) {
+    text += "nan";
+  } else if (value.IsNaN()) {
+    std::array<char, 16> hex{};
+    text += "0x";
+    text.append(hex.data(), std::to_chars(hex.data(), hex.data() + hex.size(), value.bits, 16).ptr);
+  } else if (value.IsInfinite()) {
+    text += value.HasSignBit() ? "-inf" : "inf";
+  } else if (value.IsZero()) {
+    text += value.HasSignBit() ? "-0.0" : "0";
+  } else {
+    text += ShortestDecimal(value);
+  }
+}
+
+}  // namespace tiebreak

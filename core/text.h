@@ -1,0 +1,56 @@
+// Building messages, and the names of enumerators.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace tiebreak {
+
+using NameList = std::span<const std::string_view>;
+
+// An enum counts from 0 and is named by an overload `NameList NamesOf(E)` beside it.
+template <class E>
+concept NamedEnum = std::is_enum_v<E> && requires(E e) { NamesOf(e); };
+
+template <NamedEnum E>
+std::string_view Name(E value) {
+  return NamesOf(value)[static_cast<size_t>(value)];
+}
+
+inline void Append(std::string& text, std::string_view part) { text += part; }
+
+template <std::integral T>
+void Append(std::string& text, T part) {
+  text += std::to_string(part);
+}
+
+template <NamedEnum E>
+void Append(std::string& text, E part) {
+  text += Name(part);
+}
+
+// Concatenates anything that has an `Append` overload.
+template <class... Parts>
+std::string Cat(const Parts&... parts) {
+  std::string text;
+  (Append(text, parts), ...);
+  return text;
+}
+
+template <class Range>
+std::string Join(const Range& parts, std::string_view separator = ", ") {
+  std::string text;
+  std::string_view before;
+  for (const auto& part : parts) {
+    text += before;
+    Append(text, part);
+    before = separator;
+  }
+  return text;
+}
+
+}  // namespace tiebreak
