@@ -1,0 +1,58 @@
+// One run of the reference.
+//
+// A malformed call (a bad axis, shapes that do not fit) throws InvalidCase. Anything on which
+// systems differ is only noted, and the run goes on, so that a profile can decide what it means.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/case.h"
+#include "reference/rules.h"
+
+namespace tiebreak {
+
+// How to read unusual indices.
+struct Reading {
+  bool wrap_negative = true;     // Otherwise a negative index is out of range.
+  Choice stray = Choice::kSkip;  // Or kClamp, or kFill.
+};
+
+class Evaluation {
+ public:
+  explicit Evaluation(Reading reading = {}) : reading_(reading) {}
+
+  // The position that `index` names among `extent` elements, if it names one.
+  std::optional<int64_t> Resolve(Scalar index, int64_t extent);
+  // Resolves each component of `tuple` against the matching extent.
+  std::optional<Dims> Resolve(const Tensor& tuple, const Dims& extents);
+  // What reading through an index that names nothing gives.
+  Scalar Missing(DType dtype) const;
+
+  // The case touches `rule`, and `strict` has an answer.
+  void Note(Rule rule) { touched_.Add(rule); }
+  // The case touches `rule`, and is an error under `strict`.
+  template <class... Parts>
+  void NoteError(Rule rule, const Parts&... complaint) {
+    Note(rule);
+    if (error_.empty()) error_ = Cat(complaint...);
+  }
+
+  Reading reading() const { return reading_; }
+  RuleSet touched() const { return touched_; }
+  // Empty if `strict` has an answer.
+  const std::string& error() const { return error_; }
+
+ private:
+  Reading reading_;
+  RuleSet touched_;
+  std::string error_;
+};
+
+// An axis in [-rank, rank) as one in [0, rank).
+int NormalAxis(int64_t axis, int rank);
+// The listed axes, normalised and in the order given; all of them if there is no list.
+Dims NormalAxes(const std::optional<Dims>& axes, int rank);
+
+}  // namespace tiebreak

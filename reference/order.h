@@ -1,0 +1,56 @@
+// Which of two values wins.
+#pragma once
+
+#include <cstdint>
+
+#include "core/operators.h"
+#include "core/scalar.h"
+#include "core/tensor.h"
+
+namespace tiebreak {
+
+// A denormal as the zero of its sign; anything else unchanged.
+inline Scalar Flushed(Scalar value) {
+  return value.IsDenormal() ? Scalar{value.dtype, value.bits & SignBit(value.dtype)} : value;
+}
+
+// The defaults are `strict`. The judge varies them to find what other profiles allow.
+struct Order {
+  Direction direction = Direction::kMax;
+  bool nan_wins = true;  // Otherwise NaN loses to every number. NaNs always tie with each other.
+  bool zeros_tie = true;
+  bool flush_denormals = false;
+
+  bool Beats(Scalar a, Scalar b) const {
+    if (a.IsNaN() || b.IsNaN()) return a.IsNaN() != b.IsNaN() && a.IsNaN() == nan_wins;
+    return direction == Direction::kMax ? Below(b, a) : Below(a, b);
+  }
+  bool Tied(Scalar a, Scalar b) const { return !Beats(a, b) && !Beats(b, a); }
+
+ private:
+  bool Below(Scalar a, Scalar b) const {
+    if (flush_denormals) {
+      a = Flushed(a);
+      b = Flushed(b);
+    }
+    if (!zeros_tie && a.IsZero() && b.IsZero()) return a.HasSignBit() && !b.HasSignBit();
+    return Less(a, b);
+  }
+};
+
+// The row-major position of the winner among `values`, which must not be empty.
+inline int64_t Winner(const Tensor& values, const Order& order, Tie tie) {
+  Scalar best = *values.begin();
+  int64_t winner = 0;
+  int64_t position = 0;
+  for (const Scalar value : values) {
+    if (tie == Tie::kFirst ? order.Beats(value, best) : !order.Beats(best, value)) {
+      best = value;
+      winner = position;
+    }
+    ++position;
+  }
+  return winner;
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,23 @@
+// The parts of the pooling reference that the judge needs too.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "reference/evaluation.h"
+#include "reference/scatter.h"
+#include "reference/windows.h"
+
+namespace tiebreak {
+
+// The cells of one window that compete, in row-major order, and the index that names each.
+struct Contenders {
+  Tensor values;
+  std::vector<int64_t> indices;
+};
+Contenders ContendersAt(const Case& c, const Windows& windows, const Dims& at);
+
+// desample is a scatter that adds into zeros.
+Scatter ResolveDesample(const Case& c, Evaluation& evaluation);
+
+}  // namespace tiebreak

@@ -1,0 +1,51 @@
+// A profile is data that says what a system promises. The built-in ones are in profiles/.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/files.h"
+#include "core/operators.h"
+#include "reference/rules.h"
+
+namespace tiebreak {
+
+class Profile {
+ public:
+  struct Entry {
+    Rule rule;
+    Ops ops;
+    Choices allow;
+    std::string source;
+  };
+
+  // Later entries override earlier ones. Together they must settle every rule for every operator.
+  Profile(std::string name, std::string summary, std::vector<Entry> entries);
+
+  const std::string& name() const { return name_; }
+  const std::string& summary() const { return summary_; }
+  const std::vector<Entry>& entries() const { return entries_; }
+  const Rules& operator[](Op op) const { return rules_[static_cast<size_t>(op)]; }
+  // The entry that settles `rule` for `op`.
+  const Entry& EntryFor(Op op, Rule rule) const;
+
+ private:
+  std::string name_;
+  std::string summary_;
+  std::vector<Entry> entries_;
+  std::array<Rules, kOpCount> rules_;
+};
+
+const Profile& StrictProfile();
+std::vector<std::string_view> BuiltInProfileNames();
+
+// A built-in name, or the path of a .json file. Throws InputError.
+Profile LoadProfile(const std::string& name_or_path);
+Profile ParseProfile(std::string_view text);
+
+// The operators for which a rule can matter.
+Ops OpsUnder(Rule rule);
+
+}  // namespace tiebreak

@@ -1,0 +1,130 @@
+// The questions on which systems differ, and the answers that each may give.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "core/enum_set.h"
+
+namespace tiebreak {
+
+enum class Rule : uint8_t {
+  // Which values are right.
+  kTies,
+  kNaN,
+  kNaNBits,
+  kZeros,
+  kDenormals,
+  kDuplicates,
+  kLossPrecision,
+  // Which calls are valid.
+  kEmptyAxis,
+  kEmptyTensor,
+  kNegativeIndex,
+  kOutOfRange,
+  kSmallerIndices,
+  kIndexOverflow,
+  kPoolIndex,
+};
+using RuleSet = EnumSet<Rule>;
+inline constexpr int kRuleCount = static_cast<int>(Rule::kPoolIndex) + 1;
+
+// docs/profiles.md says what each of these means under each rule.
+enum class Choice : uint8_t {
+  kRequested,
+  kLast,
+  kAny,
+  kWins,
+  kSkipped,
+  kKept,
+  kTie,
+  kOrdered,
+  kCount,
+  kFlushed,
+  kInOrder,
+  kAnyOrder,
+  kWidened,
+  kStorage,
+  kAnswered,
+  kIdentity,
+  kWrap,
+  kOutOfRange,
+  kClamp,
+  kSkip,
+  kFill,
+  kUnread,
+  kWindow,
+  kPlane,
+  kTensor,
+  kError,
+  kUndefined,
+};
+using Choices = EnumSet<Choice>;
+
+inline NameList NamesOf(Rule) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"ties", "nan", "nan_bits", "zeros", "denormals", "duplicates", "loss_precision",
+       "empty_axis", "empty_tensor", "negative_index", "out_of_range", "smaller_indices",
+       "index_overflow", "pool_index"});
+  return kNames;
+}
+
+inline NameList NamesOf(Choice) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"requested", "last",     "any",     "wins",         "skipped",   "kept",     "tie",
+       "ordered",   "count",    "flushed", "in_order",     "any_order", "widened",  "storage",
+       "answered",  "identity", "wrap",    "out_of_range", "clamp",     "skip",     "fill",
+       "unread",    "window",   "plane",   "tensor",       "error",     "undefined"});
+  return kNames;
+}
+
+// The choices that make sense for a rule.
+constexpr Choices ChoicesFor(Rule rule) {
+  using enum Choice;
+  switch (rule) {
+    case Rule::kTies:
+      return {kRequested, kLast, kAny};
+    case Rule::kNaN:
+      return {kWins, kSkipped};
+    case Rule::kNaNBits:
+      return {kKept, kAny};
+    case Rule::kZeros:
+      return {kTie, kOrdered};
+    case Rule::kDenormals:
+      return {kCount, kFlushed};
+    case Rule::kDuplicates:
+      return {kInOrder, kAnyOrder, kError, kUndefined};
+    case Rule::kLossPrecision:
+      return {kWidened, kStorage};
+    case Rule::kEmptyAxis:
+      return {kIdentity, kError, kUndefined};
+    case Rule::kEmptyTensor:
+    case Rule::kSmallerIndices:
+      return {kAnswered, kError, kUndefined};
+    case Rule::kNegativeIndex:
+      return {kWrap, kOutOfRange, kError, kUndefined};
+    case Rule::kOutOfRange:
+      return {kAny, kClamp, kSkip, kFill, kUnread, kError, kUndefined};
+    case Rule::kIndexOverflow:
+      return {kError, kUndefined};
+    case Rule::kPoolIndex:
+      return {kWindow, kPlane, kTensor};
+  }
+  return {};
+}
+
+// What one system allows for one operator: a set of choices per rule.
+class Rules {
+ public:
+  Choices& operator[](Rule rule) { return allowed_[static_cast<size_t>(rule)]; }
+  Choices operator[](Rule rule) const { return allowed_[static_cast<size_t>(rule)]; }
+  bool Allow(Rule rule, Choice choice) const { return (*this)[rule].Has(choice); }
+  // Whether more than one choice is legal.
+  bool Open(Rule rule) const { return (*this)[rule].size() > 1; }
+
+ private:
+  std::array<Choices, kRuleCount> allowed_{};
+};
+
+}  // namespace tiebreak

@@ -1,0 +1,38 @@
+// Sliding windows as NNEF 1.0.5 defines them: over every axis, with any border mode.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/attrs.h"
+#include "core/dims.h"
+
+namespace tiebreak {
+
+class Windows {
+ public:
+  // Throws InvalidCase if the attributes do not fit `input`.
+  Windows(const Dims& input, const Attrs& attrs);
+  // The input shape that desample assumes when it is given none.
+  static Dims DefaultInput(const Dims& output, const Attrs& attrs);
+
+  const Dims& input() const { return input_; }
+  const Dims& output() const { return output_; }
+  const Dims& window() const { return window_; }
+  const Padding& padding() const { return padding_; }
+
+  // The input element under `cell` of the window at `at`. There is none in a constant or an
+  // ignored border.
+  std::optional<Dims> Source(const Dims& at, const Dims& cell) const;
+
+ private:
+  Dims input_;
+  Dims output_;
+  Dims window_;
+  Dims stride_;
+  Dims dilation_;
+  Padding padding_;
+  Border border_;
+};
+
+}  // namespace tiebreak
