@@ -1,0 +1,90 @@
+// flip and the gathers. A Locator finds where each element or slice starts; single elements are
+// then gathered a tile at a time, and slices copied run by run.
+#include "targets/highway/kernels.h"
+#include "targets/highway/locator.h"
+
+namespace tiebreak::highway {
+namespace {
+
+Tensor CopySlices(const Isa& isa, const Tensor& x, Locator locator, const Grid& slice,
+                  const Tensor& result) {
+  const int size = SizeOf(x.dtype());
+  const int64_t length = slice.size();
+  const std::byte* const from = LowestAddress(x);
+  Reader reader(isa, x, slice);
+  locator.ForEachTile([&](int64_t first, int64_t count, const int64_t* offsets) {
+    std::byte* const to = result.origin() + first * length * size;
+    if (length == 1) return isa.index.gather(size, from, offsets, count, to);
+    for (int64_t i = 0; i < count; ++i) reader.CopyTo(to + i * length * size, length, offsets[i]);
+  });
+  return result;
+}
+
+Tensor Flip(const Isa& isa, const Case& c, const Allocate& allocate) {
+  const AxisMask axes = CheckedAxes(c.attrs.axes, c.x().rank());
+  Grid grid = Grid::Of(c.x());
+  for (int axis = 0; axis < c.x().rank(); ++axis) {
+    if ((axes >> axis & 1) == 0) continue;
+    grid.origin += (grid.extents[axis] - 1) * grid.strides[axis];
+    grid.strides[axis] = -grid.strides[axis];
+  }
+  const Tensor result = allocate(c.x().dtype(), c.x().shape());
+  Reader(isa, c.x(), grid).CopyTo(result.origin(), result.size());
+  return result;
+}
+
+Tensor GatherSlices(const Isa& isa, const Case& c, const Allocate& allocate) {
+  const Tensor& indices = c.inputs[1];
+  const int axis = CheckedAxis(c.attrs.axis, c.x().rank());
+  const Grid data = Grid::Of(c.x());
+  const Grid slice = data.Axes(axis + 1, c.x().rank());
+  const Tensor result =
+      allocate(c.x().dtype(), data.extents.Sub(0, axis) + indices.shape() + slice.extents);
+  // With nothing to copy, the indices are still checked once.
+  const Grid outer = data.Axes(0, result.size() == 0 ? 0 : axis);
+  const Grid places = Grid::Of(indices);
+  const Dims extents = outer.extents + places.extents;
+  Locator locator(isa, {extents, outer.strides + Dims::Filled(indices.rank(), 0), data.origin});
+  locator.Add(indices,
+              {extents, Dims::Filled(outer.extents.size(), 0) + places.strides, places.origin},
+              data.Axes(axis, axis + 1));
+  return CopySlices(isa, c.x(), locator, result.size() == 0 ? Grid{{0}, {0}} : slice, result);
+}
+
+Tensor GatherTuples(const Isa& isa, const Case& c, const Allocate& allocate) {
+  const Tensor& tuples = c.inputs[1];
+  Require(c.attrs.batch_dims >= 0 && c.attrs.batch_dims <= kMaxRank, "batch_dims is out of range");
+  const auto batch_dims = static_cast<int>(c.attrs.batch_dims);
+  const Grid data = Grid::Of(c.x());
+  const Locator locator = Locator::ByTuples(isa, data, tuples, batch_dims);
+  const Grid slice = data.Axes(batch_dims + static_cast<int>(tuples.shape().back()), c.x().rank());
+  const Tensor result =
+      allocate(c.x().dtype(), tuples.shape().Sub(0, tuples.rank() - 1) + slice.extents);
+  if (result.size() == 0 && tuples.size() == 0) return result;
+  return CopySlices(isa, c.x(), locator, slice, result);
+}
+
+Locator ElementLocator(const Isa& isa, const Case& c) {
+  const Grid data = Grid::Of(c.x());
+  const Tensor& indices = c.inputs[1];
+  if (c.op == Op::kGatherElements) {
+    return Locator::AlongAxis(isa, data, indices, CheckedAxis(c.attrs.axis, c.x().rank()));
+  }
+  if (c.attrs.index == IndexForm::kLocal) return Locator::InSubspans(isa, data, indices);
+  Require(c.attrs.index == IndexForm::kGlobal, "offsets are local or global");
+  Locator locator(isa, {{indices.size()}, {0}, data.origin});
+  locator.Add(indices, Grid::Of(indices), data);
+  return locator;
+}
+
+}  // namespace
+
+Tensor Gather(const Isa& isa, const Case& c, const Allocate& allocate) {
+  if (c.op == Op::kFlip) return Flip(isa, c, allocate);
+  if (c.op == Op::kGather) return GatherSlices(isa, c, allocate);
+  if (c.op == Op::kGatherNd) return GatherTuples(isa, c, allocate);
+  const Locator locator = ElementLocator(isa, c);
+  return CopySlices(isa, c.x(), locator, {}, allocate(c.x().dtype(), c.inputs[1].shape()));
+}
+
+}  // namespace tiebreak::highway

@@ -1,0 +1,26 @@
+#include "targets/highway/kernels.h"
+
+#include <array>
+
+namespace tiebreak::highway {
+
+Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate) {
+  const OpInfo& info = Info(c.op);
+  Require(c.inputs.size() == info.operands.size(), "wrong number of inputs");
+  Require(info.types.Has(c.x().dtype()), c.op, " does not take ", c.x().dtype());
+  for (size_t i = 0; i < c.inputs.size(); ++i) {
+    const auto [name, role] = info.operands[i];
+    const DTypes allowed = role == Role::kIndex  ? kIntegerTypes
+                           : role == Role::kData ? DTypes{c.x().dtype()}
+                                                 : DTypes{DType::kBool};
+    Require(allowed.Has(c.inputs[i].dtype()), name, " cannot be ", c.inputs[i].dtype());
+  }
+  Require((info.operands[0].role != Role::kData || c.x().rank() <= kMaxRank) &&
+              (!c.attrs.shape || c.attrs.shape->size() <= kMaxRank),
+          "the rank is above ", kMaxRank);
+  // In the order of `Family`.
+  static constexpr std::array kDrivers{Reduce, Gather, ConvertOffsets, Scatter, Pool, Loss};
+  return kDrivers[static_cast<size_t>(info.family)](isa, c, allocate);
+}
+
+}  // namespace tiebreak::highway

@@ -1,0 +1,109 @@
+// The vector loops, as one table per instruction set.
+//
+// Only these leaves are compiled for each instruction set. The drivers that check a call and walk
+// its shapes are compiled once, which keeps the build short. No leaf touches a byte outside the
+// elements it is given.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "core/attrs.h"
+#include "targets/highway/keys.h"
+
+namespace tiebreak::highway {
+
+// The most elements that drivers stage at a time; a few such arrays fit in the first-level cache.
+inline constexpr int64_t kTile = 1024;
+
+// `count` searches, each among `length` elements. One of the two is contiguous in memory, and
+// `stride` elements separate neighbours along the other.
+struct Search {
+  DType dtype;
+  KeyRule rule;
+  Tie tie;
+  const std::byte* data;
+  int64_t count;
+  int64_t length;
+  int64_t stride;
+};
+
+struct ReduceLeaves {
+  // Each search is a contiguous row.
+  void (*rows)(const Search&, int64_t* winners);
+  // Each search is a column, and there are at most kTile of them.
+  void (*columns)(const Search&, int64_t* winners);
+  void (*column_values)(const Search&, std::byte* values);
+};
+
+struct IndexLeaves {
+  // A u64 past the range of int64_t saturates.
+  void (*widen)(DType, const std::byte* indices, int64_t count, int64_t* wide);
+  // Adds `extent` to negative indices. False if any then lies outside [0, extent).
+  bool (*wrap)(const int64_t* indices, int64_t count, int64_t extent, int64_t* wrapped);
+  // Replaces each of the non-negative `values` by its quotient.
+  void (*divide)(int64_t* values, int64_t count, int64_t divisor, int64_t* remainders);
+  // offsets += digits * stride.
+  void (*advance)(const int64_t* digits, int64_t count, int64_t stride, int64_t* offsets);
+  // These move elements of `size` bytes. Offsets are not negative, and 0 is readable.
+  void (*gather)(int size, const std::byte* from, const int64_t* offsets, int64_t count,
+                 std::byte* to);
+  void (*reverse)(int size, const std::byte* from, int64_t count, std::byte* to);
+};
+
+// The largest logit and the sum of exp(logit - largest), which is NaN unless the largest is finite.
+struct SoftmaxTotals {
+  double largest;
+  double sum;
+};
+
+struct ArithmeticLeaves {
+  // Between f16 or bf16 and f32.
+  void (*promote)(DType, const std::byte* halves, int64_t count, float* floats);
+  void (*demote)(DType, const float* floats, int64_t count, std::byte* halves);
+  // Applies updates[i] to elements[i]. Add and mul take neither bool nor the 16-bit floats.
+  void (*combine)(DType, Reduction, const std::byte* updates, int64_t count, std::byte* elements);
+  // These take f32 or f64.
+  SoftmaxTotals (*softmax_totals)(DType, const std::byte* logits, int64_t count);
+  void (*softmax)(DType, const std::byte* logits, int64_t count, SoftmaxTotals, std::byte* to);
+  void (*sigmoid_loss)(DType, const std::byte* logits, const std::byte* conditions, int64_t count,
+                       std::byte* to);
+};
+
+struct Isa {
+  std::string name;  // Highway's, in lower case.
+  ReduceLeaves reduce;
+  IndexLeaves index;
+  ArithmeticLeaves arithmetic;
+};
+
+// The instruction sets that were compiled and that this CPU runs, best first.
+std::span<const Isa> RunnableIsas();
+
+// `target` is one of Highway's HWY_AVX2 and so on.
+ReduceLeaves ReduceLeavesFor(int64_t target);
+IndexLeaves IndexLeavesFor(int64_t target);
+ArithmeticLeaves ArithmeticLeavesFor(int64_t target);
+
+// The body of those three: returns the `kLeaves` that the file defined for `target`.
+#define TIEBREAK_LEAVES_CASE(TARGET, NAMESPACE) \
+  case TARGET:                                  \
+    return NAMESPACE::kLeaves;
+#define TIEBREAK_RETURN_LEAVES(target)      \
+  switch (target) {                         \
+    HWY_VISIT_TARGETS(TIEBREAK_LEAVES_CASE) \
+    default:                                \
+      return {};                            \
+  }
+
+// Calls `visit` with a zero of the unsigned type that has `size` bytes.
+template <class Visitor>
+void VisitUnsigned(int size, const Visitor& visit) {
+  if (size == 1) return visit(uint8_t{});
+  if (size == 2) return visit(uint16_t{});
+  return size == 4 ? visit(uint32_t{}) : visit(uint64_t{});
+}
+
+}  // namespace tiebreak::highway

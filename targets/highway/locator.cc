@@ -1,0 +1,72 @@
+#include "targets/highway/locator.h"
+
+namespace tiebreak::highway {
+
+Locator Locator::AlongAxis(const Isa& isa, const Grid& data, const Tensor& indices, int axis) {
+  bool fits = indices.rank() == data.extents.size();
+  for (int other = 0; fits && other < indices.rank(); ++other) {
+    fits = other == axis || indices.shape()[other] <= data.extents[other];
+  }
+  Require(fits, "indices ", indices.shape(), " do not fit x ", data.extents);
+  Locator locator(isa, {indices.shape(), data.strides.With(axis, 0), data.origin});
+  locator.Add(indices, Grid::Of(indices), data.Axes(axis, axis + 1));
+  return locator;
+}
+
+Locator Locator::ByTuples(const Isa& isa, const Grid& data, const Tensor& tuples, int batch_dims) {
+  const int last = tuples.rank() - 1;
+  Require(batch_dims <= last && batch_dims + tuples.shape()[last] <= data.extents.size() &&
+              tuples.shape().Sub(0, batch_dims) == data.extents.Sub(0, batch_dims),
+          "index tuples ", tuples.shape(), " do not fit ", data.extents);
+  const Grid all = Grid::Of(tuples);
+  const Grid places = all.Axes(0, last);
+  const Dims strides = data.strides.Sub(0, batch_dims) + Dims::Filled(last - batch_dims, 0);
+  Locator locator(isa, {places.extents, strides, data.origin});
+  for (int i = 0; i < all.extents[last]; ++i) {
+    locator.Add(tuples, places.StartingAt(all.origin + i * all.strides[last]),
+                data.Axes(batch_dims + i, batch_dims + i + 1));
+  }
+  return locator;
+}
+
+Locator Locator::InSubspans(const Isa& isa, const Grid& data, const Tensor& offsets) {
+  const AxisMask reduced = MarkedAxes(data.extents, offsets.shape());
+  Locator locator(isa, data.Axes(~reduced).StartingAt(data.origin));
+  locator.Add(offsets, Grid::Of(offsets), data.Axes(reduced));
+  return locator;
+}
+
+void Locator::Add(const Tensor& indices, const Grid& places, const Grid& named) {
+  indices_.push_back({Reader(isa_, indices, places), indices.dtype(), named.Merged()});
+}
+
+void Locator::Locate(int64_t count, int64_t* offsets) {
+  base_.Fill(offsets, count);
+  Tile positions;
+  for (Index& index : indices_) {
+    ReadPositions(isa_, index.reader, index.dtype, count, index.named.size(), positions.data());
+    AddOffsets(isa_, index.named, positions.data(), count, offsets);
+  }
+}
+
+void ReadPositions(const Isa& isa, Reader& indices, DType dtype, int64_t count, int64_t extent,
+                   int64_t* positions) {
+  Tile spare;
+  const std::byte* raw = indices.Next(count, spare.bytes());
+  if (dtype != DType::kI64) isa.index.widen(dtype, raw, count, positions);
+  const int64_t* wide = dtype == DType::kI64 ? reinterpret_cast<const int64_t*>(raw) : positions;
+  Require(isa.index.wrap(wide, count, extent, positions), "an index is out of range for ", extent,
+          " elements");
+}
+
+void AddOffsets(const Isa& isa, const Grid& grid, int64_t* positions, int64_t count,
+                int64_t* offsets) {
+  Tile digits;
+  for (int axis = grid.extents.size() - 1; axis > 0; --axis) {
+    isa.index.divide(positions, count, grid.extents[axis], digits.data());
+    isa.index.advance(digits.data(), count, grid.strides[axis], offsets);
+  }
+  if (!grid.extents.empty()) isa.index.advance(positions, count, grid.strides[0], offsets);
+}
+
+}  // namespace tiebreak::highway

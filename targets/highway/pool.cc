@@ -1,0 +1,198 @@
+// argmax_pool, sample and desample.
+//
+// Inside the input, a cell's offset is its window's corner plus a constant, so a tile of windows
+// is handled with vectors: argmax_pool gathers one row per cell and searches down the columns.
+// The few windows that overhang an edge are then corrected one at a time.
+#include <algorithm>
+#include <vector>
+
+#include "targets/highway/kernels.h"
+#include "targets/highway/locator.h"
+#include "targets/highway/pool_geometry.h"
+#include "targets/highway/search.h"
+#include "targets/highway/updater.h"
+
+namespace tiebreak::highway {
+namespace {
+
+constexpr int64_t kMostStagedCells = 8192;
+
+// The grid whose offsets are plane or tensor indices.
+Grid IndexGrid(const Dims& input, PoolIndex index) {
+  Grid grid = Grid::RowMajor(input);
+  if (index == PoolIndex::kPlane) grid.strides = grid.strides.With(0, 0).With(1, 0);
+  return grid;
+}
+
+class ArgmaxPool {
+ public:
+  ArgmaxPool(const Isa& isa, const Case& c)
+      : isa_(isa),
+        x_(c.x()),
+        attrs_(c.attrs),
+        geometry_(x_.shape(), attrs_),
+        data_(Grid::Of(x_)),
+        names_(IndexGrid(x_.shape(), attrs_.pool_index)),
+        cells_(ElementCount(attrs_.window)) {
+    Require(by_cell() || attrs_.border != Border::kConstant || !geometry_.padded(),
+            "a constant border has no ", attrs_.pool_index, " index");
+  }
+
+  Tensor Run(const Allocate& allocate) const {
+    const Tensor result = allocate(DType::kI64, geometry_.output());
+    if (result.size() == 0) return result;
+    const int64_t width = std::clamp<int64_t>(kMostStagedCells / cells_, 1, kTile);
+    const Tensor staging =
+        Tensor::Uninitialized(x_.dtype(), {std::min(width, result.size()), cells_});
+    Walk corners(geometry_.Corners(data_));
+    Walk corner_names(geometry_.Corners(names_));
+    ForEachPart(result.size(), width, [&](int64_t first, int64_t count) {
+      const Tensor staged(x_.dtype(), {cells_, count}, {count, 1}, staging.origin());
+      const std::vector<Overhang> overhangs = geometry_.Overhangs(first, count);
+      Stage(corners, overhangs, staged);
+      int64_t* const winners = reinterpret_cast<int64_t*>(result.origin()) + first;
+      FindWinners(isa_, staged, 1, Direction::kMax, Tie::kFirst, {.locals = winners});
+      NameWinners(corner_names, overhangs, count, winners);
+    });
+    return result;
+  }
+
+ private:
+  using Overhang = PoolGeometry::Overhang;
+
+  bool by_cell() const { return attrs_.pool_index == PoolIndex::kWindow; }
+
+  // An ignored cell repeats the nearest real one, which changes no winner and no first tie.
+  Dims Competing(const Dims& at, const Dims& cell) const {
+    return attrs_.border == Border::kIgnore ? geometry_.NearestInside(at, cell) : cell;
+  }
+
+  void Stage(Walk& corners, const std::vector<Overhang>& overhangs, const Tensor& staged) const {
+    const int size = SizeOf(x_.dtype());
+    const int64_t count = staged.shape()[1];
+    const std::byte* const from = LowestAddress(x_);
+    Tile starts;
+    Tile offsets;
+    corners.Fill(starts.data(), count);
+    Walk steps(geometry_.Cells(data_));
+    std::byte* row = staged.origin();
+    for (const Dims& cell : Coordinates(attrs_.window)) {
+      const int64_t step = steps.Take();
+      for (int64_t i = 0; i < count; ++i) offsets[i] = starts[i] + step;
+      for (const auto& [slot, at] : overhangs) offsets[slot] = 0;
+      isa_.index.gather(size, from, offsets.data(), count, row);
+      for (const auto& [slot, at] : overhangs) {
+        const std::optional<int64_t> offset = geometry_.Offset(data_, at, Competing(at, cell));
+        (offset ? Scalar::Load(x_.dtype(), from + *offset * size) : Scalar{x_.dtype(), 0})
+            .Store(row + slot * size);
+      }
+      row += count * size;
+    }
+  }
+
+  // Turns winning cells into the kind of index that was asked for.
+  void NameWinners(Walk& corner_names, const std::vector<Overhang>& overhangs, int64_t count,
+                   int64_t* winners) const {
+    Tile cells;
+    std::copy_n(winners, count, cells.data());
+    if (!by_cell()) {
+      Tile rest = cells;
+      corner_names.Fill(winners, count);
+      AddOffsets(isa_, geometry_.Cells(names_).Merged(), rest.data(), count, winners);
+    }
+    for (const auto& [slot, at] : overhangs) {
+      const Dims cell = Competing(at, Unravel(cells[slot], attrs_.window));
+      winners[slot] =
+          by_cell() ? Ravel(cell, attrs_.window) : geometry_.Offset(names_, at, cell).value_or(0);
+    }
+  }
+
+  const Isa& isa_;
+  const Tensor& x_;
+  const Attrs& attrs_;
+  PoolGeometry geometry_;
+  Grid data_;
+  Grid names_;
+  int64_t cells_;
+};
+
+// Calls `use(first, count, offsets)` for runs of windows whose indices name elements of `data`.
+// A window whose index names a cell of a constant border is left out.
+template <class User>
+void FollowIndices(const Isa& isa, const Case& c, const PoolGeometry& geometry, const Grid& data,
+                   const User& use) {
+  const Tensor& indices = c.inputs[1];
+  if (indices.size() == 0) return;
+  if (c.attrs.pool_index != PoolIndex::kWindow) {
+    const int lead = c.attrs.pool_index == PoolIndex::kPlane ? 2 : 0;
+    const int rank = indices.rank();
+    Locator locator(isa, {indices.shape(), data.strides.Sub(0, lead) + Dims::Filled(rank - lead, 0),
+                          data.origin});
+    locator.Add(indices, Grid::Of(indices), data.Axes(lead, rank));
+    return locator.ForEachTile(use);
+  }
+  const int64_t cells = ElementCount(geometry.window());
+  Locator locator(isa, geometry.Corners(data));
+  locator.Add(indices, Grid::Of(indices), geometry.Cells(data));
+  locator.ForEachTile([&](int64_t first, int64_t count, int64_t* offsets) {
+    int64_t done = 0;
+    for (const auto& [slot, at] : geometry.Overhangs(first, count)) {
+      const int64_t index = indices.At(at).ToInt();
+      const Dims cell = Unravel(index < 0 ? index + cells : index, geometry.window());
+      if (const std::optional<int64_t> offset = geometry.Offset(data, at, cell)) {
+        offsets[slot] = *offset;
+        continue;
+      }
+      Require(c.attrs.border == Border::kConstant, "an index points into an ignored border");
+      use(first + done, slot - done, offsets + done);
+      done = slot + 1;
+    }
+    use(first + done, count - done, offsets + done);
+  });
+}
+
+Tensor Sample(const Isa& isa, const Case& c, const Allocate& allocate) {
+  const Tensor& x = c.x();
+  const int size = SizeOf(x.dtype());
+  const PoolGeometry geometry(x.shape(), c.attrs);
+  Require(c.inputs[1].shape() == geometry.output(), "indices must have shape ", geometry.output());
+  const Tensor result = allocate(x.dtype(), geometry.output());
+  std::ranges::fill(result.Footprint(), std::byte{0});
+  const std::byte* const from = LowestAddress(x);
+  FollowIndices(isa, c, geometry, Grid::Of(x),
+                [&](int64_t first, int64_t count, const int64_t* offsets) {
+                  isa.index.gather(size, from, offsets, count, result.origin() + first * size);
+                });
+  return result;
+}
+
+Tensor Desample(const Isa& isa, const Case& c, const Allocate& allocate) {
+  const Tensor& x = c.x();
+  const Dims shape = c.attrs.shape ? *c.attrs.shape : PoolGeometry::InputFor(x.shape(), c.attrs);
+  ByteCount(x.dtype(), shape);
+  const PoolGeometry geometry(shape, c.attrs);
+  Require(x.shape() == geometry.output() && c.inputs[1].shape() == x.shape(),
+          "x and indices must have shape ", geometry.output());
+  const Tensor result = allocate(x.dtype(), shape);
+  std::ranges::fill(result.Footprint(), std::byte{0});
+  const Updater updater(isa, x.dtype(), Reduction::kAdd, result.origin());
+  Reader values(isa, x);
+  Tile spare;
+  int64_t read = 0;
+  FollowIndices(isa, c, geometry, Grid::Of(result),
+                [&](int64_t first, int64_t count, const int64_t* offsets) {
+                  for (; read < first; ++read) values.Next(1, spare.bytes());
+                  updater.ApplyAt(offsets, values.Next(count, spare.bytes()), count);
+                  read += count;
+                });
+  return result;
+}
+
+}  // namespace
+
+Tensor Pool(const Isa& isa, const Case& c, const Allocate& allocate) {
+  if (c.op == Op::kArgmaxPool) return ArgmaxPool(isa, c).Run(allocate);
+  return c.op == Op::kSample ? Sample(isa, c, allocate) : Desample(isa, c, allocate);
+}
+
+}  // namespace tiebreak::highway

@@ -1,0 +1,20 @@
+// A kernel computes cases in this process, into memory that its caller provides.
+#pragma once
+
+#include <functional>
+
+#include "core/case.h"
+
+namespace tiebreak {
+
+// Gives an uninitialised row-major tensor for the result.
+using Allocate = std::function<Tensor(DType, const Dims&)>;
+
+// Calls `allocate` once, fills that tensor and returns it. Refuses by throwing InvalidCase.
+using Kernel = std::function<Tensor(const Case&, const Allocate&)>;
+
+inline Tensor AllocateOnHeap(DType dtype, const Dims& shape) {
+  return Tensor::Uninitialized(dtype, shape);
+}
+
+}  // namespace tiebreak
