@@ -18,6 +18,8 @@ enum class Status : uint8_t {
   kTimedOut,
 };
 
+inline constexpr const char* kChangedOperand = "an operand was changed";
+
 struct Outcome {
   Status status = Status::kAnswered;
   Tensor result;

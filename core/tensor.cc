@@ -175,6 +175,11 @@ Scalar CommonValue(const Tensor& tensor) {
   return candidate;
 }
 
+bool SameFootprint(const Tensor& a, const Tensor& b) {
+  const std::span<std::byte> bytes = a.Footprint();
+  return bytes.empty() || std::memcmp(bytes.data(), b.Footprint().data(), bytes.size()) == 0;
+}
+
 bool Identical(const Tensor& a, const Tensor& b) {
   if (a.dtype() != b.dtype() || a.shape() != b.shape()) return false;
   if (a.size() == 0) return true;

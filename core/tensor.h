@@ -138,6 +138,9 @@ void CopyElements(const Tensor& from, const Tensor& to);
 // The value that most elements have, if there is one; otherwise any. There must be an element.
 Scalar CommonValue(const Tensor& tensor);
 
+// Whether a tensor and a copy made by CopyTo still hold the same bytes.
+bool SameFootprint(const Tensor& a, const Tensor& b);
+
 // Same type, shape and bits; the layouts may differ.
 bool Identical(const Tensor& a, const Tensor& b);
 

@@ -41,6 +41,13 @@ std::string Cat(const Parts&... parts) {
   return text;
 }
 
+// On one line, and without the control characters through which text could steer a terminal.
+inline std::string Printable(std::string_view text) {
+  std::string shown(text);
+  for (char& c : shown) c = static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? ' ' : c;
+  return shown;
+}
+
 template <class Range>
 std::string Join(const Range& parts, std::string_view separator = ", ") {
   std::string text;

@@ -7,3 +7,5 @@ target_compile_definitions(tiebreak_highway PRIVATE HWY_COMPILE_ALL_ATTAINABLE)
 if(TIEBREAK_SANITIZE)
   target_compile_options(tiebreak_highway PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
 endif()
+
+tiebreak_library(highway_panel panel.cc USES tiebreak_highway tiebreak_targets)

@@ -1,0 +1,13 @@
+// The Highway kernels as targets, one for each instruction set.
+#pragma once
+
+#include <string_view>
+
+#include "targets/target.h"
+
+namespace tiebreak {
+
+// "highway" is every instruction set that this CPU runs, and "highway:avx2" is one.
+Panel OpenHighway(std::string_view name = "highway");
+
+}  // namespace tiebreak

@@ -1,0 +1,22 @@
+// Runs a kernel in this process, and watches what it does to memory.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "targets/kernel.h"
+#include "targets/target.h"
+
+namespace tiebreak {
+
+// What a kernel throws for a valid case that it does not implement.
+class NotImplemented : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Operands and the result lie against guard pages. A changed operand, a write beside the result
+// and a result element left unwritten are memory faults.
+std::unique_ptr<Target> MakeKernelTarget(std::string name, Kernel kernel, Abilities abilities);
+
+}  // namespace tiebreak

@@ -1,0 +1,17 @@
+// A plug-in as a target; include/tiebreak/plugin.h is the other side.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/files.h"
+#include "targets/target.h"
+#include "tiebreak/plugin.h"
+
+namespace tiebreak {
+
+// Both throw InputError if the plug-in cannot be used. The library stays loaded.
+std::unique_ptr<Target> OpenPlugin(const Path& library);
+std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin& plugin);
+
+}  // namespace tiebreak

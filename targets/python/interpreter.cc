@@ -1,0 +1,74 @@
+#include "targets/python/interpreter.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "core/embedded.h"
+#include "core/operators.h"
+
+namespace tiebreak {
+namespace {
+
+constexpr int kStartSeconds = 300;
+
+Json OperatorTable() {
+  Json table;
+  for (const Op op : Ops::All()) {
+    Json& row = table[Name(op)] = {{"attrs", Json::array()},
+                                   {"gives_indices", Info(op).result == Role::kIndex}};
+    for (const Operand& operand : Info(op).operands) row["operands"].push_back(operand.name);
+    for (const Attr attr : Info(op).attrs) row["attrs"].push_back(Name(attr));
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string InterpreterFor(std::string_view runtime, const std::string& chosen) {
+  if (!chosen.empty()) return chosen;
+  if (std::getenv("TIEBREAK_INSTALLER") == nullptr) return "python3";
+  // `runtime` is one of our own names, so it needs no quoting.
+  FILE* const installer = popen(Cat("\"$TIEBREAK_INSTALLER\" ", runtime).c_str(), "re");
+  RequireInput(installer != nullptr, "cannot run $TIEBREAK_INSTALLER");
+  std::array<char, 4096> line{};
+  const bool printed = std::fgets(line.data(), line.size(), installer) != nullptr;
+  RequireInput(pclose(installer) == 0 && printed, "installing ", runtime,
+               " failed; name an interpreter that has it with --python");
+  return {line.data(), std::strcspn(line.data(), "\n")};
+}
+
+std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_view module,
+                                   Json setup, int shared) {
+  return std::make_unique<Child>([&](int socket) {
+    setup.update({{"main", module}, {"socket", socket}, {"operators", OperatorTable()}});
+    for (const auto [stem, text] : PythonFiles()) setup["sources"][stem] = text;
+    const std::string text = CompactJson(setup);
+    const Descriptor file(memfd_create("tiebreak-setup", 0));
+    if (pwrite(file.fd(), text.data(), text.size(), 0) == std::ssize(text)) {
+      for (const int fd : {socket, shared}) fcntl(fd, F_SETFD, 0);
+      execlp(interpreter.c_str(), interpreter.c_str(), "-u", "-c",
+             AsText(setup["sources"]["bootstrap"]).c_str(), Cat(file.fd()).c_str(), nullptr);
+    }
+    Send(socket,
+         CompactJson({{"error", Cat("cannot run ", interpreter, ": ", std::strerror(errno))}}));
+  });
+}
+
+Json FirstMessage(Child& python) {
+  RequireInput(python.Await(kStartSeconds), "Python gave no answer in ", kStartSeconds, " s");
+  const std::optional<std::string> text = Receive(python.socket());
+  if (!text) Throw<InputError>("while loading, ", python.Autopsy().message);
+  Relay(python.TakeOutput());
+  Json message = Json::parse(*text);
+  if (message.contains("error")) Throw<InputError>(AsText(message["error"]));
+  return message;
+}
+
+}  // namespace tiebreak

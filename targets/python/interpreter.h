@@ -1,0 +1,25 @@
+// Runs the Python sources that are built into the command, under an interpreter of the user's.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/json.h"
+#include "targets/process.h"
+
+namespace tiebreak {
+
+// The interpreter for `runtime`: the chosen one if there is one, else what the program named by
+// $TIEBREAK_INSTALLER prints (./run sets it), else python3.
+std::string InterpreterFor(std::string_view runtime, const std::string& chosen);
+
+// Calls `main(setup)` of a built-in module. `setup` also gets "socket", and "operators" with the
+// operator table. The descriptor `shared`, if any, stays open.
+std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_view module,
+                                   Json setup, int shared = -1);
+
+// Waits for its first message. One with "error", or none, is an InputError.
+Json FirstMessage(Child& python);
+
+}  // namespace tiebreak

@@ -1,0 +1,155 @@
+"""What an adapter module means: which functions are targets, and how each is called."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import importlib
+import importlib.util
+import inspect
+import os
+import sys
+from types import ModuleType
+from typing import Any, Callable
+
+import numpy as np
+
+TYPES: dict[str, np.dtype] = {"bool": np.dtype(bool)}
+TYPES.update({f"{kind}{8 * n}": np.dtype(f"{kind}{n}") for kind in "iu" for n in (1, 2, 4, 8)})
+TYPES.update({f"f{8 * n}": np.dtype(f"f{n}") for n in (2, 4, 8)})
+with contextlib.suppress(ImportError):
+    import ml_dtypes
+
+    TYPES["bf16"] = np.dtype(ml_dtypes.bfloat16)
+
+
+class AdapterError(Exception):
+    """The adapter loads, but does not say what it means."""
+
+
+def load_module(name_or_path: str) -> ModuleType:
+    """A user's file is loaded as a script would be, with its folder first on the path."""
+    if not name_or_path.endswith(".py"):
+        return importlib.import_module(name_or_path)
+    sys.path.insert(0, os.path.dirname(os.path.abspath(name_or_path)))
+    spec = importlib.util.spec_from_file_location("tiebreak_user_adapter", name_or_path)
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+class Function:
+    """One operator. `operator` is its row of the operator table."""
+
+    def __init__(self, name: str, function: Callable[..., Any], operator: dict[str, Any]) -> None:
+        self.function = function
+        self._gives_indices: bool = operator["gives_indices"]
+        operands: list[str] = operator["operands"]
+        known = operator["attrs"] + (["axis"] if "axes" in operator["attrs"] else [])
+        parameters = list(inspect.signature(function).parameters.values())
+        if len(parameters) < len(operands):
+            raise AdapterError(f"{name} must take ({', '.join(operands)}) first")
+        self.attrs = []
+        for parameter in parameters[len(operands) :]:
+            variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+            if parameter.name in known:
+                self.attrs.append(parameter.name)
+            elif parameter.default is parameter.empty and not variadic:
+                raise AdapterError(
+                    f'{name} has an unknown parameter "{parameter.name}"; '
+                    f"the choices are: {', '.join(known) or '(none)'}"
+                )
+        self.one_axis = "axes" in known and "axis" in self.attrs
+        if self.one_axis and "axes" in self.attrs:
+            raise AdapterError(f'{name} takes both "axis" and "axes"; keep one')
+
+    def arguments(self, rank: int, attrs: dict[str, Any]) -> dict[str, Any]:
+        """The keyword arguments for a case's attributes, with defaults spelt out."""
+        arguments = {}
+        for name in self.attrs:
+            value = attrs["axes" if name == "axis" and self.one_axis else name]
+            if name == "axis" and self.one_axis:
+                value = 0 if value is None else value[0]
+            elif name == "axes" and value is None:
+                value = tuple(range(rank))
+            elif name in ("stride", "dilation") and not value:
+                value = (1,) * rank
+            elif name == "padding":
+                value = tuple(map(tuple, value))
+            elif name in ("dtype", "index_dtype"):
+                value = TYPES[value]
+            elif isinstance(value, list):
+                value = tuple(value)
+            arguments[name] = value
+        return arguments
+
+    def __call__(self, inputs: list[np.ndarray], attrs: dict[str, Any]) -> np.ndarray:
+        returned = self.function(*inputs, **self.arguments(inputs[0].ndim, attrs))
+        if type(returned) in (bool, int, float, list):  # These have no type of their own.
+            dtype = TYPES[attrs["dtype"]] if "dtype" in attrs else inputs[0].dtype
+            return np.array(
+                returned, TYPES[attrs.get("index_dtype", "i64")] if self._gives_indices else dtype
+            )
+        result = np.asarray(returned)
+        if self._gives_indices and "index_dtype" not in self.attrs and result.dtype.kind in "iu":
+            return result.astype(np.int64, copy=False)
+        if result.dtype not in TYPES.values():
+            raise TypeError(f"the adapter returned {type(returned).__name__} of {result.dtype}")
+        return result
+
+
+class Adapter:
+    def __init__(
+        self, module: ModuleType, operators: dict[str, Any], options: dict[str, str]
+    ) -> None:
+        self.module = module
+        self._configure(options)
+        self.functions = {
+            name: Function(name, getattr(module, name), operator)
+            for name, operator in operators.items()
+            if callable(getattr(module, name, None))
+        }
+        if not self.functions:
+            raise AdapterError(f"it defines no operator; the choices are: {', '.join(operators)}")
+        self._warn_of_misspellings(list(operators))
+
+    def abilities(self) -> dict[str, Any]:
+        return {
+            "profile": str(getattr(self.module, "PROFILE", "strict")),
+            "version": str(getattr(self.module, "VERSION", "")),
+            "compiles_per_shape": bool(getattr(self.module, "COMPILES_PER_SHAPE", False)),
+            "loadable_types": list(TYPES),
+            "ops": {
+                name: {
+                    "attrs": function.attrs,
+                    "one_axis": function.one_axis,
+                    "types": self._types(name),
+                }
+                for name, function in self.functions.items()
+            },
+        }
+
+    def _types(self, op: str) -> list[str]:
+        declared = getattr(self.module, "TYPES", TYPES)
+        if isinstance(declared, dict) and declared is not TYPES:
+            declared = declared.get(op, TYPES)
+        return declared.split() if isinstance(declared, str) else [str(name) for name in declared]
+
+    def _configure(self, options: dict[str, str]) -> None:
+        configure = getattr(self.module, "configure", lambda: None)
+        known = inspect.signature(configure).parameters
+        for name in options:
+            if name not in known:
+                choices = ", ".join(known) or "(none)"
+                raise AdapterError(f'unknown option "{name}"; the choices are: {choices}')
+        configure(**options)
+
+    def _warn_of_misspellings(self, operators: list[str]) -> None:
+        missing = [name for name in operators if name not in self.functions]
+        for name, value in vars(self.module).items():
+            own = inspect.isfunction(value) and value.__module__ == self.module.__name__
+            if own and name not in operators and not name.startswith("_"):
+                for close in difflib.get_close_matches(name, missing, n=1, cutoff=0.85):
+                    print(f"{name} is not an operator, so it is not tested; is it {close}?")

@@ -1,0 +1,83 @@
+"""Serves one adapter over a socket; targets/remote_target.h gives the protocol.
+
+This runs under the user's interpreter, so it keeps to Python 3.8 and NumPy.
+"""
+
+from __future__ import annotations
+
+import json
+import mmap
+import os
+import socket
+import sys
+import traceback
+from typing import Any
+
+import numpy as np
+from tiebreak_adapter import TYPES, Adapter, AdapterError, load_module
+
+TYPE_NAMES = {dtype: name for name, dtype in TYPES.items()}
+MAX_MESSAGE = 32768
+
+
+class SharedTensors:
+    def __init__(self, descriptor: int) -> None:
+        self._descriptor = descriptor
+        self._memory = mmap.mmap(descriptor, 0)
+
+    def reserve(self, size: int) -> None:
+        if size < len(self._memory):
+            return
+        if os.fstat(self._descriptor).st_size <= size:
+            os.ftruncate(self._descriptor, 2 * size)
+        self._memory = mmap.mmap(self._descriptor, 0)
+
+    def view(self, tensor: list[Any]) -> np.ndarray:
+        name, shape, strides, offset = tensor[:4]
+        dtype = TYPES[name]
+        return np.ndarray(shape, dtype, self._memory, offset, [s * dtype.itemsize for s in strides])
+
+    def store(self, array: np.ndarray, offset: int) -> list[Any]:
+        self.reserve(offset + array.nbytes)
+        stored = np.ndarray(array.shape, array.dtype, self._memory, offset)
+        stored[...] = array
+        strides = [s // array.itemsize for s in stored.strides]
+        return [TYPE_NAMES[array.dtype], array.shape, strides, offset, 0, False]
+
+
+def answer(adapter: Adapter, request: dict[str, Any], tensors: SharedTensors) -> dict[str, Any]:
+    tensors.reserve(request["free"])
+    inputs = [tensors.view(tensor) for tensor in request["inputs"]]
+    try:
+        result = adapter.functions[request["op"]](inputs, request["attrs"])
+    except NotImplementedError as error:
+        return {"status": "unsupported", "message": str(error)[:200] or "NotImplementedError"}
+    except Exception as error:
+        return {"status": "refused", "message": f"{type(error).__name__}: {error}"[:600]}
+    return {"status": "answered", "result": tensors.store(result, request["free"])}
+
+
+def serve(channel: socket.socket, setup: dict[str, Any]) -> None:
+    def send(message: dict[str, Any]) -> None:
+        text = json.dumps(message, ensure_ascii=False)
+        channel.send(text.encode(errors="replace"))
+
+    try:
+        adapter = Adapter(load_module(setup["adapter"]), setup["operators"], setup["options"])
+    except AdapterError as error:
+        send({"error": str(error)})
+        return
+    except BaseException:
+        send({"error": "it fails to load:\n" + traceback.format_exc(limit=-2)[-3000:].rstrip()})
+        return
+    send(adapter.abilities())
+    tensors = SharedTensors(setup["tensors"])
+    np.seterr(all="ignore")  # NaN and overflow are in the inputs on purpose.
+    while message := channel.recv(MAX_MESSAGE):
+        send(answer(adapter, json.loads(message), tensors))
+
+
+def main(setup: dict[str, Any]) -> None:
+    sys.dont_write_bytecode = True
+    os.set_inheritable(setup["socket"], False)
+    serve(socket.socket(fileno=setup["socket"]), setup)

@@ -1,0 +1,20 @@
+// Lifts a kernel over one contiguous row to a reduction over any axes of any tensor.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "targets/kernel.h"
+
+namespace tiebreak {
+
+// Reduces a contiguous row that is not empty. `result` takes an int64_t position for argmax and
+// argmin, and an element otherwise.
+using RowKernel = std::function<void(const Tensor& row, std::byte* result)>;
+
+inline constexpr AttrSet kLiftedAttrs{Attr::kAxes, Attr::kKeepdims};
+
+// Contiguous rows are passed where they lie. Any other is copied into guarded memory.
+Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kernel);
+
+}  // namespace tiebreak

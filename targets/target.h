@@ -1,0 +1,85 @@
+// A target is anything that computes cases: a kernel, a plug-in, a library behind an adapter.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/case.h"
+#include "core/outcome.h"
+
+namespace tiebreak {
+
+// How much of one operator a target implements.
+struct Support {
+  AttrSet attrs = AttrSet::All();  // These may differ from their defaults.
+  bool one_axis = false;           // `axes` must list exactly one.
+  DTypes types = kAllTypes;
+};
+
+struct Abilities {
+  Ops ops = Ops::All();
+  std::array<Support, kOpCount> support{};
+  std::string profile = "strict";   // What it promises, unless the user says otherwise.
+  std::string version;              // Of the library under test.
+  bool checks_calls = false;        // It refuses malformed calls, so it may be given some.
+  bool own_process = false;         // A crash or a hang comes back as an outcome.
+  bool compiles_per_shape = false;  // New values are far cheaper than a new shape.
+
+  Support& operator[](Op op) { return support[static_cast<size_t>(op)]; }
+  const Support& operator[](Op op) const { return support[static_cast<size_t>(op)]; }
+};
+
+// What `c` needs that the target has declared it lacks.
+std::optional<std::string> Lacks(const Abilities& abilities, const Case& c);
+
+// The type of the values that a case computes with.
+inline DType ValueType(const Case& c) {
+  return c.op == Op::kOneHot ? c.attrs.dtype : c.x().dtype();
+}
+
+class Target {
+ public:
+  explicit Target(std::string name, Abilities abilities = {})
+      : name_(std::move(name)), abilities_(std::move(abilities)) {}
+  Target(const Target&) = delete;
+  Target& operator=(const Target&) = delete;
+  virtual ~Target() = default;
+
+  const std::string& name() const { return name_; }
+  const Abilities& abilities() const { return abilities_; }
+
+  Outcome Run(const Case& c) {
+    if (const auto missing = Lacks(abilities_, c)) return Outcome::Unsupported(*missing);
+    return Compute(c);
+  }
+
+  // For a target in its own process: forgets all earlier calls.
+  virtual void Reset() {}
+  // For a target in its own process: how long a small case may take.
+  virtual void SetTimeout(double /*seconds*/) {}
+
+ protected:
+  void set_abilities(Abilities abilities) { abilities_ = std::move(abilities); }
+
+ private:
+  virtual Outcome Compute(const Case& c) = 0;
+
+  std::string name_;
+  Abilities abilities_;
+};
+
+// Targets with the same abilities that all get each case, as Highway's instruction sets do.
+using Panel = std::vector<std::unique_ptr<Target>>;
+// Each process that needs the targets opens its own.
+using PanelFactory = std::function<Panel()>;
+
+// How long a case with this many elements may take, if a small one may take `seconds`.
+inline double TimeLimit(double seconds, int64_t elements) {
+  return seconds * (1 + static_cast<double>(elements) / 500'000);
+}
+
+}  // namespace tiebreak
