@@ -89,6 +89,9 @@ Support SupportOf(Op op, const tiebreak_kernel& kernel) {
                " must set exactly one of `row` and `tensor`");
   Support support{
       {}, false, kernel.dtype != nullptr ? DTypes{Parse<DType>(kernel.dtype, "type")} : kAllTypes};
+  if (Info(op).family != Family::kOffsets || op == Op::kOneHot) {
+    support.index_types = kUsualIndexTypes;
+  }
   if (kernel.row != nullptr) {
     RequireInput(Info(op).family == Family::kReduce && kernel.dtype != nullptr,
                  "a row kernel needs a reduction and one type; this one is for ", op);
@@ -123,7 +126,7 @@ std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin
     if (abilities.ops.Has(op)) {
       const Support& others = abilities[op];
       support = {support.attrs & others.attrs, support.one_axis || others.one_axis,
-                 support.types | others.types};
+                 support.types | others.types, support.index_types};
     }
     abilities.ops.Add(op);
     abilities[op] = support;

@@ -13,11 +13,15 @@
 
 namespace tiebreak {
 
+// The index types that outside code gets unless it asks for others.
+inline constexpr DTypes kUsualIndexTypes{DType::kI32, DType::kI64};
+
 // How much of one operator a target implements.
 struct Support {
   AttrSet attrs = AttrSet::All();  // These may differ from their defaults.
   bool one_axis = false;           // `axes` must list exactly one.
   DTypes types = kAllTypes;
+  DTypes index_types = kIntegerTypes;  // Of index operands, and for `index_dtype`.
 };
 
 struct Abilities {
@@ -35,6 +39,9 @@ struct Abilities {
 
 // What `c` needs that the target has declared it lacks.
 std::optional<std::string> Lacks(const Abilities& abilities, const Case& c);
+
+// The value types with which a target can be given an operator.
+DTypes ValueTypes(const Abilities& abilities, Op op);
 
 // The type of the values that a case computes with.
 inline DType ValueType(const Case& c) {

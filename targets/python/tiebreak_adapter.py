@@ -125,16 +125,17 @@ class Adapter:
                 name: {
                     "attrs": function.attrs,
                     "one_axis": function.one_axis,
-                    "types": self._types(name),
+                    "TYPES": self._types("TYPES", name, list(TYPES)),
+                    "INDEX_TYPES": self._types("INDEX_TYPES", name, ["i32", "i64"]),
                 }
                 for name, function in self.functions.items()
             },
         }
 
-    def _types(self, op: str) -> list[str]:
-        declared = getattr(self.module, "TYPES", TYPES)
-        if isinstance(declared, dict) and declared is not TYPES:
-            declared = declared.get(op, TYPES)
+    def _types(self, variable: str, op: str, default: list[str]) -> list[str]:
+        declared = getattr(self.module, variable, default)
+        if isinstance(declared, dict):
+            declared = declared.get(op, default)
         return declared.split() if isinstance(declared, str) else [str(name) for name in declared]
 
     def _configure(self, options: dict[str, str]) -> None:
