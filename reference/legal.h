@@ -8,6 +8,7 @@
 
 #include "core/case.h"
 #include "reference/evaluation.h"
+#include "reference/loss.h"
 #include "reference/order.h"
 #include "reference/scatter.h"
 
@@ -33,6 +34,10 @@ std::unique_ptr<Examiner> ExamineReduce(const Case& c, const Tensor& result);
 std::unique_ptr<Examiner> ExamineArgmaxPool(const Case& c, const Tensor& result);
 std::unique_ptr<Examiner> ExamineScatter(Scatter scatter, const Tensor& result);
 std::unique_ptr<Examiner> ExamineLoss(const Case& c, Reading reading, const Tensor& result);
+
+// How far one element of a loss may be from its exact value.
+long double LossTolerance(const Case& c, int64_t position, const Approximation& exact,
+                          const Rules& rules);
 
 // Whether `copy` may stand for `original`.
 inline bool LegalCopy(Scalar copy, Scalar original, const Rules& rules) {

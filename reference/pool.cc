@@ -85,6 +85,11 @@ Tensor Sample(const Case& c, Evaluation& evaluation) {
 
 }  // namespace
 
+Dims PooledInput(const Case& c) {
+  if (c.op != Op::kDesample) return c.x().shape();
+  return c.attrs.shape ? *c.attrs.shape : Windows::DefaultInput(c.x().shape(), c.attrs);
+}
+
 Contenders ContendersAt(const Case& c, const Windows& windows, const Dims& at) {
   const Tensor& x = c.x();
   const int first = FirstIndexedAxis(c.attrs);
@@ -104,7 +109,7 @@ Contenders ContendersAt(const Case& c, const Windows& windows, const Dims& at) {
 
 Scatter ResolveDesample(const Case& c, Evaluation& evaluation) {
   const Tensor& x = c.x();
-  const Dims shape = c.attrs.shape ? *c.attrs.shape : Windows::DefaultInput(x.shape(), c.attrs);
+  const Dims shape = PooledInput(c);
   ByteCount(x.dtype(), shape);
   const Windows windows = WindowsOver(shape, c.attrs);
   Require(x.shape() == windows.output() && c.inputs[1].shape() == windows.output(), "x ", x.shape(),

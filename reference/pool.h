@@ -10,6 +10,9 @@
 
 namespace tiebreak {
 
+// The shape that the windows slide over: that of x, or of the result for desample.
+Dims PooledInput(const Case& c);
+
 // The cells of one window that compete, in row-major order, and the index that names each.
 struct Contenders {
   Tensor values;

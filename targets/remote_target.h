@@ -20,6 +20,7 @@ class RemoteTarget : public Target {
  public:
   using Target::Target;
   void Reset() override { child_.reset(); }
+  void WarmUp() override { Running(); }
   void SetTimeout(double seconds) override { timeout_ = seconds; }
 
  protected:
@@ -29,7 +30,6 @@ class RemoteTarget : public Target {
   Child& Running();
   // Sends one message and waits for the reply. Without one, the process is gone and `end` says why.
   std::optional<Json> Exchange(const Json& request, double seconds, Outcome& end);
-  bool running() const { return child_ != nullptr; }
 
  private:
   Outcome Compute(const Case& c) override;

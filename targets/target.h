@@ -66,6 +66,8 @@ class Target {
 
   // For a target in its own process: forgets all earlier calls.
   virtual void Reset() {}
+  // For a target in its own process: starts that now rather than with the next call.
+  virtual void WarmUp() {}
   // For a target in its own process: how long a small case may take.
   virtual void SetTimeout(double /*seconds*/) {}
 

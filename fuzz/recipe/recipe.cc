@@ -9,7 +9,6 @@ namespace {
 
 constexpr int64_t kLeastSearchRoom = 96;
 constexpr int64_t kMostSearchRoom = int64_t{1} << 17;
-constexpr int64_t kMostIndices = int64_t{1} << 20;
 
 // The chance of twice the room is half as great, so each order of size gets an equal share of time.
 // It hangs on the digest, not on a byte, or the corpus would drift to large and slow cases.
@@ -78,10 +77,11 @@ Decoded Decode(const Recipe& recipe, const Scope& scope) {
   in.room = std::min(scope.max_elements,
                      recipe.length > 0 ? SweepRoom(recipe.length) : SearchRoom(Mix(digest)));
   in.limit = std::min(scope.max_elements, in.room + in.room / 8);
+  in.plain = recipe.plain;
   const Family family = Info(op).family;
   const bool counts = (family == Family::kGather && op != Op::kFlip) ||
                       family == Family::kScatter || op == Op::kRavel || op == Op::kUnravel;
-  const bool to_indices = counts && recipe.length <= kMostIndices && in.attrs.OneIn(2);
+  const bool to_indices = counts && recipe.length <= recipe::kMostIndices && in.attrs.OneIn(2);
   (to_indices ? in.count : in.length) = std::min(recipe.length, in.room);
 
   // In the order of `Family`.

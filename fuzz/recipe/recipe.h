@@ -43,9 +43,10 @@ struct Recipe {
 
   std::array<uint8_t, kMaxBytes> bytes{};
   size_t size = 0;
-  // The sweep dictates these two; the search leaves them to the bytes.
+  // The sweep dictates these; the search leaves them to the bytes.
   int64_t length = 0;
   std::optional<DType> dtype;
+  bool plain = false;  // A reduction of one row-major row, whose last element wins.
   // Later takes repeat the call with other values, and now and then other extents.
   int take = 0;
 };

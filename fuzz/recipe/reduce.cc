@@ -39,6 +39,16 @@ Needles PlantNeedles(Ingredients& in, const Attrs& attrs, int64_t count, int64_t
   return needles;
 }
 
+Decoded PlainRow(Ingredients& in) {
+  const bool max = DirectionOf(in.op) == Direction::kMax;
+  const Scalar needle = Scalar::FromInt(in.dtype, max ? 1 : 0);
+  const Tensor row = Tensor::Full({in.length}, Scalar::FromInt(in.dtype, max ? 0 : 1));
+  row.SetFlat(in.length - 1, needle);
+  const bool gives_indices = Info(in.op).result == Role::kIndex;
+  return {{in.op, {}, {row}},
+          Tensor::Full({}, gives_indices ? Scalar::FromInt(DType::kI64, in.length - 1) : needle)};
+}
+
 Dims ResultShape(const Dims& shape, const Dims& axes, bool keepdims) {
   Dims result;
   for (int axis = 0; axis < shape.size(); ++axis) {
@@ -50,6 +60,7 @@ Dims ResultShape(const Dims& shape, const Dims& axes, bool keepdims) {
 }  // namespace
 
 Decoded ReduceRecipe(Ingredients& in) {
+  if (in.plain) return PlainRow(in);
   Case c{in.op};
   Attrs& attrs = c.attrs;
   const int rank = DrawRank(in, in.support.one_axis ? 1 : 0);

@@ -104,8 +104,10 @@ Dims DrawExtents(Draw& draw, int rank, int64_t limit) {
 Dims DrawShape(Ingredients& in, int rank, const Dims& focus) {
   Draw& draw = in.extents;
   if (rank == 0) return {};
+  // Elsewhere such a length makes as long a result, which is too slow to check.
+  const bool pinned = in.length > kMostIndices && Info(in.op).family != Family::kReduce;
   const int64_t axis =
-      focus.empty() || draw.OneIn(4) ? draw.Below(rank) : focus[draw.Below(focus.size())];
+      focus.empty() || (!pinned && draw.OneIn(4)) ? draw.Below(rank) : focus[draw.Below(focus.size())];
   if (in.count > 0) {
     // The indices multiply the other axes, so those must leave them room.
     const int64_t along = focus.empty() ? axis : focus[0];
@@ -113,7 +115,7 @@ Dims DrawShape(Ingredients& in, int rank, const Dims& focus) {
     return WithLength(draw, rank, along, 1, in.room / std::max(in.count, extent)).With(along, extent);
   }
   if (in.length > 0) {
-    if (rank > 1 && draw.OneIn(4)) return Factor(draw, rank, in.length, in.limit);
+    if (rank > 1 && !pinned && draw.OneIn(3)) return Factor(draw, rank, in.length, in.limit);
     return WithLength(draw, rank, axis, in.length, in.room);
   }
   const int64_t length = DrawExtent(draw, draw.OneIn(2) ? in.room : in.room >> (rank - 1));

@@ -1,0 +1,36 @@
+// Rewriting the elements of operands.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "fuzz/shrink/shrinker.h"
+
+namespace tiebreak {
+
+// The positions of the operands with a role.
+std::vector<size_t> OperandsIn(const Case& c, Role role);
+
+// How hard a value is to read; 0 for zero. A step must lower the sum of this.
+double Intricacy(Scalar value);
+
+// The different values of the data operands in ascending order, NaNs last. Nothing if very many.
+std::optional<std::vector<Scalar>> DistinctValues(const Case& c);
+
+// `operand` with `map` applied to each element, in the same layout.
+Tensor Mapped(const Tensor& operand, DType dtype, const std::function<Scalar(Scalar)>& map);
+// Replaces from[i] by to[i] in every data operand.
+Case Substituted(const Case& c, const std::vector<Scalar>& from, const std::vector<Scalar>& to);
+
+// Whole numbers of `dtype` in the order of `values`. With `keep_kinds`, signs, zeros, denormals and
+// limits stay what they are. NaN always does. Nothing if they do not fit.
+std::optional<std::vector<Scalar>> Ranked(const std::vector<Scalar>& values, DType dtype, bool keep_kinds);
+
+// Sets as much of an operand as it can to `filler`, by halves.
+void FillByHalves(Shrinker& shrinker, size_t operand, Scalar filler);
+// Tries each of `simpler(value)` for each element of a small operand.
+void SimplifyEach(Shrinker& shrinker, size_t operand, const std::function<std::vector<Scalar>(Scalar)>& simpler);
+
+}  // namespace tiebreak

@@ -1,0 +1,60 @@
+// Makes a failing case as small and as plain as it can be while it still fails for its own reason.
+//
+// A step may lose traits but not gain them. That is what keeps a case from sliding to another fault.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/case.h"
+#include "reference/traits.h"
+
+namespace tiebreak {
+
+// The traits of a case, if it fails in the way that is being shrunk.
+using Probe = std::function<std::optional<Traits>(const Case&)>;
+
+class Shrinker {
+ public:
+  // `failing` has `traits`. Once `exhausted` says so, no more steps are tried.
+  Shrinker(Case failing, Traits traits, Probe probe, std::function<bool()> exhausted)
+      : best_(std::move(failing)), traits_(traits), probe_(std::move(probe)), exhausted_(std::move(exhausted)) {}
+
+  // Whether it went on until no step was left.
+  bool Run();
+  const Case& best() const { return best_; }
+
+  // For the passes: keeps a simpler `candidate` if it fails.
+  bool Try(const Case& candidate, Traits may_gain = {});
+  template <class Edit>
+  bool TryEdit(const Edit& edit, Traits may_gain = {}) {
+    Case candidate = best_;
+    edit(candidate);
+    return Try(candidate, may_gain);
+  }
+  bool stopped() { return stopped_ = stopped_ || exhausted_(); }
+  // Whether each try takes long enough that only the likeliest steps are worth one.
+  bool large() const { return best_.ElementTotal() > 200'000; }
+
+ private:
+  Case best_;
+  Traits traits_;
+  Probe probe_;
+  std::function<bool()> exhausted_;
+  int64_t steps_ = 0;
+  bool stopped_ = false;
+};
+
+// The passes, one file each.
+void ShrinkAttrs(Shrinker& shrinker);
+void ShrinkLayouts(Shrinker& shrinker);
+void ShrinkExtents(Shrinker& shrinker);
+void ShrinkTypes(Shrinker& shrinker);
+void ShrinkValues(Shrinker& shrinker);
+void ShrinkIndices(Shrinker& shrinker);
+
+// Such as "passes at 4095 elements, fails at 4096", if the fault needs its size. Otherwise empty.
+std::string DescribeThreshold(const Case& shrunk, const Probe& probe);
+
+}  // namespace tiebreak

@@ -1,0 +1,63 @@
+#include "properties/subject.h"
+
+#include "reference/order.h"
+#include "reference/reference.h"
+#include "reference/traits.h"
+
+namespace tiebreak {
+namespace {
+
+// Whether the case is valid, and the profile says the same of it as `strict` does.
+bool Settled(const Case& c, const Profile& profile) {
+  const Judge judge(c, profile);
+  if (!judge.strict_answer() || judge.undefined()) return false;
+  if (profile.name() == StrictProfile().name()) return true;
+  const Traits traits = TraitsOf(c, judge);
+  RuleSet involved = judge.touched();
+  involved.AddIf(traits.Has(Trait::kTie), Rule::kTies);
+  involved.AddIf(traits.Has(Trait::kNaN), Rule::kNaN);
+  involved.AddIf(traits.Has(Trait::kNegativeZero), Rule::kZeros);
+  involved.AddIf(traits.Has(Trait::kDenormal), Rule::kDenormals);
+  for (const Rule rule : involved) {
+    if (OpsUnder(rule).Has(c.op) && profile[c.op][rule] != StrictProfile()[c.op][rule]) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Tensor Subject::operator()(const Case& c) {
+  Assume(!Lacks(target_.abilities(), c) && Settled(c, profile_));
+  calls_.push_back(c);
+  Outcome outcome = target_.Run(c);
+  Assume(outcome.status != Status::kUnsupported);
+  if (!outcome.answered()) Throw<LawBroken>(c.op, " gave no answer: ", outcome.message);
+  return std::move(outcome.result);
+}
+
+Tensor Subject::Assisted(const Case& c) {
+  try {
+    return (*this)(c);
+  } catch (const NotApplicable&) {
+    return Reference(c);
+  }
+}
+
+void Subject::ExpectSame(std::string_view left_name, const Tensor& left,
+                         std::string_view right_name, const Tensor& right) const {
+  if (left.dtype() != right.dtype() || left.shape() != right.shape()) {
+    Throw<LawBroken>(left_name, " is ", left.dtype(), " ", left.shape(), ", but ", right_name, " is ",
+                     right.dtype(), " ", right.shape());
+  }
+  const bool may_flush = std::ranges::any_of(calls_, [&](const Case& c) {
+    return profile_[c.op].Allow(Rule::kDenormals, Choice::kFlushed);
+  });
+  for (const Dims& at : Coordinates(left.shape())) {
+    const Scalar a = left.At(at);
+    const Scalar b = right.At(at);
+    if (a == b || (a.IsNaN() && b.IsNaN()) || (may_flush && Flushed(a) == Flushed(b))) continue;
+    Throw<LawBroken>("at ", at, ", ", left_name, " is ", a, ", but ", right_name, " is ", b);
+  }
+}
+
+}  // namespace tiebreak
