@@ -40,6 +40,15 @@ void WriteFile(const Path& path, std::string_view contents) {
   }
 }
 
+void RequireWritable(const Path& path) {
+  std::error_code ignored;
+  RequireInput(!std::filesystem::is_directory(path, ignored), path.string(), " is a folder");
+  Path folder = std::filesystem::absolute(path).parent_path();
+  while (!std::filesystem::exists(folder, ignored)) folder = folder.parent_path();
+  RequireInput(std::filesystem::is_directory(folder) && access(folder.c_str(), W_OK) == 0,
+               "cannot write ", path.string(), ": ", folder.string(), " is not a writable folder");
+}
+
 ScratchFolder::ScratchFolder() {
   std::string name = std::filesystem::temp_directory_path() / "tiebreak-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) Throw<InputError>(name, ": ", std::strerror(errno));

@@ -18,6 +18,9 @@ std::string ReadFile(const Path& path, uintmax_t limit);
 // Creates the folder if need be. `path` holds either its old contents or all of the new ones.
 void WriteFile(const Path& path, std::string_view contents);
 
+// Throws now if WriteFile would fail for want of a place, so that no long run is wasted.
+void RequireWritable(const Path& path);
+
 // Runs `read`, and puts `place` in front of any complaint that it makes.
 template <class Reader>
 auto Within(std::string_view place, const Reader& read) {

@@ -25,8 +25,10 @@ class Supervisor {
   explicit Supervisor(const Campaign& campaign)
       : campaign_(campaign),
         plan_(campaign.plan),
-        scope_(campaign.panel->front()->abilities(), *campaign.profile, plan_.ops, plan_.max_elements),
-        triage_(*campaign.panel, scope_, plan_, campaign.out, {[this] { return Tick(); }, campaign.found}),
+        scope_(campaign.panel->front()->abilities(), *campaign.profile, plan_.ops,
+               plan_.max_elements),
+        triage_(*campaign.panel, scope_, plan_, campaign.out,
+                {[this] { return Tick(); }, campaign.found}),
         timeout_(plan_.timeout > 0 ? plan_.timeout : DefaultTimeout(scope_.abilities)),
         jobs_(static_cast<size_t>(plan_.jobs)) {
     RequireInput(!scope_.ops.empty(), "the target has none of the operators asked for; it has: ",
@@ -38,7 +40,8 @@ class Supervisor {
   Results Run() {
     for (Job& job : jobs_) Start(job);
     while (!results_.interrupted && (!queue_.empty() || std::ranges::any_of(jobs_, Running))) {
-      if (queue_.empty()) std::ranges::find_if(jobs_, Running)->worker->Await(kTickSeconds / plan_.jobs);
+      if (queue_.empty())
+        std::ranges::find_if(jobs_, Running)->worker->Await(kTickSeconds / plan_.jobs);
       Collect();
       Tick();
       if (!queue_.empty() && !HandleOldest()) break;
@@ -86,7 +89,8 @@ class Supervisor {
         }
       }
       const double deadline = job.board->call_deadline;
-      if (Running(job) && deadline > 0 && Now() > deadline) Bury(job, Outcome::Without(Status::kTimedOut, ""));
+      if (Running(job) && deadline > 0 && Now() > deadline)
+        Bury(job, Outcome::Without(Status::kTimedOut, ""));
     }
   }
 
@@ -96,7 +100,8 @@ class Supervisor {
     ++board.restarts;
     if (board.call_deadline == 0) {
       // Either the target damaged the worker earlier, or the fault is ours.
-      if (!board.started || board.isolated == Ops::All()) Throw<InputError>("a worker failed: ", end.message);
+      if (!board.started || board.isolated == Ops::All())
+        Throw<InputError>("a worker failed: ", end.message);
       board.isolated = Ops::All();
       return Start(job);
     }
@@ -116,8 +121,10 @@ class Supervisor {
   // False ends the run.
   bool HandleOldest() {
     // A worker waits on a costly failure, so with a clock running those go first.
-    auto next = plan_.seconds > 0 ? std::ranges::find_if(queue_, [](const Pending& p) { return p.sighting.Costly(); })
-                                  : queue_.end();
+    auto next =
+        plan_.seconds > 0
+            ? std::ranges::find_if(queue_, [](const Pending& p) { return p.sighting.Costly(); })
+            : queue_.end();
     if (next == queue_.end()) next = queue_.begin();
     const auto [sighting, job, worker_died] = *next;
     queue_.erase(next);
@@ -141,8 +148,10 @@ class Supervisor {
       ++results_.slow_calls;
       board.timeout = timeout_ *= 2;
     }
-    if (worker_died && !results_.interrupted) Start(*job);
-    else if (Running(*job)) Send(job->worker->socket(), "go on");
+    if (worker_died && !results_.interrupted)
+      Start(*job);
+    else if (Running(*job))
+      Send(job->worker->socket(), "go on");
     return true;
   }
 

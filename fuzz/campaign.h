@@ -36,6 +36,8 @@ struct Campaign {
 Results RunCampaign(const Campaign& campaign);
 
 // How long a small case may take, if the user has not said.
-inline double DefaultTimeout(const Abilities& abilities) { return abilities.compiles_per_shape ? 30 : 3; }
+inline double DefaultTimeout(const Abilities& abilities) {
+  return abilities.compiles_per_shape ? 30 : 3;
+}
 
 }  // namespace tiebreak

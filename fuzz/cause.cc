@@ -11,7 +11,8 @@ namespace {
 // The traits that tell faults apart. A smallest strided case may have rank 1 or 2, and a smallest
 // one with several axes is a matrix anyway.
 Traits Telling(Traits traits) {
-  const bool implied = traits.HasAny({Trait::kStrided, Trait::kSeveralAxes, Trait::kSmallerIndices, Trait::kEmpty});
+  const bool implied =
+      traits.HasAny({Trait::kStrided, Trait::kSeveralAxes, Trait::kSmallerIndices, Trait::kEmpty});
   return implied ? traits - Traits{Trait::kMatrix} : traits;
 }
 
@@ -36,7 +37,9 @@ Cause Cause::Of(const Scenario& scenario, const Profile& profile, Kind kind) {
   return cause;
 }
 
-int Cause::SizeClass() const { return size < 200 ? 0 : size < 12'000 ? 1 : size < 3'000'000 ? 2 : 3; }
+int Cause::SizeClass() const {
+  return size < 200 ? 0 : size < 12'000 ? 1 : size < 3'000'000 ? 2 : 3;
+}
 
 bool Cause::Covers(const Cause& other) const {
   // A threshold in bytes is up to 8 times as many elements in another type.

@@ -18,12 +18,25 @@ Case Primer(Case c, int variant) {
     Tensor& input = c.inputs[i];
     const DType dtype = input.dtype();
     const bool data = Info(c.op).operands[i].role == Role::kData;
-    const Scalar filler = !data || variant == 1 ? Scalar{dtype, 0} : variant == 2 ? Scalar::Highest(dtype) : Scalar::Lowest(dtype);
+    const Scalar filler = !data || variant == 1 ? Scalar{dtype, 0}
+                          : variant == 2        ? Scalar::Highest(dtype)
+                                                : Scalar::Lowest(dtype);
     if (data || variant == 1) input = Mapped(input, dtype, [&](Scalar) { return filler; });
   }
   return c;
 }
 constexpr int kPrimerVariants = 4;
+
+Finding Describe(Scenario scenario, const Ruling& ruling, const Target& target,
+                 const Profile& profile) {
+  const Cause cause = Cause::Of(scenario, profile, ruling.fault.kind);
+  return {.scenario = std::move(scenario),
+          .cause = cause,
+          .fault = ruling.fault,
+          .actual = ruling.outcome,
+          .target = target.name(),
+          .types = {cause.dtype}};
+}
 
 }  // namespace
 
@@ -37,14 +50,8 @@ Ruling Diagnosis::Run(const Scenario& scenario, bool fresh) {
   return Replay(scenario, target_, profile_);
 }
 
-Finding Diagnosis::Describe(Scenario scenario, const Ruling& ruling) const {
-  const Cause cause = Cause::Of(scenario, profile_, ruling.fault.kind);
-  return {.scenario = std::move(scenario), .cause = cause, .fault = ruling.fault, .actual = ruling.outcome,
-          .target = target_.name(), .types = {cause.dtype}};
-}
-
-void Diagnosis::Shrink(Finding& finding, const Case& start, const std::function<Scenario(const Case&)>& stage,
-                       bool fresh, int tries) {
+void Diagnosis::Shrink(Finding& finding, const Case& start,
+                       const std::function<Scenario(const Case&)>& stage, bool fresh, int tries) {
   const Kind kind = finding.fault.kind;
   const Judge first(start, profile_);
   const double patience = timeout_;
@@ -53,7 +60,8 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const std::function<
   const Probe probe = [&](const Case& c) -> std::optional<Traits> {
     try {
       Trial trial(c, profile_);
-      if (trial.Screen(target_) || trial.judge().malformed() != first.malformed()) return std::nullopt;
+      if (trial.Screen(target_) || trial.judge().malformed() != first.malformed())
+        return std::nullopt;
       const Scenario scenario = stage(c);
       const bool alone = scenario.before.empty() && scenario.law.empty() && !fresh;
       for (int i = 0; i < tries; ++i) {
@@ -73,9 +81,10 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const std::function<
   for (int i = 0; i < tries * tries; ++i) {
     const Ruling ruling = Run(shrunk, fresh);
     if (!ruling.failed() || ruling.fault.kind != kind) continue;
-    finding = Describe(shrunk, ruling);
+    finding = Describe(shrunk, ruling, target_, profile_);
     finding.minimal = minimal;
-    if (tries == 1 && !fresh && !tick_()) finding.threshold = DescribeThreshold(shrinker.best(), probe);
+    if (tries == 1 && !fresh && !tick_())
+      finding.threshold = DescribeThreshold(shrinker.best(), probe);
     break;
   }
   timeout_ = patience;
@@ -86,9 +95,11 @@ std::optional<Finding> Diagnosis::ShrinkAlone(const Scenario& scenario, double s
   const Ruling ruling = Run(alone, false);
   if (!ruling.failed()) return std::nullopt;
   deadline_ = meter_.Spent() + seconds;
-  Finding finding = Describe(alone, ruling);
+  Finding finding = Describe(alone, ruling, target_, profile_);
   const std::string law = ruling.fault.kind == Kind::kLaw ? scenario.law : "";
-  Shrink(finding, alone.call, [&](const Case& c) { return Scenario{.call = c, .law = law}; }, false, 1);
+  Shrink(
+      finding, alone.call, [&](const Case& c) { return Scenario{.call = c, .law = law}; }, false,
+      1);
   return finding;
 }
 
@@ -113,7 +124,8 @@ bool Diagnosis::Confirm(Finding& finding, int replays) {
 void Diagnosis::DropEarlierCalls(Finding& finding) {
   std::vector<Case>& before = finding.scenario.before;
   const auto keep_only = [&](const std::vector<Case>& calls) {
-    if (Exhausted() || !Run({.call = finding.scenario.call, .before = calls}, true).failed()) return false;
+    if (Exhausted() || !Run({.call = finding.scenario.call, .before = calls}, true).failed())
+      return false;
     before = calls;
     return true;
   };
@@ -141,7 +153,7 @@ std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, do
     for (int i = 0; i < 2; ++i) {
       if (Run({call}, true).failed()) return std::nullopt;
     }
-    return Describe(staged, ruling);
+    return Describe(staged, ruling, target_, profile_);
   };
   for (int variant = 0; variant < kPrimerVariants; ++variant) {
     const auto primed = [variant](const Case& c) { return Scenario{c, {Primer(c, variant)}}; };
@@ -150,7 +162,8 @@ std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, do
     Shrink(*finding, call, primed, true, 1);
     return finding;
   }
-  if (std::optional<Finding> finding = scenario.before.empty() ? std::nullopt : needs({call, scenario.before})) {
+  if (std::optional<Finding> finding =
+          scenario.before.empty() ? std::nullopt : needs({call, scenario.before})) {
     DropEarlierCalls(*finding);
     const std::vector<Case> before = finding->scenario.before;
     Shrink(*finding, call, [&](const Case& c) { return Scenario{c, before}; }, true, 1);
@@ -162,11 +175,28 @@ std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, do
   for (int i = 0; i < 10 * kFlakyReplays && (i < 2 || !Exhausted()); ++i) {
     const Ruling ruling = Run({call}, false);
     if (!ruling.failed()) continue;
-    Finding finding = Describe({call}, ruling);
+    Finding finding = Describe({call}, ruling, target_, profile_);
     Shrink(finding, call, alone, false, kFlakyTries);
     Confirm(finding, kFlakyReplays);
     return finding;
   }
+  return std::nullopt;
+}
+
+std::optional<Finding> FindingIn(const Scenario& scenario, const Panel& panel,
+                                 const Profile& profile,
+                                 const std::function<void(const Ruling&)>& seen) {
+  Trial trial(scenario.call, profile);
+  Ruling ruling;
+  for (const auto& member : panel) {
+    ruling = Replay(scenario, trial, *member, profile);
+    if (!ruling.failed()) continue;
+    seen(ruling);
+    Finding finding = Describe(scenario, ruling, *member, profile);
+    CompareMembers(finding, panel, profile);
+    return finding;
+  }
+  seen(ruling);
   return std::nullopt;
 }
 
@@ -187,8 +217,10 @@ void CompareMembers(Finding& finding, const Panel& panel, const Profile& profile
   for (const auto& member : panel) {
     const bool shown = member->name() == finding.target;
     if (!shown && !finding.scenario.before.empty()) member->Reset();
-    const Ruling ruling = shown ? Ruling{Ruling::State::kFailed} : Replay(finding.scenario, *member, profile);
-    if (ruling.compared()) (ruling.failed() ? finding.failing : finding.agreeing).push_back(member->name());
+    const Ruling ruling =
+        shown ? Ruling{Ruling::State::kFailed} : Replay(finding.scenario, *member, profile);
+    if (ruling.compared())
+      (ruling.failed() ? finding.failing : finding.agreeing).push_back(member->name());
   }
   if (finding.scenario.expected || finding.scenario.expects_error) return;
   finding.scenario.expected = Judge(finding.scenario.call, StrictProfile()).strict_answer();

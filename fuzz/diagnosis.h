@@ -16,23 +16,27 @@ class Diagnosis {
  public:
   // `target` must be in a process of its own. `tick` is called between calls, and says whether to
   // hurry to an end.
-  Diagnosis(Target& target, const Profile& profile, double timeout, Meter& meter, std::function<bool()> tick)
-      : target_(target), profile_(profile), timeout_(timeout), meter_(meter), tick_(std::move(tick)) {}
+  Diagnosis(Target& target, const Profile& profile, double timeout, Meter& meter,
+            std::function<bool()> tick)
+      : target_(target),
+        profile_(profile),
+        timeout_(timeout),
+        meter_(meter),
+        tick_(std::move(tick)) {}
 
   // The quick way, which does not restart the target. Nothing, unless the call fails by itself.
   std::optional<Finding> ShrinkAlone(const Scenario& scenario, double seconds);
   // Replays it in a fresh process, and records how that went. False if it never fails there.
-  bool Confirm(Finding& finding, int replays);
-  // For a failure that ShrinkAlone or Confirm did not bring back: tries it after earlier calls, then
-  // over and over. Nothing, if it does not fail again.
+  bool Confirm(Finding& finding, int replays = 3);
+  // For a failure that ShrinkAlone or Confirm did not bring back: tries it after earlier calls,
+  // then over and over. Nothing, if it does not fail again.
   std::optional<Finding> ShrinkWithHistory(const Scenario& scenario, double seconds);
 
  private:
   Ruling Run(const Scenario& scenario, bool fresh);
-  Finding Describe(Scenario scenario, const Ruling& ruling) const;
   // Shrinks the call that `stage` turns into a scenario.
-  void Shrink(Finding& finding, const Case& start, const std::function<Scenario(const Case&)>& stage,
-              bool fresh, int tries);
+  void Shrink(Finding& finding, const Case& start,
+              const std::function<Scenario(const Case&)>& stage, bool fresh, int tries);
   void DropEarlierCalls(Finding& finding);
   bool Exhausted() { return tick_() || meter_.Spent() > deadline_; }
 
@@ -43,6 +47,12 @@ class Diagnosis {
   std::function<bool()> tick_;
   double deadline_ = 0;
 };
+
+// Replays a scenario on each member, and gives it as a finding if any fails. `seen` gets the ruling
+// on that member, or else on the last.
+std::optional<Finding> FindingIn(const Scenario& scenario, const Panel& panel,
+                                 const Profile& profile,
+                                 const std::function<void(const Ruling&)>& seen);
 
 // A broken law as the one call of it that the judge faults, if there is one.
 Scenario BlameOneCall(const Scenario& scenario, Target& target, const Profile& profile);

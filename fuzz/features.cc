@@ -14,7 +14,8 @@ namespace {
 constexpr int64_t kLargestScanned = 4096;
 
 // libFuzzer clears and reads this section around each input. Other engines ignore it.
-[[gnu::used, gnu::section("__libfuzzer_extra_counters")]] alignas(64) std::array<uint8_t, 32768> counters;
+[[gnu::used,
+  gnu::section("__libfuzzer_extra_counters")]] alignas(64) std::array<uint8_t, 32768> counters;
 
 template <class... Parts>
 void Report(Parts... parts) {
@@ -42,7 +43,9 @@ void ReportMeaning(const Case& c, const Judge& judge) {
     }
   }
   const std::optional<Tensor>& answer = judge.strict_answer();
-  if (family != Family::kReduce || !answer || answer->size() == 0 || Info(c.op).result != Role::kIndex) return;
+  if (family != Family::kReduce || !answer || answer->size() == 0 ||
+      Info(c.op).result != Role::kIndex)
+    return;
   const int64_t length = c.x().size() / answer->size();
   const int64_t winner = answer->Flat(0).ToInt();
   Report(6, SizeOf(c.x().dtype()), Magnitude(length), Magnitude(length - winner));

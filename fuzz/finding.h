@@ -19,8 +19,8 @@ struct Finding {
   std::vector<std::string> failing;   // Members that fail on the case ...
   std::vector<std::string> agreeing;  // ... and those that get it right.
 
-  std::string threshold;  // The size that it needs, in words; may be empty.
-  bool minimal = false;   // Shrinking ran to its end.
+  std::string threshold;   // The size that it needs, in words; may be empty.
+  bool minimal = false;    // Shrinking ran to its end.
   int failed_replays = 1;  // Of `replays`, each in a fresh process.
   int replays = 1;
 

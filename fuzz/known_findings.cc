@@ -12,8 +12,11 @@ std::vector<KnownFinding> ReadKnownFindings(const Path& path) {
     std::vector<KnownFinding> entries;
     ForEachItem(json, "known", [&](const Json& entry) {
       CheckKeys(entry, {"signature", "note", "case"});
-      entries.push_back({Field(entry, "signature", AsText), entry.contains("note") ? Field(entry, "note", AsText) : "",
-                         Field(entry, "case", [&](const Json& c) { return ReadScenario(c, path.parent_path()); })});
+      entries.push_back({Field(entry, "signature", AsText),
+                         entry.contains("note") ? Field(entry, "note", AsText) : "",
+                         Field(entry, "case", [&](const Json& c) {
+                           return ReadScenario(c, path.parent_path());
+                         })});
     });
     return entries;
   });
@@ -23,7 +26,9 @@ void WriteKnownFindings(const Path& path, const std::vector<KnownFinding>& entri
   const Spill spill = SpillBeside(path);
   Json known = Json::array();
   for (const KnownFinding& entry : entries) {
-    known.push_back({{"signature", entry.signature}, {"note", entry.note}, {"case", ToJson(entry.scenario, spill)}});
+    known.push_back({{"signature", entry.signature},
+                     {"note", entry.note},
+                     {"case", ToJson(entry.scenario, spill)}});
   }
   WriteFile(path, FormatJson({{"format", 1}, {"known", known}}));
 }

@@ -29,7 +29,8 @@ std::vector<int64_t> NearThresholds(int64_t above, int64_t most) {
   for (const int64_t threshold : thresholds) {
     const auto ragged = static_cast<int64_t>(3 + Hash(threshold) % 90);
     for (const int64_t offset : std::array<int64_t, 5>{-1, 0, 1, 2, ragged}) {
-      if (threshold + offset > above && threshold + offset <= most) lengths.push_back(threshold + offset);
+      if (threshold + offset > above && threshold + offset <= most)
+        lengths.push_back(threshold + offset);
     }
   }
   std::ranges::sort(lengths, std::greater());
@@ -40,7 +41,8 @@ std::vector<int64_t> NearThresholds(int64_t above, int64_t most) {
 std::vector<DType> InOrder(DTypes types) {
   using enum DType;
   std::vector<DType> order;
-  for (const DType dtype : {kF32, kU8, kI32, kF64, kI16, kF16, kI64, kF32, kI8, kBF16, kU16, kU64, kU32, kBool}) {
+  for (const DType dtype :
+       {kF32, kU8, kI32, kF64, kI16, kF16, kI64, kF32, kI8, kBF16, kU16, kU64, kU32, kBool}) {
     if (types.Has(dtype)) order.push_back(dtype);
   }
   return order;
@@ -56,7 +58,8 @@ Sweep::Sweep(const Scope& scope, const Plan& plan, int job, Progress& progress)
       progress_(progress) {
   // The reference is slow for the other operators, so they leave the larger tiers.
   const Ops reductions = OpsOf(Family::kReduce);
-  const Ops along_an_axis = reductions | Ops{Op::kGather, Op::kGatherElements, Op::kScatterElements};
+  const Ops along_an_axis =
+      reductions | Ops{Op::kGather, Op::kGatherElements, Op::kScatterElements};
   const Ops quick = Ops::All() - OpsOf(Family::kLoss) - OpsOf(Family::kPool);
   std::vector<int64_t> every;
   for (int64_t length = 1; length <= kEveryLengthUpTo; ++length) every.push_back(length);
@@ -84,8 +87,9 @@ void Sweep::Add(Tier tier) {
 std::optional<Recipe> Sweep::Next(double seconds_left) {
   double least = std::numeric_limits<double>::infinity();
   for (size_t i = 0; i < tiers_.size(); ++i) {
-    const double cost = std::max(Meter::CostOf(tiers_[i].lengths.front()),
-                                 progress_.seconds[i] / static_cast<double>(progress_.steps[i] + 1));
+    const double cost =
+        std::max(Meter::CostOf(tiers_[i].lengths.front()),
+                 progress_.seconds[i] / static_cast<double>(progress_.steps[i] + 1));
     // One plain step can show any fault that only needs length, so those get a double share.
     const double finish = (progress_.seconds[i] + cost) / (tiers_[i].plain ? 2 : 1);
     if (cost > seconds_left || finish >= least) continue;
@@ -104,7 +108,8 @@ Recipe Sweep::Step(size_t tier_number, int64_t step) const {
   const int64_t turn = step / tier.ops.size();
   const int64_t type_number = turn % std::ssize(types);
   const int64_t count = std::ssize(tier.lengths);
-  const int64_t length = tier.lengths[(turn / std::ssize(types) + type_number) % count * CoprimeStep(count) % count];
+  const int64_t length =
+      tier.lengths[(turn / std::ssize(types) + type_number) % count * CoprimeStep(count) % count];
 
   Recipe recipe{.size = Recipe::kMaxBytes, .dtype = types[type_number], .plain = tier.plain};
   recipe.length = tier.in_bytes ? length / SizeOf(types[type_number]) : length;

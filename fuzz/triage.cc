@@ -8,7 +8,6 @@
 namespace tiebreak {
 namespace {
 
-constexpr int kReplays = 3;
 // Failures that a finding already explains may get this much of the time, to show a second cause.
 constexpr double kSamplingShare = 0.5;
 constexpr int64_t kAlwaysShrunk = 3;
@@ -21,7 +20,8 @@ Scenario ScenarioOf(const Sighting& sighting, const Scope& scope) {
 
 std::vector<Case> HistoryOf(const Sighting& sighting, const Scope& scope) {
   std::vector<Case> before;
-  for (size_t run = sighting.runs - std::min(sighting.runs, Sighting::kRemembered); run + 1 < sighting.runs; ++run) {
+  for (size_t run = sighting.runs - std::min(sighting.runs, Sighting::kRemembered);
+       run + 1 < sighting.runs; ++run) {
     before.push_back(Decode(sighting.recent[run % Sighting::kRemembered], scope).call);
   }
   return before;
@@ -59,13 +59,17 @@ void Triage::Expect(Finding known) {
 
 std::optional<size_t> Triage::Explaining(const Cause& cause) const {
   std::optional<size_t> best;
-  const auto demands = [&](size_t i) { return std::pair(findings_[i].cause.SizeClass(), findings_[i].cause.traits.size()); };
+  const auto demands = [&](size_t i) {
+    return std::pair(findings_[i].cause.SizeClass(), findings_[i].cause.traits.size());
+  };
   for (size_t i = 0; i < findings_.size(); ++i) {
     const Finding& finding = findings_[i];
     // Shrinking prefers f32, so a fault that ends in another type is likely to be that type's own.
     const bool type_fits = finding.cause.dtype == DType::kF32 || finding.types.Has(cause.dtype);
     const bool kind_fits = finding.cause.kind == cause.kind || cause.kind == Kind::kLaw;
-    if (kind_fits && type_fits && finding.cause.Covers(cause) && (!best || demands(i) > demands(*best))) best = i;
+    if (kind_fits && type_fits && finding.cause.Covers(cause) &&
+        (!best || demands(i) > demands(*best)))
+      best = i;
   }
   return best;
 }
@@ -73,7 +77,8 @@ std::optional<size_t> Triage::Explaining(const Cause& cause) const {
 std::optional<Cause> Triage::Handle(const Sighting& sighting, double timeout) {
   const Cause& cause = sighting.cause;
   const std::optional<size_t> explaining = Explaining(cause);
-  Cohort& cohort = cohorts_[{cause.op, cause.kind, cause.dtype, cause.SizeClass(), explaining.value_or(SIZE_MAX)}];
+  Cohort& cohort = cohorts_[{cause.op, cause.kind, cause.dtype, cause.SizeClass(),
+                             explaining.value_or(SIZE_MAX)}];
   if (!cohort.group) cohort.group = explaining;
   if (!cohort.group && winding_down_) {
     const auto alike = std::ranges::find_if(findings_, [&](const Finding& finding) {
@@ -82,8 +87,10 @@ std::optional<Cause> Triage::Handle(const Sighting& sighting, double timeout) {
     if (alike != findings_.end()) cohort.group = static_cast<size_t>(alike - findings_.begin());
   }
   ++cohort.count;
-  const bool urgent = !cohort.group || (!explaining && cohort.count <= kAlwaysShrunk && !winding_down_);
-  const bool sampled = cohort.count >= cohort.next_sample && !winding_down_ && cause.kind != Kind::kTimeout &&
+  const bool urgent =
+      !cohort.group || (!explaining && cohort.count <= kAlwaysShrunk && !winding_down_);
+  const bool sampled = cohort.count >= cohort.next_sample && !winding_down_ &&
+                       cause.kind != Kind::kTimeout &&
                        sampling_seconds_ <= kSamplingShare * sighting.seconds;
   if (urgent || sampled) {
     const double start = meter_.Spent();
@@ -99,7 +106,8 @@ std::optional<Cause> Triage::Handle(const Sighting& sighting, double timeout) {
   return finding.cause;
 }
 
-std::optional<size_t> Triage::Investigate(const Sighting& sighting, double timeout, bool unexplained) {
+std::optional<size_t> Triage::Investigate(const Sighting& sighting, double timeout,
+                                          bool unexplained) {
   Target& target = *panel_[sighting.member];
   const Profile& profile = *scope_.profile;
   Scenario scenario = ScenarioOf(sighting, scope_);
@@ -114,15 +122,19 @@ std::optional<size_t> Triage::Investigate(const Sighting& sighting, double timeo
   std::optional<Finding> finding = diagnosis.ShrinkAlone(scenario, seconds);
   std::optional<size_t> group = finding ? Existing(*finding) : std::nullopt;
   const bool hang = sighting.cause.kind == Kind::kTimeout;
-  if (!group && !(finding && diagnosis.Confirm(*finding, kReplays))) {
+  if (!group && !(finding && diagnosis.Confirm(*finding))) {
     const std::vector<Case> history = HistoryOf(sighting, scope_);
     scenario.before.insert(scenario.before.begin(), history.begin(), history.end());
     // Looking for state takes many restarts, so it is done once for a cohort.
     finding = unexplained && !hang ? diagnosis.ShrinkWithHistory(scenario, seconds) : std::nullopt;
     if (!finding && unexplained && !hang) {
       // The judge did see a wrong outcome, so it is reported, with the calls that led up to it.
-      finding = {.scenario = scenario, .cause = sighting.cause, .fault = {sighting.cause.kind, "", sighting.detail.data()},
-                 .actual = Outcome::Unsupported("it did not fail again"), .target = target.name(), .failed_replays = 0};
+      finding = {.scenario = scenario,
+                 .cause = sighting.cause,
+                 .fault = {sighting.cause.kind, "", sighting.detail.data()},
+                 .actual = Outcome::Unsupported("it did not fail again"),
+                 .target = target.name(),
+                 .failed_replays = 0};
       finding->cause.traits = {Trait::kEarlierCalls};
       finding->cause.size = 0;
     }
@@ -139,9 +151,10 @@ std::optional<size_t> Triage::Existing(const Finding& finding) const {
     const Finding& other = findings_[i];
     if (other.cause.Signature() == finding.cause.Signature()) return i;
     // What does not fail reliably does not shrink reliably either.
-    const bool unsteady = other.failed_replays < other.replays || other.cause.traits.Has(Trait::kEarlierCalls);
-    if ((erratic || finding.cause.traits.Has(Trait::kEarlierCalls)) && unsteady && other.cause.op == finding.cause.op &&
-        other.cause.kind == finding.cause.kind) {
+    const bool unsteady =
+        other.failed_replays < other.replays || other.cause.traits.Has(Trait::kEarlierCalls);
+    if ((erratic || finding.cause.traits.Has(Trait::kEarlierCalls)) && unsteady &&
+        other.cause.op == finding.cause.op && other.cause.kind == finding.cause.kind) {
       return i;
     }
   }
@@ -154,8 +167,9 @@ size_t Triage::Add(Finding finding) {
   finding.count = 0;
   // A finding that was only half shrunk gives way to a finished one that explains it.
   const auto half_shrunk = std::ranges::find_if(findings_, [&](const Finding& other) {
-    return !other.minimal && other.failed_replays > 0 && finding.minimal && other.cause.kind == finding.cause.kind &&
-           finding.cause.Covers(other.cause) && other.cause.SizeClass() == finding.cause.SizeClass();
+    return !other.minimal && other.failed_replays > 0 && finding.minimal &&
+           other.cause.kind == finding.cause.kind && finding.cause.Covers(other.cause) &&
+           other.cause.SizeClass() == finding.cause.SizeClass();
   });
   if (half_shrunk != findings_.end()) {
     RemoveCaseFile(half_shrunk->file);

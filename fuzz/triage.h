@@ -15,7 +15,7 @@ namespace tiebreak {
 class Triage {
  public:
   struct Hooks {
-    std::function<bool()> tick;                  // Called often; true to hurry.
+    std::function<bool()> tick;                 // Called often; true to hurry.
     std::function<void(const Finding&)> found;  // Once for each new cause.
   };
 

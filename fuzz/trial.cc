@@ -10,17 +10,18 @@ namespace {
 using State = Ruling::State;
 
 // What is wrong with the answer that a file expects, if no reading of the case allows it.
-std::optional<Fault> CheckExpected(const Scenario& scenario, const Judge& judge, const Outcome& actual) {
+std::optional<Fault> CheckExpected(const Scenario& scenario, const Judge& judge,
+                                   const Outcome& actual) {
   if (!scenario.expected && !scenario.expects_error) return std::nullopt;
   const Outcome expected = scenario.expected ? Outcome::Answer(*scenario.expected)
                                              : Outcome::Without(Status::kRefused, "");
   if (!judge.Assess(expected).fault) return std::nullopt;
   std::optional<Fault> fault = Judge(scenario.call, StrictProfile()).Assess(expected).fault;
   if (!fault) return std::nullopt;
-  const Kind kind = !actual.answered()             ? Kind::kRejected
-                    : scenario.expects_error       ? Kind::kAccepted
+  const Kind kind = !actual.answered()                 ? Kind::kRejected
+                    : scenario.expects_error           ? Kind::kAccepted
                     : fault->kind == Kind::kWrongShape ? Kind::kWrongShape
-                                                   : Kind::kWrongValue;
+                                                       : Kind::kWrongValue;
   return Fault{kind, "expected",
                "the file's \"expected\" differs from the target's answer, and from the reference's",
                fault->position};
@@ -72,10 +73,14 @@ Ruling Trial::Run(Target& target) {
 }
 
 Ruling Replay(const Scenario& scenario, Target& target, const Profile& profile) {
+  Trial trial(scenario.call, profile);
+  return Replay(scenario, trial, target, profile);
+}
+
+Ruling Replay(const Scenario& scenario, Trial& trial, Target& target, const Profile& profile) {
   for (const Case& earlier : scenario.before) {
     if (!Trial(earlier, profile).Screen(target)) target.Run(earlier);
   }
-  Trial trial(scenario.call, profile);
   Ruling ruling = trial.Run(target);
   if (ruling.state != State::kPassed) return ruling;
   std::optional<Fault> fault = CheckExpected(scenario, trial.judge(), ruling.outcome);

@@ -45,5 +45,7 @@ class Trial {
 
 // Runs the earlier calls and then the case, and checks any law and expected answer.
 Ruling Replay(const Scenario& scenario, Target& target, const Profile& profile);
+// The same with a trial of the scenario's call, which several targets can share.
+Ruling Replay(const Scenario& scenario, Trial& trial, Target& target, const Profile& profile);
 
 }  // namespace tiebreak

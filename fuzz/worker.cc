@@ -25,8 +25,14 @@ constexpr double kRestPerCostlySecond = 3;
 
 class Worker {
  public:
-  Worker(const PanelFactory& open, const Scope& scope, const Plan& plan, int job, Board& board, int socket)
-      : scope_(scope), plan_(plan), job_(job), board_(board), socket_(socket), panel_(open()),
+  Worker(const PanelFactory& open, const Scope& scope, const Plan& plan, int job, Board& board,
+         int socket)
+      : scope_(scope),
+        plan_(plan),
+        job_(job),
+        board_(board),
+        socket_(socket),
+        panel_(open()),
         isolated_(board.isolated.empty() ? Panel() : Isolate(open())),
         case_limit_((plan.cases + plan.jobs - 1 - job) / plan.jobs) {
     if (!board.started) board.meter = Meter(plan.seconds == 0);
@@ -37,7 +43,8 @@ class Worker {
     Sweep sweep(scope_, plan_, job_, board_.sweep);
     while (Progress() < plan_.sweep_share) {
       const double before = board_.meter.Spent();
-      const auto recipe = sweep.Next(plan_.seconds > 0 ? plan_.seconds - before : std::numeric_limits<double>::max());
+      const auto recipe = sweep.Next(plan_.seconds > 0 ? plan_.seconds - before
+                                                       : std::numeric_limits<double>::max());
       if (!recipe) return;
       if (recipe->length < 1000 || !Hopeless(recipe->NamedOp(), *recipe->dtype)) Examine(*recipe);
       sweep.Charge(board_.meter.Spent() - before);
@@ -49,12 +56,28 @@ class Worker {
     // libFuzzer takes 0 as a request for a seed of its own.
     const uint64_t seed = 1 + Hash(plan_.seed, plan_.shard, job_, board_.restarts) % INT32_MAX;
     // Crashes, hangs and memory are the supervisor's to watch.
-    std::vector<std::string> flags{
-        "tiebreak", Cat("-seed=", seed), Cat("-max_len=", Recipe::kMaxBytes), "-len_control=0",
-        "-reduce_inputs=0", "-use_cmp=0", "-use_memmem=0", "-reload=0", "-verbosity=0", "-print_funcs=0",
-        "-timeout=0", "-report_slow_units=1000000", "-rss_limit_mb=0", "-detect_leaks=0",
-        "-handle_segv=0", "-handle_bus=0", "-handle_abrt=0", "-handle_ill=0", "-handle_fpe=0",
-        "-handle_int=0", "-handle_term=0", "-artifact_prefix=/dev/null/"};
+    std::vector<std::string> flags{"tiebreak",
+                                   Cat("-seed=", seed),
+                                   Cat("-max_len=", Recipe::kMaxBytes),
+                                   "-len_control=0",
+                                   "-reduce_inputs=0",
+                                   "-use_cmp=0",
+                                   "-use_memmem=0",
+                                   "-reload=0",
+                                   "-verbosity=0",
+                                   "-print_funcs=0",
+                                   "-timeout=0",
+                                   "-report_slow_units=1000000",
+                                   "-rss_limit_mb=0",
+                                   "-detect_leaks=0",
+                                   "-handle_segv=0",
+                                   "-handle_bus=0",
+                                   "-handle_abrt=0",
+                                   "-handle_ill=0",
+                                   "-handle_fpe=0",
+                                   "-handle_int=0",
+                                   "-handle_term=0",
+                                   "-artifact_prefix=/dev/null/"};
     if (!plan_.corpus.empty()) flags.push_back(std::filesystem::absolute(plan_.corpus).string());
     std::vector<char*> pointers;
     pointers.reserve(flags.size() + 1);
@@ -74,7 +97,9 @@ class Worker {
   // From 0 to 1.
   double Progress() const {
     return std::max(plan_.seconds > 0 ? board_.meter.Spent() / plan_.seconds : 0,
-                    plan_.cases > 0 ? static_cast<double>(board_.attempts + 1) / static_cast<double>(case_limit_ + 1) : 0);
+                    plan_.cases > 0 ? static_cast<double>(board_.attempts + 1) /
+                                          static_cast<double>(case_limit_ + 1)
+                                    : 0);
   }
 
   void StopIfDone() {
@@ -135,12 +160,14 @@ class Worker {
     current.law = -1;
     const double start = board_.meter.Spent();
     Ruling ruling;
-    for (size_t member = 0; member < panel.size() && ruling.state == Ruling::State::kPassed; ++member) {
+    for (size_t member = 0; member < panel.size() && ruling.state == Ruling::State::kPassed;
+         ++member) {
       ruling = trial.Assess(Watched(c, member, [&](Target& target) { return target.Run(c); }));
     }
     board_.tally.Record(c, ruling);
     if (recipe.length > 0 && ruling.compared()) ++board_.tally.swept;
-    if (ruling.failed()) Tell(Cause::Of(c, trial.judge(), ruling.fault.kind), ruling.fault.detail, start);
+    if (ruling.failed())
+      Tell(Cause::Of(c, trial.judge(), ruling.fault.kind), ruling.fault.detail, start);
     return ruling.state;
   }
 
@@ -153,12 +180,14 @@ class Worker {
     if (board_.costly_count > 0) return;
     board_.current.law = fitting[choice % fitting.size()];
     const double start = board_.meter.Spent();
-    const LawResult result = Watched(c, choice / fitting.size() % panel_.size(), [&](Target& target) {
-      Subject subject(target, *scope_.profile);
-      return CheckLaw(AllLaws()[board_.current.law], subject, c);
-    });
+    const LawResult result =
+        Watched(c, choice / fitting.size() % panel_.size(), [&](Target& target) {
+          Subject subject(target, *scope_.profile);
+          return CheckLaw(AllLaws()[board_.current.law], subject, c);
+        });
     board_.tally.law_checks += result.applies ? 1 : 0;
-    if (!result.breach.empty()) Tell(Cause::Of(c, Judge(c, *scope_.profile), Kind::kLaw), result.breach, start);
+    if (!result.breach.empty())
+      Tell(Cause::Of(c, Judge(c, *scope_.profile), Kind::kLaw), result.breach, start);
   }
 
   const Panel& PanelFor(Op op) const { return board_.isolated.Has(op) ? isolated_ : panel_; }
@@ -217,7 +246,8 @@ class Worker {
 
 }  // namespace
 
-void RunWorker(const PanelFactory& open, const Scope& scope, const Plan& plan, int job, Board& board, int socket) {
+void RunWorker(const PanelFactory& open, const Scope& scope, const Plan& plan, int job,
+               Board& board, int socket) {
   // Large cases would otherwise spend most of their time faulting fresh pages in.
   mallopt(M_MMAP_MAX, plan.huge ? 64 : 0);
   mallopt(M_TRIM_THRESHOLD, 400 << 20);

@@ -11,7 +11,8 @@ Tensor Normalised(const Tensor& indices, const Dims& extents) {
   Tensor normal = Tensor::Uninitialized(DType::kI64, indices.shape());
   for (int64_t i = 0; i < indices.size(); ++i) {
     const int64_t index = indices.Flat(i).ToInt();
-    normal.SetFlat(i, Scalar::FromInt(DType::kI64, index + (index < 0 ? extents[i % extents.size()] : 0)));
+    normal.SetFlat(
+        i, Scalar::FromInt(DType::kI64, index + (index < 0 ? extents[i % extents.size()] : 0)));
   }
   return normal;
 }
@@ -55,7 +56,8 @@ void WholeTuples(Subject& subject, const Case& c) {
   // Gathering from a tensor of its own offsets tells where each element should come from.
   Case tracing = c;
   tracing.inputs[0] = Tensor::Uninitialized(DType::kI64, x.shape());
-  for (int64_t i = 0; i < x.size(); ++i) tracing.inputs[0].SetFlat(i, Scalar::FromInt(DType::kI64, i));
+  for (int64_t i = 0; i < x.size(); ++i)
+    tracing.inputs[0].SetFlat(i, Scalar::FromInt(DType::kI64, i));
   const Tensor sources = subject.Assisted(tracing).Reshaped({answer.size()});
   const Tensor tuples = subject.Assisted({Op::kUnravel, {.shape = x.shape()}, {sources}});
   subject.ExpectSame("the answer", answer, "gather_nd from the same places",
@@ -71,8 +73,9 @@ void ScatterGather(Subject& subject, const Case& c) {
   scatter.attrs.reduction = Reduction::kNone;
   Assume(!Judge(scatter, StrictProfile()).touched().Has(Rule::kDuplicates));
   const Op gather = c.op == Op::kScatterNd ? Op::kGatherNd : Op::kGatherElements;
-  subject.ExpectSame("the update", c.inputs[2], "what is gathered back",
-                     subject.Assisted({gather, {.axis = c.attrs.axis}, {subject(scatter), c.inputs[1]}}));
+  subject.ExpectSame(
+      "the update", c.inputs[2], "what is gathered back",
+      subject.Assisted({gather, {.axis = c.attrs.axis}, {subject(scatter), c.inputs[1]}}));
 }
 
 void ScatterInParts(Subject& subject, const Case& c) {
@@ -99,11 +102,14 @@ void ScatterInParts(Subject& subject, const Case& c) {
 std::vector<Law> IndexLaws() {
   const Ops scatters = OpsOf(Family::kScatter);
   return {
-      {"round-trip", "offsets convert to the other form and back", OpsOf(Family::kOffsets) - Ops{Op::kOneHot}, RoundTrip},
+      {"round-trip", "offsets convert to the other form and back",
+       OpsOf(Family::kOffsets) - Ops{Op::kOneHot}, RoundTrip},
       {"one-hot", "argmax(one_hot(offsets)) == offsets, for either tie", {Op::kOneHot}, OneHot},
-      {"whole-tuples", "a gather takes values from where it takes offsets", OpsOf(Family::kGather), WholeTuples},
+      {"whole-tuples", "a gather takes values from where it takes offsets", OpsOf(Family::kGather),
+       WholeTuples},
       {"flip-twice", "flip(flip(x)) == x", {Op::kFlip}, FlipTwice},
-      {"scatter-gather", "on unique indices, gather reads back what scatter wrote", scatters, ScatterGather},
+      {"scatter-gather", "on unique indices, gather reads back what scatter wrote", scatters,
+       ScatterGather},
       {"scatter-in-parts", "updates may be applied in two steps", scatters, ScatterInParts},
   };
 }

@@ -12,7 +12,8 @@ namespace {
 Tensor Restrided(const Tensor& tensor) {
   Dims strides = tensor.shape();
   int64_t stride = 2;
-  for (int64_t& entry : strides) entry = -std::exchange(stride, stride * std::max<int64_t>(entry, 1));
+  for (int64_t& entry : strides)
+    entry = -std::exchange(stride, stride * std::max<int64_t>(entry, 1));
   return tensor.CopyWithStrides(strides);
 }
 

@@ -15,7 +15,8 @@ Tensor Tolerances(const Subject& subject, const Case& c) {
   Tensor tolerances = Tensor::Uninitialized(DType::kF64, exact.shape);
   int64_t position = 0;
   for (const Approximation& element : exact.elements) {
-    const auto tolerance = static_cast<double>(LossTolerance(c, position, element, subject.profile()[c.op]));
+    const auto tolerance =
+        static_cast<double>(LossTolerance(c, position, element, subject.profile()[c.op]));
     Assume(!element.degenerate && tolerance < 1);
     tolerances.SetFlat(position++, Scalar::FromDouble(DType::kF64, tolerance));
   }
@@ -67,9 +68,14 @@ void Mirror(Subject& subject, const Case& c) {
 
 std::vector<Law> LossLaws() {
   return {
-      {"gradient-at-target", "the gradient at the target is exp(-loss) - 1",
-       {Op::kSoftmaxCrossEntropy, Op::kSoftmaxCrossEntropyGrad}, GradientAtTarget},
-      {"mirror", "negating both x and the condition changes nothing", {Op::kSigmoidCrossEntropy}, Mirror},
+      {"gradient-at-target",
+       "the gradient at the target is exp(-loss) - 1",
+       {Op::kSoftmaxCrossEntropy, Op::kSoftmaxCrossEntropyGrad},
+       GradientAtTarget},
+      {"mirror",
+       "negating both x and the condition changes nothing",
+       {Op::kSigmoidCrossEntropy},
+       Mirror},
   };
 }
 

@@ -25,7 +25,8 @@ Tensor LastByFlip::operator()(const Backend& backend, const Tensor& x) const {
   Tensor indices = backend({op_, attrs_, {flipped}}).RowMajorCopy();
   const int64_t last = SpansOf(x, attrs_).length() - 1;
   for (int64_t i = 0; i < indices.size(); ++i) {
-    Require(indices.dtype() == DType::kI64 && indices.Flat(i).ToInt() >= 0, "bad index ", indices.Flat(i));
+    Require(indices.dtype() == DType::kI64 && indices.Flat(i).ToInt() >= 0, "bad index ",
+            indices.Flat(i));
     indices.SetFlat(i, I64(last - indices.Flat(i).ToInt()));
   }
   return indices;

@@ -20,7 +20,8 @@ void SampleIsMaxPool(Subject& subject, const Case& c) {
 // Small enough that every sum is exact.
 Tensor SmallIntegers(DType dtype, const Dims& shape, int64_t period) {
   Tensor tensor = Tensor::Uninitialized(dtype, shape);
-  for (int64_t i = 0; i < tensor.size(); ++i) tensor.SetFlat(i, Scalar::FromInt(dtype, 1 + i % period));
+  for (int64_t i = 0; i < tensor.size(); ++i)
+    tensor.SetFlat(i, Scalar::FromInt(dtype, 1 + i % period));
   return tensor;
 }
 
@@ -42,7 +43,8 @@ void Adjoint(Subject& subject, const Case& c) {
   const int64_t left = Dot(subject.Assisted({Op::kSample, attrs, {x, indices}}), y);
   attrs.shape = x.shape();
   const int64_t right = Dot(subject.Assisted({Op::kDesample, attrs, {y, indices}}), x);
-  if (left != right) Throw<LawBroken>("sample(x) . y is ", left, ", but x . desample(y) is ", right);
+  if (left != right)
+    Throw<LawBroken>("sample(x) . y is ", left, ", but x . desample(y) is ", right);
 }
 
 }  // namespace

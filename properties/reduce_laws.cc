@@ -94,7 +94,8 @@ void NothingBefore(Subject& subject, const Case& c) {
 void SplitAndMerge(Subject& subject, const Case& c) {
   const Subspans spans = SpansOf(c);
   // Cutting the outermost long axis keeps each part's offsets in one run.
-  const auto* const long_axis = std::ranges::find_if(spans.extents, [](int64_t n) { return n > 1; });
+  const auto* const long_axis =
+      std::ranges::find_if(spans.extents, [](int64_t n) { return n > 1; });
   Assume(long_axis != spans.extents.end() && c.x().size() > 0);
   const int64_t axis = long_axis - spans.extents.begin();
   const int64_t cut = (*long_axis + 2) / 3;
@@ -112,14 +113,16 @@ void SplitAndMerge(Subject& subject, const Case& c) {
   for (int64_t i = 0; i < merged.size(); ++i) {
     const auto value = [&](Scalar found) {
       if (!indices) return found;
-      Require(found.bits < static_cast<uint64_t>(spans.length()), "index ", found, " is out of range");
+      Require(found.bits < static_cast<uint64_t>(spans.length()), "index ", found,
+              " is out of range");
       return spans.Of(c.x(), i).Flat(found.ToInt());
     };
     Scalar later = tail.Flat(i);
     if (indices) later.bits += static_cast<uint64_t>(spans.length() / *long_axis * cut);
     const Scalar a = value(merged.Flat(i));
     const Scalar b = value(later);
-    if (c.attrs.tie == Tie::kFirst ? order.Beats(b, a) : !order.Beats(a, b)) merged.SetFlat(i, later);
+    if (c.attrs.tie == Tie::kFirst ? order.Beats(b, a) : !order.Beats(a, b))
+      merged.SetFlat(i, later);
   }
   subject.ExpectSame("the answer", whole, "the better of the two parts' answers", merged);
 }
@@ -149,11 +152,15 @@ std::vector<Law> ReduceLaws() {
   const Ops arg{Op::kArgmax, Op::kArgmin};
   const Ops all = OpsOf(Family::kReduce);
   return {
-      {"gather-argmax", "gather(x, argmax(x)) == reduce_max(x), in each index form", arg, GatherArgmax},
+      {"gather-argmax", "gather(x, argmax(x)) == reduce_max(x), in each index form", arg,
+       GatherArgmax},
       {"flip", "last == n - 1 - first(flip(x))", arg, Flip},
-      {"index-forms", "the local, global and coords answers convert into each other", arg, IndexForms},
-      {"nothing-before", "nothing before the first winner, or after the last, equals it", arg, NothingBefore},
-      {"split-and-merge", "the answer is the better of the answers for two parts", all, SplitAndMerge},
+      {"index-forms", "the local, global and coords answers convert into each other", arg,
+       IndexForms},
+      {"nothing-before", "nothing before the first winner, or after the last, equals it", arg,
+       NothingBefore},
+      {"split-and-merge", "the answer is the better of the answers for two parts", all,
+       SplitAndMerge},
       {"transpose", "transposing the input transposes the answer", all, Transpose},
       {"flatten", "several axes equal one flattened axis", all, Flatten},
   };

@@ -19,7 +19,8 @@ bool Settled(const Case& c, const Profile& profile) {
   involved.AddIf(traits.Has(Trait::kNegativeZero), Rule::kZeros);
   involved.AddIf(traits.Has(Trait::kDenormal), Rule::kDenormals);
   for (const Rule rule : involved) {
-    if (OpsUnder(rule).Has(c.op) && profile[c.op][rule] != StrictProfile()[c.op][rule]) return false;
+    if (OpsUnder(rule).Has(c.op) && profile[c.op][rule] != StrictProfile()[c.op][rule])
+      return false;
   }
   return true;
 }
@@ -46,8 +47,8 @@ Tensor Subject::Assisted(const Case& c) {
 void Subject::ExpectSame(std::string_view left_name, const Tensor& left,
                          std::string_view right_name, const Tensor& right) const {
   if (left.dtype() != right.dtype() || left.shape() != right.shape()) {
-    Throw<LawBroken>(left_name, " is ", left.dtype(), " ", left.shape(), ", but ", right_name, " is ",
-                     right.dtype(), " ", right.shape());
+    Throw<LawBroken>(left_name, " is ", left.dtype(), " ", left.shape(), ", but ", right_name,
+                     " is ", right.dtype(), " ", right.shape());
   }
   const bool may_flush = std::ranges::any_of(calls_, [&](const Case& c) {
     return profile_[c.op].Allow(Rule::kDenormals, Choice::kFlushed);

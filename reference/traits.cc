@@ -48,7 +48,8 @@ Traits AttrTraits(const Case& c) {
   Traits traits;
   traits.AddIf(rank == 0 || axis_count == 0, kNoAxes);
   traits.AddIf(rank > 1, kMatrix);
-  traits.AddIf(attrs.axis < 0 || Any(attrs.axes.value_or(Dims{}), [](int64_t a) { return a < 0; }),
+  traits.AddIf(attrs.axis < 0 || Any(
+                                     attrs.axes.value_or(Dims{}), [](int64_t a) { return a < 0; }),
                kNegativeAxis);
   traits.AddIf(has_axes && axis_count > 1, kSeveralAxes);
   traits.AddIf(attrs.keepdims, kKeepdims);
@@ -72,7 +73,8 @@ Traits TraitsOf(Scalar value) {
   using enum Trait;
   const DType dtype = value.dtype;
   if (value.bits == 0 || dtype == DType::kBool) return {};
-  if (value.IsNaN()) return value == Scalar::QuietNaN(dtype) ? Traits{kNaN} : Traits{kNaN, kNaNBits};
+  if (value.IsNaN())
+    return value == Scalar::QuietNaN(dtype) ? Traits{kNaN} : Traits{kNaN, kNaNBits};
   if (value.IsZero()) return {kNegativeZero};
   if (value.IsDenormal()) return {kDenormal};
   if (IsFloat(dtype) ? value.Magnitude() >= InfinityBits(dtype) - 1
@@ -94,7 +96,8 @@ Traits SurfaceTraits(const Case& c) {
     traits.AddIf(!input.IsRowMajor(), Trait::kStrided);
     traits.AddIf(input.placement().misalign != 0, Trait::kMisaligned);
     traits.AddIf(input.placement().at_page_end, Trait::kPageEnd);
-    traits.AddIf(operands[i].role == Role::kIndex && input.dtype() != DType::kI64, Trait::kIndexType);
+    traits.AddIf(operands[i].role == Role::kIndex && input.dtype() != DType::kI64,
+                 Trait::kIndexType);
     if (operands[i].role != Role::kData) continue;
     for (const Scalar value : input) traits = traits | TraitsOf(value);
   }

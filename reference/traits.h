@@ -53,12 +53,25 @@ enum class Trait : uint8_t {
 using Traits = EnumSet<Trait>;
 
 inline NameList NamesOf(Trait) {
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"nan", "nan-bits", "negative-zero", "denormal", "extreme", "negative", "digits", "tie",
-       "duplicates", "negative-index", "out-of-range", "smaller-indices", "index-type", "empty",
-       "no-axes", "matrix", "strided", "misaligned", "page-end", "negative-axis", "several-axes",
-       "keepdims", "last", "index-form", "batch-dims", "add", "mul", "max", "min", "stride",
-       "dilation", "padding", "border", "malformed", "earlier-calls"});
+  static constexpr auto kNames =
+      std::to_array<std::string_view>({"nan",           "nan-bits",
+                                       "negative-zero", "denormal",
+                                       "extreme",       "negative",
+                                       "digits",        "tie",
+                                       "duplicates",    "negative-index",
+                                       "out-of-range",  "smaller-indices",
+                                       "index-type",    "empty",
+                                       "no-axes",       "matrix",
+                                       "strided",       "misaligned",
+                                       "page-end",      "negative-axis",
+                                       "several-axes",  "keepdims",
+                                       "last",          "index-form",
+                                       "batch-dims",    "add",
+                                       "mul",           "max",
+                                       "min",           "stride",
+                                       "dilation",      "padding",
+                                       "border",        "malformed",
+                                       "earlier-calls"});
   return kNames;
 }
 

@@ -64,7 +64,8 @@ Tensor AsIndices(Ingredients& in, const Tensor& positions, const Dims& extents) 
   const DType dtype = in.index_dtype;
   const int64_t lowest = Scalar::Lowest(dtype).ToInt();
   const int64_t highest = Scalar::Highest(dtype).ToInt();
-  const int64_t negative_one_in = in.Defines(Rule::kNegativeIndex) ? draw.Pick({0, 0, 0, 0, 1, 2, 2, 16}) : 0;
+  const int64_t negative_one_in =
+      in.Defines(Rule::kNegativeIndex) ? draw.Pick({0, 0, 0, 0, 1, 2, 2, 16}) : 0;
   const bool stray = draw.OneIn(24) && in.Defines(Rule::kOutOfRange) && positions.size() > 0;
   Draw noise = draw.Fork();
 
@@ -82,7 +83,8 @@ Tensor AsIndices(Ingredients& in, const Tensor& positions, const Dims& extents) 
       indices.SetFlat(at, Scalar::FromInt(dtype, std::clamp(index, lowest, highest)));
     }
   }
-  const bool may_broadcast = extents.size() <= 1 && !MustBeUnique(in) && in.op != Op::kGlobalToLocal;
+  const bool may_broadcast =
+      extents.size() <= 1 && !MustBeUnique(in) && in.op != Op::kGlobalToLocal;
   return LayOut(in.layouts, indices.Reshaped(positions.shape()), may_broadcast);
 }
 

@@ -12,7 +12,9 @@ Dims DrawStrides(Draw& draw, const Dims& shape, bool may_broadcast) {
   // Each departure comes alone about as often as with others.
   enum Departure : uint8_t { kPermuted, kGaps, kReversed, kBroadcast, kMixed };
   const int chosen = draw.Weighted({5, 4, 3, 1, 3});
-  const auto has = [&](Departure one) { return chosen == one || (chosen == kMixed && draw.OneIn(2)); };
+  const auto has = [&](Departure one) {
+    return chosen == one || (chosen == kMixed && draw.OneIn(2));
+  };
   Dims order = Dims::Iota(shape.size());  // From the fastest axis to the slowest.
   if (!has(kPermuted)) {
     std::ranges::reverse(order);
@@ -58,7 +60,7 @@ Tensor LayOut(Draw& draw, const Tensor& values, bool may_broadcast) {
   const Placement placement = DrawPlacement(draw);
   const Dims strides = draw.Below(16) < 9 ? RowMajorStrides(values.shape())
                                           : DrawStrides(draw, values.shape(), may_broadcast);
-  Tensor laid = strides == values.strides() ? values
+  Tensor laid = strides == values.strides()                  ? values
                 : strides == RowMajorStrides(values.shape()) ? values.Reshaped(values.shape())
                                                              : values.CopyWithStrides(strides);
   laid.set_placement(placement);

@@ -42,8 +42,8 @@ Case BySubspan(Ingredients& in) {
   Case c{in.op, {.shape = shape}};
   if (in.op == Op::kOneHot) c.attrs.dtype = in.dtype;
   const Subspans spans = Subspans::Over(shape, axes);
-  const Tensor offsets =
-      DrawPositions(in, 1, spans.count(), spans.length()).Reshaped(OffsetsShape(in.attrs, shape, axes));
+  const Tensor offsets = DrawPositions(in, 1, spans.count(), spans.length())
+                             .Reshaped(OffsetsShape(in.attrs, shape, axes));
   const bool global = in.op == Op::kGlobalToLocal;
   for (int64_t i = 0; global && spans.length() > 0 && i < offsets.size(); ++i) {
     const int64_t offset = Ravel(spans.CoordsOf(i, offsets.Flat(i).ToInt()), shape);

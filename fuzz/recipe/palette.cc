@@ -49,7 +49,8 @@ Scalar SpecialInteger(Draw& draw, DType dtype) {
     case 2:
       return Scalar::FromInt(dtype, draw.Between(-1, 1));
     default:
-      const int power = std::min(draw.Pick({7, 8, 15, 16, 24, 31, 32, 53, 62, 63}), BitsOf(dtype) - 1);
+      const int power =
+          std::min(draw.Pick({7, 8, 15, 16, 24, 31, 32, 53, 62, 63}), BitsOf(dtype) - 1);
       const uint64_t edge = (uint64_t{1} << power) + static_cast<uint64_t>(draw.Between(-1, 1));
       return FromBits(dtype, IsSigned(dtype) && draw.OneIn(3) ? 0 - edge : edge);
   }
@@ -69,7 +70,8 @@ Scalar Neighbour(Scalar value, int64_t steps) {
 Scalar DrawNaN(Draw& draw, DType dtype) {
   if (!draw.OneIn(3)) return Scalar::QuietNaN(dtype);
   const uint64_t payloads = SmallestNormalBits(dtype) - 1;
-  const auto payload = draw.Pick<uint64_t>({payloads / 2 + 1, 1, payloads, (draw.Bits() & payloads) | 2});
+  const auto payload =
+      draw.Pick<uint64_t>({payloads / 2 + 1, 1, payloads, (draw.Bits() & payloads) | 2});
   return {dtype, (draw.OneIn(3) ? 0 : SignBit(dtype)) | InfinityBits(dtype) | payload};
 }
 

@@ -50,13 +50,16 @@ AxisGeometry DrawAxis(Ingredients& in, int64_t extent, bool padded, int64_t& wor
 
 void DrawGeometry(Ingredients& in, const Dims& shape, int first_pooled, Attrs& attrs) {
   const bool automatic = !in.Supports(Attr::kPadding) || in.attrs.OneIn(8);
-  const bool unpadded = automatic || in.attrs.OneIn(3) ||
-                        (attrs.pool_index != PoolIndex::kWindow && attrs.border == Border::kConstant);
+  const bool unpadded =
+      automatic || in.attrs.OneIn(3) ||
+      (attrs.pool_index != PoolIndex::kWindow && attrs.border == Border::kConstant);
   int64_t work = in.room > 4096 ? 4 : 12;
   int64_t size = ElementCount(shape);
   for (int i = 0; i < shape.size(); ++i) {
-    const bool padded = !unpadded && size / std::max<int64_t>(shape[i], 1) * (shape[i] + 12) <= 4 * in.limit;
-    const AxisGeometry axis = i < first_pooled ? AxisGeometry{} : DrawAxis(in, shape[i], padded, work);
+    const bool padded =
+        !unpadded && size / std::max<int64_t>(shape[i], 1) * (shape[i] + 12) <= 4 * in.limit;
+    const AxisGeometry axis =
+        i < first_pooled ? AxisGeometry{} : DrawAxis(in, shape[i], padded, work);
     if (shape[i] > 0) size = size / shape[i] * std::max(shape[i], axis.Outputs(shape[i]));
     attrs.window.push_back(axis.window);
     if (in.Supports(Attr::kStride)) attrs.stride.push_back(axis.stride);
@@ -87,8 +90,8 @@ Tensor DrawPoolIndices(Ingredients& in, const Attrs& attrs, const Windows& windo
   if (attrs.pool_index != PoolIndex::kWindow) {
     const int first = attrs.pool_index == PoolIndex::kPlane ? kFirstSpatialAxis : 0;
     const int64_t extent = ElementCount(windows.input().From(first));
-    const Tensor positions =
-        DrawPositions(in, ElementCount(output.Sub(0, first)), ElementCount(output.From(first)), extent);
+    const Tensor positions = DrawPositions(in, ElementCount(output.Sub(0, first)),
+                                           ElementCount(output.From(first)), extent);
     return AsIndices(in, positions.Reshaped(output), {extent});
   }
   const int64_t cells = ElementCount(attrs.window);
@@ -97,7 +100,8 @@ Tensor DrawPoolIndices(Ingredients& in, const Attrs& attrs, const Windows& windo
   // An ignored border cannot be pointed at, so such an index moves on to the next cell inside.
   for (const Dims& at : Coordinates(output)) {
     int64_t cell = positions.At(at).ToInt();
-    for (int64_t tries = cells; tries > 0 && !windows.Source(at, Unravel(cell, attrs.window)); --tries) {
+    for (int64_t tries = cells; tries > 0 && !windows.Source(at, Unravel(cell, attrs.window));
+         --tries) {
       cell = (cell + 1) % cells;
     }
     positions.Set(at, Scalar::FromInt(DType::kI64, cell));
@@ -111,7 +115,8 @@ Decoded PoolRecipe(Ingredients& in) {
   Case c{in.op, DrawModes(in)};
   // Batch and channel axes come first, as most systems have it, or every axis is pooled.
   const PoolIndex index = c.attrs.pool_index;
-  const bool planes = index == PoolIndex::kPlane || !in.attrs.OneIn(index == PoolIndex::kWindow ? 2 : 8);
+  const bool planes =
+      index == PoolIndex::kPlane || !in.attrs.OneIn(index == PoolIndex::kWindow ? 2 : 8);
   const int rank = planes ? kFirstSpatialAxis + 1 + in.attrs.Weighted({3, 4, 1}) : DrawRank(in, 0);
   const int first_pooled = planes ? kFirstSpatialAxis : 0;
   const Dims shape = DrawShape(in, rank, Dims::Iota(rank).From(first_pooled));

@@ -13,7 +13,8 @@ constexpr int64_t kMostSearchRoom = int64_t{1} << 17;
 // The chance of twice the room is half as great, so each order of size gets an equal share of time.
 // It hangs on the digest, not on a byte, or the corpus would drift to large and slow cases.
 int64_t SearchRoom(uint64_t digest) {
-  return kMostSearchRoom / (1 + static_cast<int64_t>(digest % (kMostSearchRoom / kLeastSearchRoom)));
+  return kMostSearchRoom /
+         (1 + static_cast<int64_t>(digest % (kMostSearchRoom / kLeastSearchRoom)));
 }
 
 // Room for a dictated length, with other axes beside it while that is cheap.
@@ -58,7 +59,8 @@ Decoded Decode(const Recipe& recipe, const Scope& scope) {
   const Op op = scope.ops.Has(recipe.NamedOp()) ? recipe.NamedOp() : scope.ops.Nth(digest);
   const auto section = [&](size_t number, bool anew) {
     if (anew) return Draw(Hash(digest, number, recipe.take));
-    const auto rest = recipe.input().subspan(std::min(recipe.size, 1 + number * Recipe::kSectionBytes));
+    const auto rest =
+        recipe.input().subspan(std::min(recipe.size, 1 + number * Recipe::kSectionBytes));
     return Draw(Hash(digest, number), rest.first(std::min(rest.size(), Recipe::kSectionBytes)));
   };
   const bool retake = recipe.take > 0;

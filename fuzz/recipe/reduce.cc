@@ -21,7 +21,9 @@ Needles PlantNeedles(Ingredients& in, const Attrs& attrs, int64_t count, int64_t
   Draw& draw = in.values;
   const bool max = DirectionOf(in.op) == Direction::kMax;
   const bool flag = in.dtype == DType::kBool;
-  const int64_t least = flag ? (max ? 0 : 1) : kUnsignedTypes.Has(in.dtype) ? 1 : draw.Pick({1, -20});
+  const int64_t least = flag                           ? (max ? 0 : 1)
+                        : kUnsignedTypes.Has(in.dtype) ? 1
+                                                       : draw.Pick({1, -20});
   const int64_t most = flag ? least : least + draw.Pick({0, 9});
   const Scalar needle = IsFloat(in.dtype) && draw.OneIn(5)
                             ? DrawNaN(draw, in.dtype)
@@ -34,7 +36,8 @@ Needles PlantNeedles(Ingredients& in, const Attrs& attrs, int64_t count, int64_t
     const int64_t twin = draw.OneIn(4) ? DrawPosition(draw, length, -1) : late;
     for (const int64_t position : {late, twin}) needles.rows.Set({row, position}, needle);
     const int64_t winner = attrs.tie == Tie::kFirst ? std::min(late, twin) : std::max(late, twin);
-    needles.answers.SetFlat(row, gives_indices ? Scalar::FromInt(attrs.index_dtype, winner) : needle);
+    needles.answers.SetFlat(row,
+                            gives_indices ? Scalar::FromInt(attrs.index_dtype, winner) : needle);
   }
   return needles;
 }
@@ -69,7 +72,8 @@ Decoded ReduceRecipe(Ingredients& in) {
   attrs.keepdims = in.Supports(Attr::kKeepdims) && in.attrs.OneIn(3);
   if (Info(in.op).result == Role::kIndex) {
     if (in.Supports(Attr::kTie) && in.attrs.Below(5) < 2) attrs.tie = Tie::kLast;
-    if (in.Supports(Attr::kIndex)) attrs.index = static_cast<IndexForm>(in.attrs.Weighted({4, 1, 1}));
+    if (in.Supports(Attr::kIndex))
+      attrs.index = static_cast<IndexForm>(in.attrs.Weighted({4, 1, 1}));
     if (in.Supports(Attr::kIndexDType)) attrs.index_dtype = in.index_dtype;
   }
   const Dims shape = DrawShape(in, rank, axes);

@@ -34,12 +34,15 @@ Decoded ScatterRecipe(Ingredients& in) {
     return {WithOperands(in, attrs, shape, indices, indices.shape())};
   }
   const int rank = DrawRank(in, 0);
-  const auto length = static_cast<int>(rank == 0 || in.attrs.OneIn(10) ? 0 : in.attrs.Between(1, rank));
+  const auto length =
+      static_cast<int>(rank == 0 || in.attrs.OneIn(10) ? 0 : in.attrs.Between(1, rank));
   const Dims shape = DrawShape(in, rank, Dims::Iota(length));
   const Dims slice = shape.From(length);
   const int tuple_rank = std::min(in.attrs.Weighted({1, 5, 2, 1}), kMaxRank - slice.size());
-  const Dims tuples = DrawIndexShape(in, tuple_rank, std::max<int64_t>(ElementCount(slice), length));
-  return {WithOperands(in, attrs, shape, DrawTuples(in, tuples, shape.Sub(0, length)), tuples + slice)};
+  const Dims tuples =
+      DrawIndexShape(in, tuple_rank, std::max<int64_t>(ElementCount(slice), length));
+  return {
+      WithOperands(in, attrs, shape, DrawTuples(in, tuples, shape.Sub(0, length)), tuples + slice)};
 }
 
 }  // namespace tiebreak::recipe

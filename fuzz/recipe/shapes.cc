@@ -106,13 +106,16 @@ Dims DrawShape(Ingredients& in, int rank, const Dims& focus) {
   if (rank == 0) return {};
   // Elsewhere such a length makes as long a result, which is too slow to check.
   const bool pinned = in.length > kMostIndices && Info(in.op).family != Family::kReduce;
-  const int64_t axis =
-      focus.empty() || (!pinned && draw.OneIn(4)) ? draw.Below(rank) : focus[draw.Below(focus.size())];
+  const int64_t axis = focus.empty() || (!pinned && draw.OneIn(4))
+                           ? draw.Below(rank)
+                           : focus[draw.Below(focus.size())];
   if (in.count > 0) {
     // The indices multiply the other axes, so those must leave them room.
     const int64_t along = focus.empty() ? axis : focus[0];
-    const int64_t extent = DrawExtent(draw, draw.OneIn(3) ? in.count : std::min(in.room, kMinorRoom));
-    return WithLength(draw, rank, along, 1, in.room / std::max(in.count, extent)).With(along, extent);
+    const int64_t extent =
+        DrawExtent(draw, draw.OneIn(3) ? in.count : std::min(in.room, kMinorRoom));
+    return WithLength(draw, rank, along, 1, in.room / std::max(in.count, extent))
+        .With(along, extent);
   }
   if (in.length > 0) {
     if (rank > 1 && !pinned && draw.OneIn(3)) return Factor(draw, rank, in.length, in.limit);

@@ -51,7 +51,8 @@ void SpoilAttr(Draw& draw, Attr attr, Case& c) {
     case Attr::kDilation:
       return SpoilList(draw, attrs.dilation, {0, -1, INT64_MAX});
     case Attr::kPadding:
-      attrs.padding.before = attrs.padding.after = Dims::Filled(static_cast<int>(draw.Between(1, 4)), -1);
+      attrs.padding.before = attrs.padding.after =
+          Dims::Filled(static_cast<int>(draw.Between(1, 4)), -1);
       return;
     case Attr::kIndex:
       attrs.index = IndexForm::kCoords;

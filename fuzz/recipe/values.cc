@@ -32,7 +32,8 @@ void Repeat(const Tensor& dense, int64_t period) {
 }
 
 template <class Generator>
-Tensor Generate(DType dtype, const Dims& shape, const Generator& value_at, int64_t period = kPeriod) {
+Tensor Generate(DType dtype, const Dims& shape, const Generator& value_at,
+                int64_t period = kPeriod) {
   Tensor tensor = Tensor::Uninitialized(dtype, shape);
   for (int64_t i = 0; i < std::min(tensor.size(), period); ++i) Put(tensor, i, value_at(i));
   Repeat(tensor, period);
@@ -94,7 +95,8 @@ Tensor ConflictingHalves(Draw& draw, DType dtype, const Dims& shape) {
   const uint64_t top = uint64_t{1} << (half - 1);
   Draw noise = draw.Fork();
   return Generate(dtype, shape, [&](int64_t) {
-    const auto lower = noise.Pick<uint64_t>({0, 1, top - 1, top, 2 * top - 1, noise.Bits() % (2 * top)});
+    const auto lower =
+        noise.Pick<uint64_t>({0, 1, top - 1, top, 2 * top - 1, noise.Bits() % (2 * top)});
     return FromBits(dtype, (upper ^ static_cast<uint64_t>(noise.Below(uppers))) << half | lower);
   });
 }
@@ -108,8 +110,8 @@ Tensor Ramps(Draw& draw, DType dtype, const Dims& shape) {
   const Scalar first = Scalar::FromInt(dtype, start);
   const bool rising = draw.OneIn(2);
   return Generate(
-      dtype, shape, [&](int64_t i) { return Neighbour(first, (rising ? i : length - 1 - i) >> shift); },
-      length);
+      dtype, shape,
+      [&](int64_t i) { return Neighbour(first, (rising ? i : length - 1 - i) >> shift); }, length);
 }
 
 Tensor Distinct(Draw& draw, DType dtype, const Dims& shape) {
@@ -120,15 +122,16 @@ Tensor Distinct(Draw& draw, DType dtype, const Dims& shape) {
   return Generate(dtype, shape, [&](int64_t i) {
     const int64_t rank = (first + i * step) % count;
     if (dtype == DType::kBool) return FromBits(dtype, Hash(rank, first));
-    return IsFloat(dtype) && SizeOf(dtype) == 2 ? Neighbour(least, rank) : Scalar::FromInt(dtype, rank + 1);
+    return IsFloat(dtype) && SizeOf(dtype) == 2 ? Neighbour(least, rank)
+                                                : Scalar::FromInt(dtype, rank + 1);
   });
 }
 
 Tensor Background(Draw& draw, DType dtype, const Dims& shape) {
   switch (draw.Weighted({6, 5, 4, 4, 6, 2, 2, 2, 3})) {
     case 0:
-      return Tensor::Full(shape, IsFloat(dtype) && draw.OneIn(8) ? DrawNaN(draw, dtype)
-                                                                 : DrawNumber(draw, dtype));
+      return Tensor::Full(
+          shape, IsFloat(dtype) && draw.OneIn(8) ? DrawNaN(draw, dtype) : DrawNumber(draw, dtype));
     case 1:
       return Alphabet(draw, dtype, shape);
     case 2:
@@ -174,12 +177,14 @@ Plant DrawPlant(Draw& draw, Scalar best, Direction direction, const Plant* previ
     case 0:
       return {Neighbour(best, up), run};
     case 1:
-      return {Neighbour(best, up * (int64_t{1} << (IsFloat(dtype) ? FractionBits(dtype) : 3))), run};
+      return {Neighbour(best, up * (int64_t{1} << (IsFloat(dtype) ? FractionBits(dtype) : 3))),
+              run};
     case 2: {
       const Scalar twin = previous != nullptr ? previous->value : best;
       // Equal without being identical, where the type allows.
       if (twin.IsNaN() && draw.OneIn(2)) return {DrawNaN(draw, dtype), run};
-      return {IsFloat(dtype) && twin.IsZero() ? Scalar{dtype, twin.bits ^ SignBit(dtype)} : twin, run};
+      return {IsFloat(dtype) && twin.IsZero() ? Scalar{dtype, twin.bits ^ SignBit(dtype)} : twin,
+              run};
     }
     case 3:
       return {DrawNaN(draw, dtype), run || draw.OneIn(6)};
@@ -202,7 +207,9 @@ void PlantRow(Draw& draw, const Tensor& rows, int64_t row, std::span<const Plant
 }  // namespace
 
 int64_t DrawPosition(Draw& draw, int64_t length, int64_t previous) {
-  const auto block = [&] { return int64_t{1} << draw.Below(std::bit_width(static_cast<uint64_t>(length))); };
+  const auto block = [&] {
+    return int64_t{1} << draw.Below(std::bit_width(static_cast<uint64_t>(length)));
+  };
   switch (draw.Weighted({2, 3, 3, 3, previous >= 0 ? 5 : 0, 5})) {
     case 0:
       return 0;
@@ -212,7 +219,8 @@ int64_t DrawPosition(Draw& draw, int64_t length, int64_t previous) {
       return length - 1 - draw.Below(std::min<int64_t>(length, draw.Pick({4, 16, 64})));
     case 3: {
       const int64_t size = block();
-      const int64_t edge = size * draw.Pick<int64_t>({1, length / size, draw.Between(1, length / size)});
+      const int64_t edge =
+          size * draw.Pick<int64_t>({1, length / size, draw.Between(1, length / size)});
       return std::clamp<int64_t>(edge + draw.Between(-1, 1), 0, length - 1);
     }
     case 4: {

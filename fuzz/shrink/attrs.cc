@@ -24,7 +24,8 @@ void ShrinkAxes(Shrinker& shrinker) {
   if (!Info(shrinker.best().op).attrs.Has(Attr::kAxes)) return;
   const Dims axes = NormalAxes(shrinker.best().attrs.axes, rank);
   for (const int64_t axis : axes) {
-    if (axes.size() > 1 && Attempt(shrinker, [&](Attrs& attrs) { attrs.axes = Dims{axis}; })) return;
+    if (axes.size() > 1 && Attempt(shrinker, [&](Attrs& attrs) { attrs.axes = Dims{axis}; }))
+      return;
   }
   if (!shrinker.best().attrs.axes) return;
   Attempt(shrinker, [&](Attrs& attrs) { attrs.axes = axes; });
@@ -45,7 +46,8 @@ void ShrinkWindows(Shrinker& shrinker) {
       return Attempt(shrinker, [&](Attrs& attrs) {
         Dims& values = *std::array{&attrs.padding.before, &attrs.padding.after, &attrs.stride,
                                    &attrs.dilation, &attrs.window}[list];
-        if (!values.empty()) values[axis] = std::max(least, std::min(values[axis] / divisor, values[axis] - 1));
+        if (!values.empty())
+          values[axis] = std::max(least, std::min(values[axis] / divisor, values[axis] - 1));
       });
     };
     for (int axis = 0; axis < input.size(); ++axis) {

@@ -54,7 +54,8 @@ double Intricacy(Scalar value) {
   if (traits.Has(Trait::kDenormal)) return 6000 + negative + (value.Magnitude() > 1 ? 1 : 0);
   if (traits.Has(Trait::kExtreme)) return 5000 + negative + (value.IsInfinite() ? 0 : 1);
   if (!traits.Has(Trait::kDigits)) return negative + magnitude;
-  return (magnitude == std::trunc(magnitude) ? 600 : 2000) + negative + std::abs(std::log2(magnitude));
+  return (magnitude == std::trunc(magnitude) ? 600 : 2000) + negative +
+         std::abs(std::log2(magnitude));
 }
 
 std::optional<std::vector<Scalar>> DistinctValues(const Case& c) {
@@ -63,7 +64,8 @@ std::optional<std::vector<Scalar>> DistinctValues(const Case& c) {
   for (const size_t operand : OperandsIn(c, Role::kData)) {
     std::optional<Scalar> previous;
     for (const Scalar value : c.inputs[operand]) {
-      if (value != std::exchange(previous, value) && seen.insert(value.bits).second) values.push_back(value);
+      if (value != std::exchange(previous, value) && seen.insert(value.bits).second)
+        values.push_back(value);
       if (values.size() > kMostDistinct) return std::nullopt;
     }
   }
@@ -89,13 +91,14 @@ Case Substituted(const Case& c, const std::vector<Scalar>& from, const std::vect
   for (size_t i = 0; i < from.size(); ++i) images[from[i].bits] = to[i];
   Case substituted = c;
   for (const size_t operand : OperandsIn(c, Role::kData)) {
-    substituted.inputs[operand] =
-        Mapped(c.inputs[operand], to.front().dtype, [&](Scalar value) { return images.at(value.bits); });
+    substituted.inputs[operand] = Mapped(c.inputs[operand], to.front().dtype,
+                                         [&](Scalar value) { return images.at(value.bits); });
   }
   return substituted;
 }
 
-std::optional<std::vector<Scalar>> Ranked(const std::vector<Scalar>& values, DType dtype, bool keep_kinds) {
+std::optional<std::vector<Scalar>> Ranked(const std::vector<Scalar>& values, DType dtype,
+                                          bool keep_kinds) {
   const auto ordinary_negative = [](Scalar value) { return TraitsOf(value).Has(Trait::kNegative); };
   int64_t rank = keep_kinds ? -std::ranges::count_if(values, ordinary_negative) - 1 : -1;
   std::vector<Scalar> ranked;
@@ -104,7 +107,9 @@ std::optional<std::vector<Scalar>> Ranked(const std::vector<Scalar>& values, DTy
     if (value.IsNaN()) {
       if (!IsFloat(dtype)) return std::nullopt;
       const uint64_t sign = keep_kinds && value.HasSignBit() ? SignBit(dtype) : 0;
-      ranked.push_back(keep_kinds && dtype == value.dtype ? value : Scalar{dtype, sign | Scalar::QuietNaN(dtype).bits});
+      ranked.push_back(keep_kinds && dtype == value.dtype
+                           ? value
+                           : Scalar{dtype, sign | Scalar::QuietNaN(dtype).bits});
     } else if (const auto special = keep_kinds ? Counterpart(value, dtype) : std::nullopt) {
       ranked.push_back(*special);
     } else {
@@ -139,7 +144,8 @@ void FillByHalves(Shrinker& shrinker, size_t operand, Scalar filler) {
   }
 }
 
-void SimplifyEach(Shrinker& shrinker, size_t operand, const std::function<std::vector<Scalar>(Scalar)>& simpler) {
+void SimplifyEach(Shrinker& shrinker, size_t operand,
+                  const std::function<std::vector<Scalar>(Scalar)>& simpler) {
   const int64_t size = shrinker.best().inputs[operand].size();
   for (int64_t i = 0; size <= kMostElementsTriedSingly && i < size; ++i) {
     const Scalar value = shrinker.best().inputs[operand].Flat(i);

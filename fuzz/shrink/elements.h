@@ -26,11 +26,13 @@ Case Substituted(const Case& c, const std::vector<Scalar>& from, const std::vect
 
 // Whole numbers of `dtype` in the order of `values`. With `keep_kinds`, signs, zeros, denormals and
 // limits stay what they are. NaN always does. Nothing if they do not fit.
-std::optional<std::vector<Scalar>> Ranked(const std::vector<Scalar>& values, DType dtype, bool keep_kinds);
+std::optional<std::vector<Scalar>> Ranked(const std::vector<Scalar>& values, DType dtype,
+                                          bool keep_kinds);
 
 // Sets as much of an operand as it can to `filler`, by halves.
 void FillByHalves(Shrinker& shrinker, size_t operand, Scalar filler);
 // Tries each of `simpler(value)` for each element of a small operand.
-void SimplifyEach(Shrinker& shrinker, size_t operand, const std::function<std::vector<Scalar>(Scalar)>& simpler);
+void SimplifyEach(Shrinker& shrinker, size_t operand,
+                  const std::function<std::vector<Scalar>(Scalar)>& simpler);
 
 }  // namespace tiebreak

@@ -15,7 +15,9 @@ constexpr int64_t kMostPlaces = 16;
 // Below this, a case is small because of its values, and its size is not worth a remark.
 constexpr int64_t kLeastThreshold = 5;
 
-int64_t PowerBelow(int64_t n) { return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1))); }
+int64_t PowerBelow(int64_t n) {
+  return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1)));
+}
 
 bool Malformed(const Case& c) { return Judge(c, StrictProfile()).malformed(); }
 
@@ -31,8 +33,10 @@ class Cutter {
     int64_t passing = 2;
     // Thresholds sit at powers of two, so those and the length just under are tried first.
     for (int64_t power = PowerBelow(extent()); power > passing; power = PowerBelow(extent())) {
-      if (!CutTo(power)) passing = power;
-      else if (!CutTo(power - 1)) return;
+      if (!CutTo(power))
+        passing = power;
+      else if (!CutTo(power - 1))
+        return;
     }
     while (extent() - passing > 1 && !shrinker_.stopped()) {
       const int64_t length = passing + (extent() - passing) / 2;
@@ -66,7 +70,8 @@ class Cutter {
   // Keeps the tail, the head, or both ends.
   bool CutTo(int64_t length) {
     const int64_t count = extent() - length;
-    return count > 0 && (Try(0, count) || Try(length, count) || (length > 1 && Try(length / 2, count)));
+    return count > 0 &&
+           (Try(0, count) || Try(length, count) || (length > 1 && Try(length / 2, count)));
   }
 
   Shrinker& shrinker_;
@@ -118,7 +123,8 @@ void ShrinkExtents(Shrinker& shrinker) {
 std::string DescribeThreshold(const Case& shrunk, const Probe& probe) {
   if (Malformed(shrunk)) return "";
   const std::vector<Link> links = LinksOf(shrunk);
-  const auto longest = std::ranges::max_element(links, {}, [&](const Link& link) { return ExtentOf(shrunk, link); });
+  const auto longest =
+      std::ranges::max_element(links, {}, [&](const Link& link) { return ExtentOf(shrunk, link); });
   const int64_t extent = longest == links.end() ? 0 : ExtentOf(shrunk, *longest);
   if (extent < kLeastThreshold) return "";
   std::optional<Case> shorter;
@@ -130,8 +136,9 @@ std::string DescribeThreshold(const Case& shrunk, const Probe& probe) {
   if (SizeOf(shrunk) == extent) {
     return Cat("passes at ", extent - 1, of_data ? " elements" : " indices", ", fails at ", extent);
   }
-  return Cat("passes at ", extent - 1, of_data ? Cat(" elements on axis ", longest->data_axis) : " indices",
-             ", fails at ", extent);
+  return Cat("passes at ", extent - 1,
+             of_data ? Cat(" elements on axis ", longest->data_axis) : " indices", ", fails at ",
+             extent);
 }
 
 }  // namespace tiebreak

@@ -27,14 +27,16 @@ void ShrinkLayout(Shrinker& shrinker, size_t operand) {
   const int rank = shrinker.best().inputs[operand].rank();
   attempt([&](Layout& layout) { layout = RowMajor(rank, {}); });
   attempt([](Layout& layout) { layout.placement = {}; });
-  attempt([](Layout& layout) { layout.placement.misalign = std::min(layout.placement.misalign, 1); });
+  attempt(
+      [](Layout& layout) { layout.placement.misalign = std::min(layout.placement.misalign, 1); });
   attempt([&](Layout& layout) { layout = RowMajor(rank, layout.placement); });
   if (shrinker.large()) return;
   attempt([&](Layout& layout) { layout.order = RowMajor(rank, {}).order; });
   for (int axis = 0; axis < rank; ++axis) {
     attempt([&](Layout& layout) { layout.step[axis] = 1; });
     attempt([&](Layout& layout) { layout.pad[axis] = 0; });
-    attempt([&](Layout& layout) { layout.step[axis] = std::clamp<int64_t>(layout.step[axis], -1, 2); });
+    attempt(
+        [&](Layout& layout) { layout.step[axis] = std::clamp<int64_t>(layout.step[axis], -1, 2); });
   }
 }
 
@@ -50,7 +52,8 @@ Layout Layout::Of(const Tensor& tensor) {
   int64_t span = 1;
   for (const int64_t axis : layout.order) {
     const int64_t stride = std::abs(strides[axis]);
-    layout.step[axis] = stride == 0 ? 0 : std::max<int64_t>(stride / span, 1) * (strides[axis] / stride);
+    layout.step[axis] =
+        stride == 0 ? 0 : std::max<int64_t>(stride / span, 1) * (strides[axis] / stride);
     layout.pad[axis] = stride > span ? stride % span : 0;
     if (stride != 0) span = stride * std::max<int64_t>(tensor.shape()[axis], 1);
   }

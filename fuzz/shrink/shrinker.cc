@@ -13,7 +13,8 @@ bool Shrinker::Try(const Case& candidate, Traits may_gain) {
 }
 
 bool Shrinker::Run() {
-  const auto passes = {ShrinkLayouts, ShrinkAttrs, ShrinkExtents, ShrinkIndices, ShrinkTypes, ShrinkValues};
+  const auto passes = {ShrinkLayouts, ShrinkAttrs, ShrinkExtents,
+                       ShrinkIndices, ShrinkTypes, ShrinkValues};
   // Every step makes the case simpler, so this ends: when each pass in turn has found none.
   for (size_t turn = 0, idle = 0; idle < passes.size() && !stopped(); ++turn) {
     const int64_t before = steps_;

@@ -1,6 +1,7 @@
 // Makes a failing case as small and as plain as it can be while it still fails for its own reason.
 //
-// A step may lose traits but not gain them. That is what keeps a case from sliding to another fault.
+// A step may lose traits but not gain them. That is what keeps a case from sliding to another
+// fault.
 #pragma once
 
 #include <functional>
@@ -19,7 +20,10 @@ class Shrinker {
  public:
   // `failing` has `traits`. Once `exhausted` says so, no more steps are tried.
   Shrinker(Case failing, Traits traits, Probe probe, std::function<bool()> exhausted)
-      : best_(std::move(failing)), traits_(traits), probe_(std::move(probe)), exhausted_(std::move(exhausted)) {}
+      : best_(std::move(failing)),
+        traits_(traits),
+        probe_(std::move(probe)),
+        exhausted_(std::move(exhausted)) {}
 
   // Whether it went on until no step was left.
   bool Run();

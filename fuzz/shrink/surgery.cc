@@ -12,7 +12,8 @@ namespace {
 constexpr int64_t kNone = Link::kNone;
 
 Dims DataShape(const Case& c) {
-  return Info(c.op).family == Family::kPool ? PooledInput(c) : c.attrs.shape.value_or(c.x().shape());
+  return Info(c.op).family == Family::kPool ? PooledInput(c)
+                                            : c.attrs.shape.value_or(c.x().shape());
 }
 
 // What the index operand ranges over.
@@ -57,7 +58,8 @@ struct Cut {
   }
 };
 
-// An offset into `extents`, after the cut on `axis`. It keeps its sign, and stays out of range if it was.
+// An offset into `extents`, after the cut on `axis`. It keeps its sign, and stays out of range if
+// it was.
 int64_t MovedOffset(int64_t index, const Dims& extents, int64_t axis, Cut cut) {
   const Dims smaller = extents.With(axis, extents[axis] - cut.count);
   const int64_t total = ElementCount(extents);
@@ -80,8 +82,9 @@ void MoveIndices(Case& c, int64_t data_axis, Cut cut) {
   const bool tuples = addressing->tuples;
   for (int64_t i = tuples ? component : 0; i < moved.size(); i += tuples ? axes.size() : 1) {
     const int64_t index = moved.Flat(i).ToInt();
-    moved.SetFlat(i, Scalar::FromInt(moved.dtype(), tuples ? MovedOffset(index, {extents[component]}, 0, cut)
-                                                           : MovedOffset(index, extents, component, cut)));
+    moved.SetFlat(
+        i, Scalar::FromInt(moved.dtype(), tuples ? MovedOffset(index, {extents[component]}, 0, cut)
+                                                 : MovedOffset(index, extents, component, cut)));
   }
   operand = InLayoutOf(operand, moved);
 }
@@ -104,7 +107,8 @@ Tensor Without(const Tensor& tensor, int64_t axis, Cut cut) {
 }
 
 Tensor WithoutAxis(const Tensor& tensor, int axis) {
-  Tensor squeezed = tensor.Reshaped(tensor.shape().Without(axis)).CopyWithStrides(tensor.strides().Without(axis));
+  Tensor squeezed =
+      tensor.Reshaped(tensor.shape().Without(axis)).CopyWithStrides(tensor.strides().Without(axis));
   squeezed.set_placement(tensor.placement());
   return squeezed;
 }
@@ -129,7 +133,8 @@ bool DropFromAttrs(Case& c, int axis, int rank) {
   }
   if (axis < attrs.batch_dims) --attrs.batch_dims;
   if (attrs.shape) attrs.shape = attrs.shape->Without(axis);
-  for (Dims* list : {&attrs.window, &attrs.stride, &attrs.dilation, &attrs.padding.before, &attrs.padding.after}) {
+  for (Dims* list : {&attrs.window, &attrs.stride, &attrs.dilation, &attrs.padding.before,
+                     &attrs.padding.after}) {
     if (!list->empty()) *list = list->Without(axis);
   }
   return true;
@@ -140,7 +145,8 @@ bool DropFromAttrs(Case& c, int axis, int rank) {
 std::vector<Link> LinksOf(const Case& c) {
   const int rank = DataShape(c).size();
   const Family family = Info(c.op).family;
-  const size_t index_operand = family == Family::kOffsets ? 0 : std::min<size_t>(1, c.inputs.size() - 1);
+  const size_t index_operand =
+      family == Family::kOffsets ? 0 : std::min<size_t>(1, c.inputs.size() - 1);
   const int index_rank = c.inputs[index_operand].rank();
   const std::optional<Addressing> addressing = AddressingOf(c);
   const bool elements = c.op == Op::kGatherElements || c.op == Op::kScatterElements;
@@ -150,17 +156,21 @@ std::vector<Link> LinksOf(const Case& c) {
                          (c.op == Op::kGatherOffsets && c.attrs.index == IndexForm::kGlobal);
   std::vector<Link> links;
   const auto add = [&](int64_t of_data, int64_t of_indices, int64_t of_updates) {
-    const Dims axes = family == Family::kOffsets ? Dims{of_indices} : Dims{of_data, of_indices, of_updates};
+    const Dims axes =
+        family == Family::kOffsets ? Dims{of_indices} : Dims{of_data, of_indices, of_updates};
     links.push_back({axes.Sub(0, static_cast<int>(c.inputs.size())), of_data});
   };
   if (elements) add(kNone, addressing->axes[0], addressing->axes[0]);
-  for (int64_t axis = c.attrs.batch_dims; own_shape && axis < index_rank - (tuples ? 1 : 0); ++axis) {
+  for (int64_t axis = c.attrs.batch_dims; own_shape && axis < index_rank - (tuples ? 1 : 0);
+       ++axis) {
     add(kNone, axis, axis);
   }
   for (int axis = 0; axis < rank; ++axis) {
     if (c.op == Op::kScatterNd && axis >= addressing->axes.size()) {
       add(axis, kNone, axis - addressing->axes.size() + index_rank - 1);
-    } else if (elements ? axis == addressing->axes[0] : own_shape ? axis >= c.attrs.batch_dims : axis >= index_rank) {
+    } else if (elements    ? axis == addressing->axes[0]
+               : own_shape ? axis >= c.attrs.batch_dims
+                           : axis >= index_rank) {
       add(axis, kNone, kNone);
     } else {
       add(axis, axis, axis);
@@ -171,7 +181,8 @@ std::vector<Link> LinksOf(const Case& c) {
 
 int64_t ExtentOf(const Case& c, const Link& link) {
   if (link.data_axis != kNone) return DataShape(c)[link.data_axis];
-  const auto* const axis = std::ranges::find_if(link.operand_axes, [](int64_t a) { return a != kNone; });
+  const auto* const axis =
+      std::ranges::find_if(link.operand_axes, [](int64_t a) { return a != kNone; });
   return c.inputs[axis - link.operand_axes.begin()].shape()[*axis];
 }
 
@@ -194,7 +205,8 @@ std::optional<Case> Remove(const Case& c, const Link& link, int64_t first, int64
     const int64_t windows = Windows(PooledInput(cut), cut.attrs).output()[axis];
     const int64_t stride = c.attrs.stride.empty() ? 1 : c.attrs.stride[axis];
     const Cut gone{std::min(first / stride, windows), c.inputs[1].shape()[axis] - windows};
-    for (size_t i = c.op == Op::kDesample ? 0 : 1; i < 2; ++i) cut.inputs[i] = Without(cut.inputs[i], axis, gone);
+    for (size_t i = c.op == Op::kDesample ? 0 : 1; i < 2; ++i)
+      cut.inputs[i] = Without(cut.inputs[i], axis, gone);
   } catch (const InvalidCase&) {
     return std::nullopt;
   }
@@ -231,7 +243,8 @@ std::optional<Case> RefitPooled(Case c) {
       const Tensor old = c.inputs[i];
       const Tensor fitted = Tensor::Zeros(old.dtype(), output);
       Dims common = output;
-      for (int axis = 0; axis < common.size(); ++axis) common[axis] = std::min(output[axis], old.shape()[axis]);
+      for (int axis = 0; axis < common.size(); ++axis)
+        common[axis] = std::min(output[axis], old.shape()[axis]);
       const Dims origin = Dims::Filled(common.size(), 0);
       CopyElements(old.Slice(origin, common), fitted.Slice(origin, common));
       c.inputs[i] = InLayoutOf(old, fitted);

@@ -13,7 +13,7 @@ namespace tiebreak {
 struct Link {
   static constexpr int64_t kNone = -1;
 
-  Dims operand_axes;           // One for each operand, or kNone.
+  Dims operand_axes;          // One for each operand, or kNone.
   int64_t data_axis = kNone;  // The axis of x, or of the attribute `shape` if there is one.
 };
 

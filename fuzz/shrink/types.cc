@@ -12,8 +12,10 @@ std::optional<std::vector<Scalar>> Cast(std::vector<Scalar> values, DType dtype)
   for (Scalar& value : values) {
     const double number = value.ToDouble();
     if (!IsFloat(dtype) && !(std::abs(number) < 0x1p63)) return std::nullopt;
-    value = IsFloat(dtype) ? Scalar::FromDouble(dtype, number)
-                           : Scalar::FromInt(dtype, IsFloat(value.dtype) ? static_cast<int64_t>(number) : value.ToInt());
+    value = IsFloat(dtype)
+                ? Scalar::FromDouble(dtype, number)
+                : Scalar::FromInt(
+                      dtype, IsFloat(value.dtype) ? static_cast<int64_t>(number) : value.ToInt());
     if (value.ToDouble() != number && !value.IsNaN()) return std::nullopt;
   }
   return values;
@@ -21,7 +23,8 @@ std::optional<std::vector<Scalar>> Cast(std::vector<Scalar> values, DType dtype)
 
 // For an unsigned type, 0 is also the lowest value, and may be failing as that.
 std::optional<std::vector<Scalar>> ZeroAsLowest(const std::vector<Scalar>& values, DType dtype) {
-  if (IsFloat(values.front().dtype) || IsSigned(values.front().dtype) || !values.front().IsZero()) return {};
+  if (IsFloat(values.front().dtype) || IsSigned(values.front().dtype) || !values.front().IsZero())
+    return {};
   auto ranked = Ranked(values, dtype, true);
   if (ranked) ranked->front() = Scalar::Lowest(dtype);
   return ranked;
@@ -33,14 +36,18 @@ void ShrinkTypes(Shrinker& shrinker) {
   using enum DType;
   const Case c = shrinker.best();
   const std::vector<size_t> operands = OperandsIn(c, Role::kData);
-  if (operands.empty() || c.x().dtype() == kF32 || c.inputs[operands.back()].dtype() != c.x().dtype()) return;
+  if (operands.empty() || c.x().dtype() == kF32 ||
+      c.inputs[operands.back()].dtype() != c.x().dtype())
+    return;
   std::optional<std::vector<Scalar>> values = DistinctValues(c);
   if (!values) return;
   if (values->empty()) values->push_back({c.x().dtype(), 0});
-  for (const DType dtype : {kF32, kI32, kF64, kI64, kF16, kU8, kI8, kI16, kU16, kU32, kU64, kBF16}) {
+  for (const DType dtype :
+       {kF32, kI32, kF64, kI64, kF16, kU8, kI8, kI16, kU16, kU32, kU64, kBF16}) {
     if (dtype == c.x().dtype() || (shrinker.large() && dtype == kF64)) return;
     std::vector<std::vector<Scalar>> tried;
-    for (const auto& images : {Cast(*values, dtype), Ranked(*values, dtype, true), ZeroAsLowest(*values, dtype)}) {
+    for (const auto& images :
+         {Cast(*values, dtype), Ranked(*values, dtype, true), ZeroAsLowest(*values, dtype)}) {
       if (!images || std::ranges::count(tried, *images) > 0) continue;
       if (shrinker.Try(Substituted(c, *values, *images), {Trait::kExtreme, Trait::kDigits})) return;
       tried.push_back(*images);

@@ -13,11 +13,13 @@ constexpr size_t kMostValuesTriedSingly = 12;
 std::vector<Scalar> SimplerValues(Scalar value) {
   const DType dtype = value.dtype;
   std::vector<Scalar> simpler;
-  for (const int64_t number : {0, 1, 2, 3, -1, -2}) simpler.push_back(Scalar::FromInt(dtype, number));
+  for (const int64_t number : {0, 1, 2, 3, -1, -2})
+    simpler.push_back(Scalar::FromInt(dtype, number));
   if (value.IsNaN()) simpler.push_back(Scalar::QuietNaN(dtype));
   const double number = value.ToDouble();
   if (IsFloat(dtype) && std::isfinite(number)) {
-    for (const double rounder : {std::abs(number), std::trunc(number / 1024), std::trunc(number / 2), std::trunc(number)}) {
+    for (const double rounder : {std::abs(number), std::trunc(number / 1024),
+                                 std::trunc(number / 2), std::trunc(number)}) {
       simpler.push_back(Scalar::FromDouble(dtype, rounder));
     }
   } else if (IsInteger(dtype)) {
@@ -41,12 +43,14 @@ bool TrySubstitution(Shrinker& shrinker, const std::vector<Scalar>& from,
 }
 
 // All but the `kept` likeliest winners become one value, and then all become small numbers.
-std::optional<std::vector<Scalar>> Collapsed(std::vector<Scalar> values, Direction direction, size_t kept,
-                                             bool keep_kinds) {
+std::optional<std::vector<Scalar>> Collapsed(std::vector<Scalar> values, Direction direction,
+                                             size_t kept, bool keep_kinds) {
   const auto numbers = std::span(values.begin(), std::ranges::find_if(values, &Scalar::IsNaN));
   if (numbers.size() > kept) {
-    const auto losers = direction == Direction::kMax ? numbers.first(numbers.size() - kept) : numbers.subspan(kept);
-    std::ranges::fill(losers, Scalar(direction == Direction::kMax ? losers.back() : losers.front()));
+    const auto losers =
+        direction == Direction::kMax ? numbers.first(numbers.size() - kept) : numbers.subspan(kept);
+    std::ranges::fill(losers,
+                      Scalar(direction == Direction::kMax ? losers.back() : losers.front()));
   }
   const DType dtype = values.front().dtype;
   return keep_kinds && kept < values.size() ? values : Ranked(values, dtype, keep_kinds);
@@ -59,7 +63,9 @@ std::optional<std::vector<Scalar>> WithoutNaN(std::vector<Scalar> values, Direct
   if (!ranked || !values.back().IsNaN()) return std::nullopt;
   const bool max = direction == Direction::kMax;
   for (Scalar& value : *ranked) {
-    const double number = !value.IsNaN() ? value.ToDouble() + (max ? 0 : 1) : max ? static_cast<double>(values.size()) : 0;
+    const double number = !value.IsNaN() ? value.ToDouble() + (max ? 0 : 1)
+                          : max          ? static_cast<double>(values.size())
+                                         : 0;
     value = Scalar::FromDouble(dtype, number);
   }
   return ranked;
@@ -80,7 +86,8 @@ void ShrinkAllAtOnce(Shrinker& shrinker) {
     }
   }
   if (shrinker.large()) return;
-  for (size_t i = 0; values && values->size() <= kMostValuesTriedSingly && i < values->size(); ++i) {
+  for (size_t i = 0; values && values->size() <= kMostValuesTriedSingly && i < values->size();
+       ++i) {
     for (const Scalar simpler : SimplerValues((*values)[i])) {
       std::vector<Scalar> images = *values;
       if (Intricacy(simpler) >= Intricacy(std::exchange(images[i], simpler))) continue;
@@ -112,14 +119,16 @@ void RepeatOneRow(Shrinker& shrinker) {
 void ShrinkValues(Shrinker& shrinker) {
   const Case c = shrinker.best();
   const std::vector<size_t> operands = OperandsIn(c, Role::kData);
-  if (std::ranges::any_of(operands, [&](size_t i) { return c.inputs[i].dtype() != c.x().dtype(); })) return;
+  if (std::ranges::any_of(operands, [&](size_t i) { return c.inputs[i].dtype() != c.x().dtype(); }))
+    return;
   if (c.ElementTotal() > 64) RepeatOneRow(shrinker);
   ShrinkAllAtOnce(shrinker);
   for (const size_t operand : operands) {
     const Tensor input = shrinker.best().inputs[operand];
     if (input.size() == 0) continue;
     const Scalar common = CommonValue(input);
-    FillByHalves(shrinker, operand, input.size() > 64 && Intricacy(common) < 4 ? common : Scalar{input.dtype(), 0});
+    FillByHalves(shrinker, operand,
+                 input.size() > 64 && Intricacy(common) < 4 ? common : Scalar{input.dtype(), 0});
     SimplifyEach(shrinker, operand, SimplerValues);
   }
 }
@@ -128,8 +137,10 @@ void ShrinkIndices(Shrinker& shrinker) {
   for (const size_t operand : OperandsIn(shrinker.best(), Role::kIndex)) {
     const auto attempt = [&](DType dtype, int64_t (*map)(int64_t)) {
       const Tensor& old = shrinker.best().inputs[operand];
-      const Tensor mapped = Mapped(old, dtype, [&](Scalar index) { return Scalar::FromInt(dtype, map(index.ToInt())); });
-      return !Identical(mapped, old) && shrinker.TryEdit([&](Case& c) { c.inputs[operand] = mapped; });
+      const Tensor mapped = Mapped(
+          old, dtype, [&](Scalar index) { return Scalar::FromInt(dtype, map(index.ToInt())); });
+      return !Identical(mapped, old) &&
+             shrinker.TryEdit([&](Case& c) { c.inputs[operand] = mapped; });
     };
     const auto dtype = [&] { return shrinker.best().inputs[operand].dtype(); };
     if (!IsInteger(dtype())) continue;
@@ -142,7 +153,8 @@ void ShrinkIndices(Shrinker& shrinker) {
     SimplifyEach(shrinker, operand, [](Scalar index) {
       const int64_t number = index.ToInt();
       std::vector<Scalar> simpler;
-      for (const int64_t other : std::array<int64_t, 4>{0, 1, -1, number / 2}) simpler.push_back(Scalar::FromInt(index.dtype, other));
+      for (const int64_t other : std::array<int64_t, 4>{0, 1, -1, number / 2})
+        simpler.push_back(Scalar::FromInt(index.dtype, other));
       if (number > 0 && number < 256) simpler.push_back(Scalar::FromInt(index.dtype, number - 1));
       return simpler;
     });

@@ -1,0 +1,76 @@
+#include "cli/bench.h"
+
+#include "fuzz/campaign.h"
+#include "properties/reference_target.h"
+#include "targets/highway/panel.h"
+#include "targets/plugin_target.h"
+#include "targets/python/interpreter.h"
+#include "targets/remote_target.h"
+
+namespace tiebreak {
+namespace {
+
+Panel PanelOf(std::unique_ptr<Target> target) {
+  Panel panel;
+  panel.push_back(std::move(target));
+  return panel;
+}
+
+std::optional<AdapterSpec> AdapterFor(const std::string& name, const TargetFlags& flags) {
+  const bool own = name.ends_with(".py");
+  if (!own && std::ranges::count(BuiltInAdapters(), name) == 0) return std::nullopt;
+  RequireInput(!own || std::filesystem::is_regular_file(name), name,
+               ": there is no such adapter file");
+  AdapterSpec spec{name, InterpreterFor(own ? "adapter" : name, flags.python)};
+  for (const std::string& option : flags.options) {
+    const size_t equals = option.find('=');
+    RequireInput(equals != std::string::npos, "--option takes KEY=VALUE, not \"", option, "\"");
+    spec.options[option.substr(0, equals)] = option.substr(equals + 1);
+  }
+  return spec;
+}
+
+PanelFactory FactoryFor(const std::string& name, const std::optional<AdapterSpec>& adapter) {
+  if (adapter) return [adapter] { return PanelOf(OpenAdapter(*adapter)); };
+  if (name.ends_with(".so")) return [name] { return PanelOf(OpenPlugin(name)); };
+  if (name == "reference") return [] { return PanelOf(MakeReferenceTarget()); };
+  RequireInput(name == "highway" || name.starts_with("highway:"), "unknown target \"", name,
+               "\"; the choices are: highway, highway:ISA, reference, ", Join(BuiltInAdapters()),
+               ", a plug-in FILE.so or an adapter FILE.py");
+  return [name] { return OpenHighway(name); };
+}
+
+}  // namespace
+
+Bench OpenBench(const std::string& name, const TargetFlags& flags) {
+  // A misspelt profile should not have to wait for a large library to load.
+  std::optional<Profile> profile;
+  if (!flags.profile.empty()) profile = LoadProfile(flags.profile);
+  const std::optional<AdapterSpec> adapter = AdapterFor(name, flags);
+  const PanelFactory open = FactoryFor(name, adapter);
+  RequireInput(adapter || flags.options.empty(), name, " takes no --option");
+  Panel panel = Isolate(open());
+  const Abilities abilities = panel.front()->abilities();
+  if (!profile) {
+    // A profile file that a target names lies beside the target.
+    const bool file = abilities.profile.ends_with(".json");
+    profile = Within(name, [&] {
+      return LoadProfile(file ? (Path(name).parent_path() / abilities.profile).string()
+                              : abilities.profile);
+    });
+  }
+  Bench bench{name,     adapter,
+              open,     std::move(panel),
+              *profile, flags.timeout > 0 ? flags.timeout : DefaultTimeout(abilities)};
+  for (const auto& member : bench.panel) member->SetTimeout(bench.timeout);
+  const auto remember = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) bench.flags.insert(bench.flags.end(), {flag, value});
+  };
+  remember("--target", name == "highway" ? "" : name);
+  remember("--profile", flags.profile);
+  remember("--python", flags.python);
+  for (const std::string& option : flags.options) remember("--option", option);
+  return bench;
+}
+
+}  // namespace tiebreak

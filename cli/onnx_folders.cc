@@ -1,0 +1,27 @@
+#include "cli/onnx_folders.h"
+
+#include "core/case_file.h"
+#include "targets/python/interpreter.h"
+
+namespace tiebreak {
+
+OnnxTest OnnxFolders::Read(const Path& folder) {
+  return Within(folder.string(), [&] {
+    if (!reader_) {
+      auto reader = StartPython(InterpreterFor("onnx-reference", python_), "tiebreak_onnx_import",
+                                Json::object());
+      FirstMessage(*reader);
+      reader_ = std::move(reader);
+    }
+    const ScratchFolder scratch;
+    Send(reader_->socket(),
+         CompactJson({{"folder", folder.string()}, {"into", scratch.path().string()}}));
+    const Json reply = FirstMessage(*reader_);
+    OnnxTest test{.obstacle = reply.value("obstacle", "")};
+    for (const Json& file : reply.value("cases", Json::array()))
+      test.scenarios.push_back(ReadCaseFile(AsText(file)));
+    return test;
+  });
+}
+
+}  // namespace tiebreak

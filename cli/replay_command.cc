@@ -1,0 +1,115 @@
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/known.h"
+#include "cli/onnx_folders.h"
+#include "cli/report.h"
+#include "cli/terminal.h"
+#include "core/case_file.h"
+#include "fuzz/diagnosis.h"
+
+namespace tiebreak {
+namespace {
+
+class Replayer {
+ public:
+  Replayer(const Bench& bench, const OutputFlags& output, bool verbose)
+      : bench_(bench), output_(output), verbose_(verbose), run_(bench) {
+    if (!output.known.empty())
+      known_ = CheckKnown(ReadKnownFindings(output.known), output.known, bench, run_);
+  }
+
+  void Replay(const Input& input, const Scenario& scenario) {
+    const std::string name = Printable(input.path.string());
+    if (!scenario.before.empty()) {
+      for (const auto& member : bench_.panel) member->Reset();
+    }
+    std::optional<Finding> finding =
+        FindingIn(scenario, bench_.panel, bench_.profile, [&](const Ruling& ruling) {
+          run_.results.tally.Record(scenario.call, ruling);
+          if (!ruling.failed() && verbose_) Print(Cat(name, ": ", Remark(scenario, ruling)));
+        });
+    if (!finding) return;
+    finding->known = std::ranges::any_of(known_, [&](const Finding& known) {
+      return known.cause.Signature() == finding->cause.Signature();
+    });
+    finding->file = input.path;
+    if (input.form != Input::Form::kCaseFile) {
+      const Path whole =
+          (std::filesystem::absolute(input.path) / "").lexically_normal().parent_path();
+      finding->file = output_.out / Cat(whole.filename().string(), ".json");
+      WriteCaseFile(finding->file, finding->scenario);
+    }
+    if (!finding->known) Print(Cat("\n", name, ": ", FindingText(run_, *finding), "\n"));
+    run_.results.findings.push_back(std::move(*finding));
+  }
+
+  Run Finish() {
+    run_.results.seconds = Now() - start_;
+    Print("\n" + SummaryText(run_));
+    return std::move(run_);
+  }
+
+ private:
+  static std::string Remark(const Scenario& scenario, const Ruling& ruling) {
+    if (ruling.state == Ruling::State::kUnsupported)
+      return Cat("unsupported: ", Printable(ruling.outcome.message));
+    if (!ruling.compared()) return Cat("not run: ", ruling.outcome.message);
+    if (ruling.latitude)
+      return Cat("passed; it differs from strict, but the profile leaves ", *ruling.latitude,
+                 " open");
+    if (ruling.outcome.answered()) return "passed";
+    return Cat("an error, rightly refused: ", Judge(scenario.call, StrictProfile()).strict_error());
+  }
+
+  const Bench& bench_;
+  const OutputFlags& output_;
+  bool verbose_;
+  double start_ = Now();
+  std::vector<Finding> known_;
+  Run run_;
+};
+
+}  // namespace
+
+int ReplayCommand(const TargetFlags& target, const OutputFlags& output,
+                  const std::vector<Path>& paths) {
+  CheckReportPaths(output.reports);
+  const Listing listing = ListInputs(paths);
+  Report report{.errors = listing.errors};
+  for (const std::string& error : listing.errors) Complain(error);
+  for (const Path& path : listing.passed_over)
+    Print(Printable(Cat(path.string(), ": not a case, so passed over")));
+  OnnxFolders onnx(target.python);
+  // A folder of raw inputs would otherwise print a line for each of thousands.
+  const bool verbose = std::ranges::count(listing.inputs, Input::Form::kRaw, &Input::form) < 20;
+  for (const std::string& name : target.targets) {
+    const Bench bench = OpenBench(name == "recorded" ? "reference" : name, target);
+    const Scope scope(bench.abilities(), bench.profile);
+    Replayer replayer(bench, output, verbose);
+    for (const Input& input : listing.inputs) {
+      try {
+        if (input.form != Input::Form::kOnnxFolder) {
+          const Scenario scenario = ReadInput(input, scope);
+          Within(input.path.string(), [&] { replayer.Replay(input, scenario); });
+          continue;
+        }
+        const OnnxTest test = onnx.Read(input.path);
+        if (test.scenarios.empty())
+          Print(
+              Printable(Cat(input.path.string(), ": outside the operator table: ", test.obstacle)));
+        for (const Scenario& scenario : test.scenarios) replayer.Replay(input, scenario);
+      } catch (const InputError& error) {
+        Complain(report.errors.emplace_back(error.what()));
+      }
+    }
+    report.runs.push_back(replayer.Finish());
+  }
+  if (!report.errors.empty())
+    Complain(Cat(report.errors.size(), " of the inputs could not be used"));
+  WriteReports(output.reports, report);
+  return report.ExitStatus();
+}
+
+}  // namespace tiebreak

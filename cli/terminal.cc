@@ -1,0 +1,129 @@
+#include "cli/terminal.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cerrno>
+#include <charconv>
+#include <csignal>
+#include <cstdlib>
+#include <iostream>
+#include <sstream>
+
+#include "core/text.h"
+#include "targets/process.h"
+
+namespace tiebreak {
+namespace {
+
+constexpr double kSecondsBetweenPlainLines = 10;
+constexpr std::string_view kClearLine = "\r\033[K";
+
+bool progress_shown = false;
+volatile std::sig_atomic_t interrupted = 0;
+
+void ClearProgress() {
+  if (std::exchange(progress_shown, false)) std::cerr << kClearLine;
+}
+
+std::string Quoted(const std::string& word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("%+,-./:=@_").find(static_cast<char>(c)) != std::string::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) {
+    if (c == '\'') {
+      quoted += R"('\'')";
+    } else if (Printable({&c, 1})[0] != c) {
+      quoted += Cat(R"('$'\)", c >> 6, c >> 3 & 7, c & 7, "''");
+    } else {
+      quoted += c;
+    }
+  }
+  return quoted + "'";
+}
+
+}  // namespace
+
+std::string Painted(Colour colour, std::string_view text) {
+  const char* const no_colour = std::getenv("NO_COLOR");
+  if (isatty(STDOUT_FILENO) == 0 || (no_colour != nullptr && *no_colour != '\0'))
+    return std::string(text);
+  return Cat("\033[", static_cast<int>(colour), "m", text, "\033[0m");
+}
+
+void ShowProgress(const std::string& line) {
+  static double last_plain_line = Now();
+  if (isatty(STDERR_FILENO) != 0) {
+    std::cerr << kClearLine << line;
+    progress_shown = true;
+  } else if (Now() - last_plain_line >= kSecondsBetweenPlainLines) {
+    last_plain_line = Now();
+    std::cerr << line << '\n';
+  }
+}
+
+void Print(std::string_view line) {
+  ClearProgress();
+  std::cout << line << '\n' << std::flush;
+}
+
+void Complain(std::string_view message) {
+  ClearProgress();
+  std::cerr << "tiebreak: ";
+  std::istringstream lines{std::string(message)};
+  for (std::string line; std::getline(lines, line);) std::cerr << Printable(line) << '\n';
+}
+
+std::string Grouped(int64_t number) {
+  std::string text = std::to_string(number);
+  for (auto comma = std::ssize(text) - 3; comma > 0; comma -= 3) text.insert(comma, ",");
+  return text;
+}
+
+std::string Fixed(double number, int decimals) {
+  std::array<char, 400> digits{};
+  return {
+      digits.data(),
+      std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed, decimals).ptr};
+}
+
+std::string Table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
+  std::vector<size_t> widths(alignment.size());
+  for (const auto& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::vector<std::string> lines;
+  for (const auto& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string gap(widths[i] - row[i].size(), ' ');
+      line += (alignment[i] == 'r' ? gap + row[i] : row[i] + gap) + "  ";
+    }
+    lines.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+  return Join(lines, "\n");
+}
+
+std::string CommandLine(const std::vector<std::string>& arguments) {
+  // A launcher, such as ./run, says how it is called.
+  const char* const launcher = std::getenv("TIEBREAK_COMMAND");
+  std::string line = launcher != nullptr ? launcher : Quoted(program_invocation_name);
+  for (const std::string& argument : arguments) line += " " + Quoted(argument);
+  return line;
+}
+
+void CatchInterrupts() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { interrupted = 1; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+bool Interrupted() { return interrupted != 0; }
+
+}  // namespace tiebreak

@@ -1,0 +1,26 @@
+// The reference as a target, so that laws and case files can be checked against it too.
+#pragma once
+
+#include <memory>
+
+#include "reference/reference.h"
+#include "targets/kernel_target.h"
+
+namespace tiebreak {
+
+// `compute` needs no allocator. Tests wrap the reference in it to make odd and wrong targets.
+inline std::unique_ptr<Target> MakeFunctionTarget(std::string name,
+                                                  std::function<Tensor(const Case&)> compute,
+                                                  const Abilities& abilities = {
+                                                      .checks_calls = true}) {
+  const auto kernel = [compute = std::move(compute)](const Case& c, const Allocate&) {
+    return compute(c);
+  };
+  return MakeKernelTarget(std::move(name), kernel, abilities);
+}
+
+inline std::unique_ptr<Target> MakeReferenceTarget() {
+  return MakeFunctionTarget("reference", Reference);
+}
+
+}  // namespace tiebreak
