@@ -5,6 +5,7 @@
 #include "targets/highway/panel.h"
 #include "targets/plugin_target.h"
 #include "targets/python/interpreter.h"
+#include "targets/python/adapter_target.h"
 #include "targets/remote_target.h"
 
 namespace tiebreak {
@@ -31,7 +32,7 @@ std::optional<AdapterSpec> AdapterFor(const std::string& name, const TargetFlags
 }
 
 PanelFactory FactoryFor(const std::string& name, const std::optional<AdapterSpec>& adapter) {
-  if (adapter) return [adapter] { return PanelOf(OpenAdapter(*adapter)); };
+  if (adapter) return [adapter] { return OpenAdapter(*adapter); };
   if (name.ends_with(".so")) return [name] { return PanelOf(OpenPlugin(name)); };
   if (name == "reference") return [] { return PanelOf(MakeReferenceTarget()); };
   RequireInput(name == "highway" || name.starts_with("highway:"), "unknown target \"", name,
@@ -59,7 +60,7 @@ Bench OpenBench(const std::string& name, const TargetFlags& flags) {
                               : abilities.profile);
     });
   }
-  Bench bench{name,     adapter,
+  Bench bench{name,
               open,     std::move(panel),
               *profile, flags.timeout > 0 ? flags.timeout : DefaultTimeout(abilities)};
   for (const auto& member : bench.panel) member->SetTimeout(bench.timeout);

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "reference/profile.h"
-#include "targets/python/adapter_target.h"
 #include "targets/target.h"
 
 namespace tiebreak {
@@ -22,7 +21,6 @@ struct TargetFlags {
 
 struct Bench {
   std::string name;
-  std::optional<AdapterSpec> adapter;
   PanelFactory open;
   Panel panel;  // Isolated.
   Profile profile;

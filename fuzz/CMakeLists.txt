@@ -12,6 +12,7 @@ execute_process(COMMAND "${CMAKE_CXX_COMPILER}" --print-resource-dir
 find_library(TIEBREAK_LIBFUZZER
              NAMES clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR} clang_rt.fuzzer_no_main
              HINTS "${resource_folder}/lib/linux" REQUIRED)
+find_package(Threads REQUIRED)
 tiebreak_library(campaign
   campaign.cc diagnosis.cc known_findings.cc sweep.cc tally.cc triage.cc worker.cc
-  USES tiebreak_shrink tiebreak_outside_targets "${TIEBREAK_LIBFUZZER}")
+  USES tiebreak_shrink tiebreak_outside_targets "${TIEBREAK_LIBFUZZER}" Threads::Threads)

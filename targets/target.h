@@ -29,6 +29,7 @@ struct Abilities {
   std::array<Support, kOpCount> support{};
   std::string profile = "strict";   // What it promises, unless the user says otherwise.
   std::string version;              // Of the library under test.
+  int64_t max_elements = INT64_MAX;  // Larger tensors would be too slow to be worth making.
   bool checks_calls = false;        // It refuses malformed calls, so it may be given some.
   bool own_process = false;         // A crash or a hang comes back as an outcome.
   bool compiles_per_shape = false;  // New values are far cheaper than a new shape.
@@ -72,6 +73,7 @@ class Target {
   virtual void SetTimeout(double /*seconds*/) {}
 
  protected:
+  void set_name(std::string name) { name_ = std::move(name); }
   void set_abilities(Abilities abilities) { abilities_ = std::move(abilities); }
 
  private:

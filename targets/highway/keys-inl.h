@@ -36,7 +36,7 @@ struct Keys {
     const V flipped = hn::Xor(raw, hn::Set(D(), flip));
     if constexpr (kFloat) {
       return hn::IfThenElse(IsNaN(raw), hn::Set(D(), kGreatest),
-                            hn::IfNegativeThenNegOrUndefIfZero(Magnitude(raw), flipped));
+                            hn::IfNegativeThenNegOrUndefIfZero(flipped, Magnitude(raw)));
     } else {
       return flipped;
     }

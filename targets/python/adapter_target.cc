@@ -23,6 +23,7 @@ Abilities ReadAbilities(const Json& json) {
   Abilities abilities{.ops = {},
                       .profile = AsText(json["profile"]),
                       .version = AsText(json["version"]),
+                      .max_elements = Field(json, "MAX_ELEMENTS", AsInt),
                       .own_process = true,
                       .compiles_per_shape = AsBool(json["compiles_per_shape"])};
   for (const auto& [name, function] : json["ops"].items()) {
@@ -46,21 +47,35 @@ Abilities ReadAbilities(const Json& json) {
 
 class AdapterTarget : public RemoteTarget {
  public:
-  explicit AdapterTarget(AdapterSpec spec) : RemoteTarget(spec.name), spec_(std::move(spec)) {
+  AdapterTarget(AdapterSpec spec, size_t variant)
+      : RemoteTarget(spec.name), spec_(std::move(spec)), variant_(variant) {
     Running();
   }
+
+  const AdapterSpec& spec() const { return spec_; }
+  size_t variant_count() const { return variant_count_; }
 
  private:
   std::unique_ptr<Child> Start(SharedFile& tensors) override {
     tensors.Map(0);  // Python cannot map an empty file.
     Json setup = spec_.Setup();
     setup["tensors"] = tensors.fd();
+    setup["variant"] = variant_;
     auto worker = StartPython(spec_.interpreter, "tiebreak_worker", setup, tensors.fd());
-    set_abilities(Within(spec_.name, [&] { return ReadAbilities(FirstMessage(*worker)); }));
+    const Json hello = Within(spec_.name, [&] { return FirstMessage(*worker); });
+    set_abilities(Within(spec_.name, [&] { return ReadAbilities(hello); }));
+    variant_count_ = hello["variants"].size();
+    // From here on the options settle the variant, so a restart gets the same one.
+    for (const auto& [option, value] : hello["variants"][std::exchange(variant_, 0)].items()) {
+      spec_.options[option] = AsText(value);
+      set_name(Cat(name(), ":", AsText(value)));
+    }
     return worker;
   }
 
   AdapterSpec spec_;
+  size_t variant_;
+  size_t variant_count_ = 1;
 };
 
 }  // namespace
@@ -84,8 +99,19 @@ std::vector<std::string> BuiltInAdapters() {
   return names;
 }
 
-std::unique_ptr<Target> OpenAdapter(AdapterSpec spec) {
-  return std::make_unique<AdapterTarget>(std::move(spec));
+Panel OpenAdapter(const AdapterSpec& spec) {
+  Panel panel;
+  for (size_t count = 1; panel.size() < count;) {
+    auto member = std::make_unique<AdapterTarget>(spec, panel.size());
+    count = member->variant_count();
+    panel.push_back(std::move(member));
+  }
+  return panel;
+}
+
+const AdapterSpec* SpecOf(const Target& target) {
+  const auto* const adapter = dynamic_cast<const AdapterTarget*>(&target);
+  return adapter != nullptr ? &adapter->spec() : nullptr;
 }
 
 }  // namespace tiebreak

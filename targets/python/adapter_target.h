@@ -22,7 +22,11 @@ struct AdapterSpec {
 
 std::vector<std::string> BuiltInAdapters();
 
-// Starts the worker. Throws InputError if the adapter does not load.
-std::unique_ptr<Target> OpenAdapter(AdapterSpec spec);
+// Starts a worker for each of the adapter's VARIANTS that the options leave open, or else one.
+// Throws InputError if the adapter does not load.
+Panel OpenAdapter(const AdapterSpec& spec);
+
+// With its variant among the options. Null if the target is no adapter.
+const AdapterSpec* SpecOf(const Target& target);
 
 }  // namespace tiebreak

@@ -7,6 +7,7 @@ import difflib
 import importlib
 import importlib.util
 import inspect
+import itertools
 import os
 import sys
 from types import ModuleType
@@ -102,10 +103,14 @@ class Function:
 
 class Adapter:
     def __init__(
-        self, module: ModuleType, operators: dict[str, Any], options: dict[str, str]
+        self, module: ModuleType, operators: dict[str, Any], options: dict[str, str], variant: int
     ) -> None:
         self.module = module
-        self._configure(options)
+        varied = {k: v for k, v in getattr(module, "VARIANTS", {}).items() if k not in options}
+        self._variants = [
+            dict(zip(varied, map(str, values))) for values in itertools.product(*varied.values())
+        ]
+        self._configure({**options, **self._variants[variant]})
         self.functions = {
             name: Function(name, getattr(module, name), operator)
             for name, operator in operators.items()
@@ -120,6 +125,8 @@ class Adapter:
             "profile": str(getattr(self.module, "PROFILE", "strict")),
             "version": str(getattr(self.module, "VERSION", "")),
             "compiles_per_shape": bool(getattr(self.module, "COMPILES_PER_SHAPE", False)),
+            "MAX_ELEMENTS": max(getattr(self.module, "MAX_ELEMENTS", sys.maxsize), 1),
+            "variants": self._variants,
             "loadable_types": list(TYPES),
             "ops": {
                 name: {
@@ -135,7 +142,7 @@ class Adapter:
     def _types(self, variable: str, op: str, default: list[str]) -> list[str]:
         declared = getattr(self.module, variable, default)
         if isinstance(declared, dict):
-            declared = declared.get(op, default)
+            declared = declared.get(op, declared.get("*", default))
         return declared.split() if isinstance(declared, str) else [str(name) for name in declared]
 
     def _configure(self, options: dict[str, str]) -> None:

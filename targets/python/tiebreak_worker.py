@@ -63,7 +63,8 @@ def serve(channel: socket.socket, setup: dict[str, Any]) -> None:
         channel.send(text.encode(errors="replace"))
 
     try:
-        adapter = Adapter(load_module(setup["adapter"]), setup["operators"], setup["options"])
+        module = load_module(setup["adapter"])
+        adapter = Adapter(module, setup["operators"], setup["options"], setup["variant"])
     except AdapterError as error:
         send({"error": str(error)})
         return

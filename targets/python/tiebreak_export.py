@@ -1,0 +1,76 @@
+"""Writes reproducers that need Python; cli/export_command.cc is the other side."""
+
+from __future__ import annotations
+
+import json
+import socket
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tiebreak_adapter import TYPES, Adapter, AdapterError, Function, load_module
+from tiebreak_script import write_script
+
+
+def _load(tensor: dict[str, Any]) -> np.ndarray:
+    return np.asarray(np.load(tensor["npy"]).view(TYPES[tensor["dtype"]]))
+
+
+def _write_onnx(setup: dict[str, Any], folder: Path) -> None:
+    """Runs the operator on a backend that only records the model and what it is fed."""
+    import onnx
+    import onnx_operators
+    from tiebreak_onnx_import import CASE_KEY
+
+    (call,) = setup["calls"]
+    op, attrs = call["op"], call["attrs"]
+    if op not in onnx_operators.__all__:
+        raise NotImplementedError(f"ONNX has no {op}")
+    function = Function(op, getattr(onnx_operators, op), setup["operators"][op])
+    inputs = [_load(tensor) for tensor in call["inputs"]]
+    if function.one_axis and len(attrs["axes"] or range(inputs[0].ndim)) != 1:
+        raise NotImplementedError(f"ONNX has no {op} over other than one axis")
+    for name in call["changed"]:
+        if name not in function.attrs and not (name == "axes" and function.one_axis):
+            raise NotImplementedError(f'ONNX has nothing like "{name}" of {op}')
+    expected = _load(setup["expected"])
+
+    def record(model: onnx.ModelProto) -> onnx_operators.Runner:
+        case = {"op": op, "attrs": {name: attrs[name] for name in call["changed"]}}
+        onnx.helper.set_model_props(model, {CASE_KEY: json.dumps(case)})
+        for dimension, extent in zip(
+            model.graph.output[0].type.tensor_type.shape.dim, expected.shape
+        ):
+            dimension.dim_value = extent
+        model.doc_string = setup["why"]
+        data = folder / "test_data_set_0"
+        data.mkdir(parents=True, exist_ok=True)
+        onnx.save(model, str(folder / "model.onnx"))
+        for kind, values, arrays in (
+            ("input", model.graph.input, inputs),
+            ("output", model.graph.output, [expected]),
+        ):
+            for i, (value, array) in enumerate(zip(values, arrays)):
+                tensor = onnx.numpy_helper.from_array(np.asarray(array, order="C"), value.name)
+                onnx.save_tensor(tensor, str(data / f"{kind}_{i}.pb"))
+        return lambda _: expected
+
+    onnx_operators.use(record, shapes="static", indices="input")
+    function(inputs, attrs)
+
+
+def _write_python(setup: dict[str, Any], file: Path) -> None:
+    adapter = Adapter(load_module(setup["adapter"]), setup["operators"], setup["options"], 0)
+    for tensor in (t for call in setup["calls"] for t in call["inputs"]):
+        tensor["array"] = _load(tensor)
+    expected = _load(setup["expected"]) if setup["expected"] else None
+    file.write_text(write_script(adapter, setup, expected), encoding="utf-8")
+
+
+def main(setup: dict[str, Any]) -> None:
+    reply = {}
+    try:
+        (_write_onnx if setup["form"] == "onnx" else _write_python)(setup, Path(setup["into"]))
+    except (NotImplementedError, AdapterError, ImportError, OSError) as error:
+        reply = {"error": str(error)}
+    socket.socket(fileno=setup["socket"]).send(json.dumps(reply).encode())

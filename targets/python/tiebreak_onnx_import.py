@@ -1,0 +1,222 @@
+"""Reads ONNX backend test folders into case files; cli/onnx_folders.h is the other side."""
+
+from __future__ import annotations
+
+import json
+import socket
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Callable
+
+import numpy as np
+
+MAX_MESSAGE = 32768
+CASE_KEY = "tiebreak.case"  # In the metadata of a model that `tiebreak export` wrote.
+
+
+class OutsideTableError(Exception):
+    """The test is of something other than one of our operators."""
+
+
+@dataclass
+class Node:
+    op_type: str
+    attrs: dict[str, Any]
+    inputs: list[Any]  # Arrays, or None where an optional input is left out.
+    outputs: list[str]
+
+    def optional(self, position: int) -> Any:
+        return self.inputs[position] if position < len(self.inputs) else None
+
+
+@dataclass
+class Call:
+    op: str
+    attrs: dict[str, Any]
+    inputs: list[np.ndarray]
+    output: int = 0  # Which of the model's outputs holds the result ...
+    convert: Callable[[np.ndarray], np.ndarray] = np.asarray  # ... and how it becomes ours.
+
+
+def _require(condition: object, obstacle: str) -> None:
+    if not condition:
+        raise OutsideTableError(obstacle)
+
+
+def _arg(node: Node) -> Call:
+    attrs = {
+        "axes": [node.attrs.get("axis", 0)],
+        "keepdims": bool(node.attrs.get("keepdims", 1)),
+        "tie": "last" if node.attrs.get("select_last_index") else "first",
+    }
+    return Call(node.op_type.lower(), attrs, node.inputs)
+
+
+def _hardmax(node: Node) -> Call:
+    axis = node.attrs.get("axis", -1)
+
+    def marked(mask: np.ndarray) -> np.ndarray:
+        _require((mask.sum(axis) == 1).all(), "Hardmax over flattened axes")
+        return np.nonzero(np.moveaxis(mask, axis, -1))[-1].reshape(mask.sum(axis).shape)
+
+    return Call("argmax", {"axes": [axis]}, node.inputs, convert=marked)
+
+
+def _reduce(node: Node) -> Call:
+    attrs: dict[str, Any] = {"keepdims": bool(node.attrs.get("keepdims", 1))}
+    axes = node.attrs.get("axes", []) if node.optional(1) is None else node.inputs[1].tolist()
+    if axes or node.attrs.get("noop_with_empty_axes"):
+        attrs["axes"] = axes
+    return Call("reduce_" + node.op_type[-3:].lower(), attrs, node.inputs[:1])
+
+
+def _same(op: str) -> Callable[[Node], Call]:
+    """For operators whose attributes have our names and defaults."""
+    return lambda node: Call(op, node.attrs, node.inputs)
+
+
+def _windows(node: Node) -> dict[str, Any]:
+    window = node.attrs["kernel_shape"]
+    count = len(window)
+    pads = node.attrs.get("pads", [0] * 2 * count)
+    return {
+        "window": [1, 1, *window],
+        "stride": [1, 1, *node.attrs.get("strides", [1] * count)],
+        "dilation": [1, 1, *node.attrs.get("dilations", [1] * count)],
+        "padding": [(0, 0), (0, 0), *zip(pads[:count], pads[count:])],
+        "border": "ignore",
+        "index": "tensor",
+    }
+
+
+def _max_pool(node: Node) -> Call:
+    _require(len(node.outputs) > 1, "MaxPool without its Indices output")
+    _require(not node.attrs.get("ceil_mode"), "MaxPool with ceil_mode")
+    attrs = _windows(node)
+    auto_pad = node.attrs.get("auto_pad", "NOTSET")
+    _require(auto_pad != "SAME_LOWER", "MaxPool with auto_pad SAME_LOWER")
+    if auto_pad == "SAME_UPPER":
+        del attrs["padding"]
+    spatial = node.inputs[0].shape[2:]
+
+    def row_major(indices: np.ndarray) -> np.ndarray:
+        if not node.attrs.get("storage_order"):
+            return indices
+        within = indices % np.prod(spatial)
+        coords = np.unravel_index(within, spatial, order="F")
+        return np.asarray(indices - within + np.ravel_multi_index(coords, spatial))
+
+    return Call("argmax_pool", attrs, node.inputs, 1, row_major)
+
+
+def _max_unpool(node: Node) -> Call:
+    _require(node.optional(2) is None, "MaxUnpool with output_shape, which pads the result")
+    return Call("desample", _windows(node), node.inputs[:2])
+
+
+def _one_hot(node: Node) -> Call:
+    indices, depth, (off, on) = node.inputs
+    axis = node.attrs.get("axis", -1) % (indices.ndim + 1)
+    offsets = np.expand_dims(indices.astype(np.int64), axis)
+    shape = [*offsets.shape[:axis], int(depth.item()), *offsets.shape[axis + 1 :]]
+
+    def as_mask(values: np.ndarray) -> np.ndarray:
+        return np.select([values == off, values == on], [0, 1], -1).astype(np.int8)
+
+    return Call("one_hot", {"shape": shape, "dtype": "i8"}, [offsets], convert=as_mask)
+
+
+def _cross_entropy(node: Node) -> Call:
+    _require(node.optional(2) is None, "a loss with class weights")
+    _require("ignore_index" not in node.attrs, "a loss with ignore_index")
+    _require(node.attrs.get("reduction") == "none", "a loss that is summed or averaged")
+    inputs = [node.inputs[0], np.expand_dims(node.inputs[1], 1)]
+    return Call("softmax_cross_entropy", {}, inputs, convert=lambda y: np.expand_dims(y, 1))
+
+
+READERS: dict[str, Callable[[Node], Call]] = {
+    "ArgMax": _arg,
+    "ArgMin": _arg,
+    "Hardmax": _hardmax,
+    "ReduceMax": _reduce,
+    "ReduceMin": _reduce,
+    "Gather": _same("gather"),
+    "GatherElements": _same("gather_elements"),
+    "GatherND": _same("gather_nd"),
+    "Scatter": _same("scatter_elements"),
+    "ScatterElements": _same("scatter_elements"),
+    "ScatterND": _same("scatter_nd"),
+    "MaxPool": _max_pool,
+    "MaxUnpool": _max_unpool,
+    "OneHot": _one_hot,
+    "SoftmaxCrossEntropyLoss": _cross_entropy,
+}
+
+
+def _load_tensor(path: Path) -> np.ndarray:
+    import onnx
+
+    if path.suffix == ".npy":
+        return np.asarray(np.load(path))
+    return np.asarray(onnx.numpy_helper.to_array(onnx.load_tensor(str(path))))
+
+
+def _read_call(model: Any, data: Path) -> Call:
+    import onnx
+
+    graph = model.graph
+    exported = {entry.key: entry.value for entry in model.metadata_props}.get(CASE_KEY)
+    if not exported:
+        _require(len(graph.node) == 1, f"a graph of {len(graph.node)} nodes")
+        _require(graph.node[0].op_type in READERS, f"the operator {graph.node[0].op_type}")
+    values = {t.name: onnx.numpy_helper.to_array(t) for t in graph.initializer}
+    names = [value.name for value in graph.input if value.name not in values]
+    values.update({name: _load_tensor(data / f"input_{i}.pb") for i, name in enumerate(names)})
+    if exported:
+        return Call(**json.loads(exported), inputs=[values[name] for name in names])
+    node = graph.node[0]
+    attrs = {a.name: onnx.helper.get_attribute_value(a) for a in node.attribute}
+    attrs = {k: v.decode() if isinstance(v, bytes) else v for k, v in attrs.items()}
+    inputs = [values[name] if name else None for name in node.input]
+    return READERS[node.op_type](Node(node.op_type, attrs, inputs, list(node.output)))
+
+
+def convert(folder: Path, into: Path, recorded: bool) -> list[str]:
+    """Writes a case for each data set. It expects the folder's output, or the recorded one."""
+    import onnx
+
+    model = onnx.load(str(folder / "model.onnx"))
+    files = []
+    for data in sorted(folder.glob("test_data_set_*")):
+        call = _read_call(model, data)
+        stem = f"{'recorded' if recorded else 'output'}_{call.output}"
+        found = [path for end in ("pb", "npy") if (path := data / f"{stem}.{end}").exists()]
+        if not found:
+            raise FileNotFoundError(f"{data.name} has no {stem}.pb or {stem}.npy")
+        tensors = []
+        for i, array in enumerate([*call.inputs, call.convert(_load_tensor(found[0]))]):
+            np.save(into / f"{data.name}.{i}.npy", array, allow_pickle=False)
+            tensors.append({"npy": f"{data.name}.{i}.npy"})
+        case = {"format": 1, "op": call.op, "attrs": call.attrs}
+        file = into / f"{data.name}.json"
+        file.write_text(json.dumps({**case, "inputs": tensors[:-1], "expected": tensors[-1:]}))
+        files.append(str(file))
+    if not files:
+        raise FileNotFoundError("there is no test_data_set_0 beside model.onnx")
+    return files
+
+
+def main(setup: dict[str, Any]) -> None:
+    channel = socket.socket(fileno=setup["socket"])
+    channel.send(b"{}")
+    while message := channel.recv(MAX_MESSAGE):
+        request = json.loads(message)
+        reply: dict[str, Any]
+        try:
+            folder, into = Path(request["folder"]), Path(request["into"])
+            reply = {"cases": convert(folder, into, request["recorded"])}
+        except OutsideTableError as obstacle:
+            reply = {"obstacle": str(obstacle)}
+        except Exception as error:
+            reply = {"error": f"{type(error).__name__}: {error}"[:2000]}
+        channel.send(json.dumps(reply).encode())
