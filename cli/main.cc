@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "targets/python/adapter_target.h"
 
 namespace tiebreak {
 namespace {

@@ -96,6 +96,9 @@ std::vector<std::string> Notes(const Run& run) {
     notes.push_back(
         Cat(run.results.slow_calls, " calls ran past the timeout, but ended when tried again."));
   }
+  if (run.results.abandoned_calls > 0) {
+    notes.emplace_back("A call was still running when time ran out; a longer run would judge it.");
+  }
   for (const Finding& finding : run.results.findings) {
     const std::string count = DescribeCount(finding);
     notes.push_back(Cat(finding.known ? "Known: " : Painted(Colour::kRed, "Found: "),

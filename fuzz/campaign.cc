@@ -14,6 +14,7 @@ namespace {
 
 constexpr size_t kMostQueued = 8192;
 constexpr double kTickSeconds = 0.05;
+constexpr double kGraceSeconds = 5;  // For a call or a shrink that is under way at the end.
 
 struct Job {
   std::shared_ptr<Board> board = MakeShared<Board>();
@@ -44,6 +45,10 @@ class Supervisor {
         std::ranges::find_if(jobs_, Running)->worker->Await(kTickSeconds / plan_.jobs);
       Collect();
       Tick();
+      if (queue_.empty() && Overtime() > kGraceSeconds) {
+        results_.abandoned_calls = std::ranges::count_if(jobs_, Running);
+        break;
+      }
       if (!queue_.empty() && !HandleOldest()) break;
     }
     for (Job& job : jobs_) job.worker.reset();
@@ -148,7 +153,9 @@ class Supervisor {
       ++results_.slow_calls;
       board.timeout = timeout_ *= 2;
     }
-    if (worker_died && !results_.interrupted)
+    if (Overtime() > 0)
+      job->worker.reset();
+    else if (worker_died && !results_.interrupted)
       Start(*job);
     else if (Running(*job))
       Send(job->worker->socket(), "go on");
@@ -170,7 +177,7 @@ class Supervisor {
       Total();
       results_.interrupted = results_.interrupted || campaign_.progress(results_);
     }
-    return results_.interrupted || Overtime() > 5;
+    return results_.interrupted || Overtime() > kGraceSeconds;
   }
 
   void Total() {

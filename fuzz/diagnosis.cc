@@ -1,6 +1,7 @@
 #include "fuzz/diagnosis.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "fuzz/shrink/elements.h"
 #include "properties/laws.h"
@@ -10,6 +11,8 @@ namespace {
 
 constexpr int kFlakyReplays = 20;
 constexpr int kFlakyTries = 4;
+// Each try at a hang costs a whole timeout, so shrinking uses a shorter one. Confirm does not.
+constexpr double kHangHaste = 32;
 
 // An earlier call of the same shape, which is what most stale state comes from.
 Case Primer(Case c, int variant) {
@@ -55,8 +58,7 @@ void Diagnosis::Shrink(Finding& finding, const Case& start,
   const Kind kind = finding.fault.kind;
   const Judge first(start, profile_);
   const double patience = timeout_;
-  // Each try at a hang costs a whole timeout. The result is confirmed with a longer one.
-  if (kind == Kind::kTimeout) timeout_ /= 16;
+  if (kind == Kind::kTimeout) timeout_ /= kHangHaste;
   const Probe probe = [&](const Case& c) -> std::optional<Traits> {
     try {
       Trial trial(c, profile_);
@@ -90,9 +92,12 @@ void Diagnosis::Shrink(Finding& finding, const Case& start,
   timeout_ = patience;
 }
 
-std::optional<Finding> Diagnosis::ShrinkAlone(const Scenario& scenario, double seconds) {
+std::optional<Finding> Diagnosis::ShrinkAlone(const Scenario& scenario, double seconds,
+                                              bool hung) {
   const Scenario alone{.call = scenario.call, .law = scenario.law};
+  const double patience = std::exchange(timeout_, timeout_ / (hung ? kHangHaste : 1));
   const Ruling ruling = Run(alone, false);
+  timeout_ = patience;
   if (!ruling.failed()) return std::nullopt;
   deadline_ = meter_.Spent() + seconds;
   Finding finding = Describe(alone, ruling, target_, profile_);
@@ -216,6 +221,7 @@ Scenario BlameOneCall(const Scenario& scenario, Target& target, const Profile& p
 void CompareMembers(Finding& finding, const Panel& panel, const Profile& profile) {
   for (const auto& member : panel) {
     const bool shown = member->name() == finding.target;
+    if (!shown && finding.fault.kind == Kind::kTimeout) continue;  // Each would take as long.
     if (!shown && !finding.scenario.before.empty()) member->Reset();
     const Ruling ruling =
         shown ? Ruling{Ruling::State::kFailed} : Replay(finding.scenario, *member, profile);

@@ -25,7 +25,8 @@ class Diagnosis {
         tick_(std::move(tick)) {}
 
   // The quick way, which does not restart the target. Nothing, unless the call fails by itself.
-  std::optional<Finding> ShrinkAlone(const Scenario& scenario, double seconds);
+  // `hung` says that it has just run past the whole timeout, which need not be sat out again.
+  std::optional<Finding> ShrinkAlone(const Scenario& scenario, double seconds, bool hung = false);
   // Replays it in a fresh process, and records how that went. False if it never fails there.
   bool Confirm(Finding& finding, int replays = 3);
   // For a failure that ShrinkAlone or Confirm did not bring back: tries it after earlier calls,

@@ -11,6 +11,7 @@ namespace tiebreak {
 namespace {
 
 constexpr int64_t kEveryLengthUpTo = 130;
+constexpr double kTierGrowth = 8;  // About how much longer each tier's cases take.
 constexpr int64_t kPastFloatIndices = (int64_t{1} << 24) + 2;  // Its last index is not an f32.
 
 // The lengths in (above, most] that lie beside a likely threshold.
@@ -84,12 +85,17 @@ void Sweep::Add(Tier tier) {
   if (!tier.ops.empty() && !tier.lengths.empty()) tiers_.push_back(std::move(tier));
 }
 
+double Sweep::MeanSeconds(size_t tier) const {
+  return progress_.seconds[tier] / static_cast<double>(std::max<int64_t>(progress_.steps[tier], 1));
+}
+
 std::optional<Recipe> Sweep::Next(double seconds_left) {
   double least = std::numeric_limits<double>::infinity();
   for (size_t i = 0; i < tiers_.size(); ++i) {
-    const double cost =
-        std::max(Meter::CostOf(tiers_[i].lengths.front()),
-                 progress_.seconds[i] / static_cast<double>(progress_.steps[i] + 1));
+    const double cost = std::max(Meter::CostOf(tiers_[i].lengths.front()), MeanSeconds(i));
+    // A tier that has not run yet is judged by the one before, in case the target is slow.
+    const bool untried = progress_.steps[i] == 0 && i > 0;
+    if (untried && kTierGrowth * MeanSeconds(i - 1) > seconds_left) break;
     // One plain step can show any fault that only needs length, so those get a double share.
     const double finish = (progress_.seconds[i] + cost) / (tiers_[i].plain ? 2 : 1);
     if (cost > seconds_left || finish >= least) continue;

@@ -40,6 +40,7 @@ class Sweep {
   };
 
   void Add(Tier tier);
+  double MeanSeconds(size_t tier) const;
   Recipe Step(size_t tier_number, int64_t step) const;
 
   const Scope& scope_;

@@ -88,7 +88,8 @@ std::optional<Cause> Triage::Handle(const Sighting& sighting, double timeout) {
   }
   ++cohort.count;
   const bool urgent =
-      !cohort.group || (!explaining && cohort.count <= kAlwaysShrunk && !winding_down_);
+      !cohort.group || (!explaining && cohort.count <= kAlwaysShrunk && !winding_down_ &&
+                        cause.kind != Kind::kTimeout);
   const bool sampled = cohort.count >= cohort.next_sample && !winding_down_ &&
                        cause.kind != Kind::kTimeout &&
                        sampling_seconds_ <= kSamplingShare * sighting.seconds;
@@ -119,9 +120,9 @@ std::optional<size_t> Triage::Investigate(const Sighting& sighting, double timeo
   if (!scenario.law.empty()) scenario = BlameOneCall(scenario, target, profile);
   const double seconds = winding_down_ ? 1 : unexplained ? shrink_seconds_ : shrink_seconds_ / 2;
   Diagnosis diagnosis(target, profile, timeout, meter_, hooks_.tick);
-  std::optional<Finding> finding = diagnosis.ShrinkAlone(scenario, seconds);
-  std::optional<size_t> group = finding ? Existing(*finding) : std::nullopt;
   const bool hang = sighting.cause.kind == Kind::kTimeout;
+  std::optional<Finding> finding = diagnosis.ShrinkAlone(scenario, seconds, hang);
+  std::optional<size_t> group = finding ? Existing(*finding) : std::nullopt;
   if (!group && !(finding && diagnosis.Confirm(*finding))) {
     const std::vector<Case> history = HistoryOf(sighting, scope_);
     scenario.before.insert(scenario.before.begin(), history.begin(), history.end());

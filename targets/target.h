@@ -90,7 +90,7 @@ using PanelFactory = std::function<Panel()>;
 
 // How long a case with this many elements may take, if a small one may take `seconds`.
 inline double TimeLimit(double seconds, int64_t elements) {
-  return seconds * (1 + static_cast<double>(elements) / 500'000);
+  return seconds * (1 + static_cast<double>(elements) / 2'000'000);
 }
 
 }  // namespace tiebreak
