@@ -1,15 +1,21 @@
 find_package(CLI11 2.5 REQUIRED)
 
 tiebreak_library(cli
-  bench.cc describe.cc inputs.cc known.cc onnx_folders.cc terminal.cc
+  bench.cc describe.cc inputs.cc known.cc onnx_folders.cc questions.cc terminal.cc
   report.cc report_html.cc report_json.cc report_junit.cc report_text.cc
-  fuzz_command.cc keep_command.cc probe_command.cc profiles_command.cc replay_command.cc
-  shrink_command.cc
-  USES tiebreak_campaign tiebreak_highway_panel)
+  export/cpp_source.cc export/through_python.cc
+  export_command.cc fuzz_command.cc keep_command.cc probe_command.cc profiles_command.cc
+  replay_command.cc shrink_command.cc
+  USES tiebreak_campaign tiebreak_highway_panel tiebreak_threaded_highway)
+tiebreak_embed(tiebreak_cli ReproducerFiles "${PROJECT_SOURCE_DIR}/include/tiebreak/plugin.h"
+               "${CMAKE_CURRENT_SOURCE_DIR}/export/host.cc.in")
 
-add_executable(tiebreak main.cc)
-target_link_libraries(tiebreak PRIVATE tiebreak_cli CLI11::CLI11)
+tiebreak_program(tiebreak main.cc USES tiebreak_cli CLI11::CLI11)
 target_compile_definitions(tiebreak PRIVATE TIEBREAK_VERSION="${PROJECT_VERSION}")
+set_target_properties(tiebreak PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/tiebreak")
 # An instrumented plug-in reports its coverage to the libFuzzer in here.
 target_link_options(tiebreak PRIVATE "LINKER:--export-dynamic-symbol=__sanitizer_cov_*"
                                      "LINKER:--export-dynamic-symbol=__sancov_*")
+if(NOT TIEBREAK_SANITIZE)
+  add_dependencies(tiebreak highway_plugin)
+endif()

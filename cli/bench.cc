@@ -4,8 +4,9 @@
 #include "properties/reference_target.h"
 #include "targets/highway/panel.h"
 #include "targets/plugin_target.h"
-#include "targets/python/interpreter.h"
 #include "targets/python/adapter_target.h"
+#include "targets/python/interpreter.h"
+#include "targets/recording.h"
 #include "targets/remote_target.h"
 
 namespace tiebreak {
@@ -35,9 +36,11 @@ PanelFactory FactoryFor(const std::string& name, const std::optional<AdapterSpec
   if (adapter) return [adapter] { return OpenAdapter(*adapter); };
   if (name.ends_with(".so")) return [name] { return PanelOf(OpenPlugin(name)); };
   if (name == "reference") return [] { return PanelOf(MakeReferenceTarget()); };
+  if (name == Recording::kName) return [] { return PanelOf(std::make_unique<Recording>()); };
+  if (name == "highway:threads") return [] { return PanelOf(OpenThreadedHighway()); };
   RequireInput(name == "highway" || name.starts_with("highway:"), "unknown target \"", name,
-               "\"; the choices are: highway, highway:ISA, reference, ", Join(BuiltInAdapters()),
-               ", a plug-in FILE.so or an adapter FILE.py");
+               "\"; the choices are: highway, highway:ISA, highway:threads, reference, ",
+               Join(BuiltInAdapters()), ", a plug-in FILE.so or an adapter FILE.py");
   return [name] { return OpenHighway(name); };
 }
 
@@ -60,9 +63,8 @@ Bench OpenBench(const std::string& name, const TargetFlags& flags) {
                               : abilities.profile);
     });
   }
-  Bench bench{name,
-              open,     std::move(panel),
-              *profile, flags.timeout > 0 ? flags.timeout : DefaultTimeout(abilities)};
+  Bench bench{name, open, std::move(panel), *profile,
+              flags.timeout > 0 ? flags.timeout : DefaultTimeout(abilities)};
   for (const auto& member : bench.panel) member->SetTimeout(bench.timeout);
   const auto remember = [&](const char* flag, const std::string& value) {
     if (!value.empty()) bench.flags.insert(bench.flags.end(), {flag, value});

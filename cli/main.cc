@@ -52,8 +52,9 @@ class CommandParser {
   void AddTarget(CLI::App& command, bool several) {
     command
         .add_option("--target", target_.targets,
-                    Cat("highway (the default), highway:ISA, reference, ", Join(BuiltInAdapters()),
-                        ", a plug-in .so or an adapter .py", several ? "; may be repeated" : ""))
+                    Cat("highway (the default), highway:ISA, highway:threads, reference, ",
+                        Join(BuiltInAdapters()), ", a plug-in .so or an adapter .py",
+                        several ? "; may be repeated" : ""))
         ->type_name("T")
         ->expected(1, several ? 64 : 1)
         ->allow_extra_args(false);

@@ -5,7 +5,7 @@
 
 namespace tiebreak {
 
-OnnxTest OnnxFolders::Read(const Path& folder) {
+OnnxTest OnnxFolders::Read(const Path& folder, bool recorded) {
   return Within(folder.string(), [&] {
     if (!reader_) {
       auto reader = StartPython(InterpreterFor("onnx-reference", python_), "tiebreak_onnx_import",
@@ -14,8 +14,9 @@ OnnxTest OnnxFolders::Read(const Path& folder) {
       reader_ = std::move(reader);
     }
     const ScratchFolder scratch;
-    Send(reader_->socket(),
-         CompactJson({{"folder", folder.string()}, {"into", scratch.path().string()}}));
+    Send(reader_->socket(), CompactJson({{"folder", folder.string()},
+                                         {"into", scratch.path().string()},
+                                         {"recorded", recorded}}));
     const Json reply = FirstMessage(*reader_);
     OnnxTest test{.obstacle = reply.value("obstacle", "")};
     for (const Json& file : reply.value("cases", Json::array()))

@@ -22,7 +22,8 @@ class OnnxFolders {
   // `python` is the user's choice of interpreter, if any. It starts when it is first needed.
   explicit OnnxFolders(std::string python) : python_(std::move(python)) {}
 
-  OnnxTest Read(const Path& folder);
+  // With `recorded`, `expected` is the output that was recorded on a device instead.
+  OnnxTest Read(const Path& folder, bool recorded);
 
  private:
   std::string python_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "cli/commands.h"
 #include "cli/inputs.h"
@@ -8,6 +9,7 @@
 #include "cli/terminal.h"
 #include "core/case_file.h"
 #include "fuzz/diagnosis.h"
+#include "targets/recording.h"
 
 namespace tiebreak {
 namespace {
@@ -40,6 +42,7 @@ class Replayer {
           (std::filesystem::absolute(input.path) / "").lexically_normal().parent_path();
       finding->file = output_.out / Cat(whole.filename().string(), ".json");
       WriteCaseFile(finding->file, finding->scenario);
+      if (bench_.name == Recording::kName) finding->recording = input.path;
     }
     if (!finding->known) Print(Cat("\n", name, ": ", FindingText(run_, *finding), "\n"));
     run_.results.findings.push_back(std::move(*finding));
@@ -85,21 +88,27 @@ int ReplayCommand(const TargetFlags& target, const OutputFlags& output,
   // A folder of raw inputs would otherwise print a line for each of thousands.
   const bool verbose = std::ranges::count(listing.inputs, Input::Form::kRaw, &Input::form) < 20;
   for (const std::string& name : target.targets) {
-    const Bench bench = OpenBench(name == "recorded" ? "reference" : name, target);
+    const Bench bench = OpenBench(name, target);
+    auto* const recording = dynamic_cast<Recording*>(bench.panel.front().get());
     const Scope scope(bench.abilities(), bench.profile);
     Replayer replayer(bench, output, verbose);
     for (const Input& input : listing.inputs) {
       try {
         if (input.form != Input::Form::kOnnxFolder) {
+          RequireInput(recording == nullptr, input.path.string(),
+                       ": only an ONNX test folder holds recorded outputs");
           const Scenario scenario = ReadInput(input, scope);
           Within(input.path.string(), [&] { replayer.Replay(input, scenario); });
           continue;
         }
-        const OnnxTest test = onnx.Read(input.path);
+        OnnxTest test = onnx.Read(input.path, recording != nullptr);
         if (test.scenarios.empty())
           Print(
               Printable(Cat(input.path.string(), ": outside the operator table: ", test.obstacle)));
-        for (const Scenario& scenario : test.scenarios) replayer.Replay(input, scenario);
+        for (Scenario& scenario : test.scenarios) {
+          if (recording != nullptr) recording->Load(*std::exchange(scenario.expected, {}));
+          replayer.Replay(input, scenario);
+        }
       } catch (const InputError& error) {
         Complain(report.errors.emplace_back(error.what()));
       }

@@ -27,7 +27,7 @@ Run::Run(const Bench& bench)
 std::string Run::ReplayCommand(const Finding& finding) const {
   std::vector<std::string> arguments{"replay"};
   arguments.insert(arguments.end(), flags.begin(), flags.end());
-  const std::string file = finding.file.string();
+  const std::string file = (finding.recording.empty() ? finding.file : finding.recording).string();
   arguments.push_back(file.starts_with('-') ? "./" + file : file);
   return CommandLine(arguments);
 }

@@ -49,7 +49,8 @@ std::string OperatorTable(const Run& run) {
     const OpTally& tally = run.results.tally[op];
     if (tally.Compared() + tally.Unsupported() + tally.undefined == 0) continue;
     DTypes types;
-    for (const DType dtype : kAllTypes)
+    // A call with a type that the operator does not take only checks that it is refused.
+    for (const DType dtype : ValueTypes({}, op))
       types.AddIf(tally.compared[static_cast<size_t>(dtype)] > 0, dtype);
     const auto findings =
         std::ranges::count(run.results.findings, op, [](const Finding& f) { return f.cause.op; });

@@ -1,16 +1,27 @@
-file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/precompiled.cc" CONTENT "")
-add_library(tiebreak_precompiled OBJECT "${PROJECT_BINARY_DIR}/precompiled.cc")
-target_link_libraries(tiebreak_precompiled PRIVATE nlohmann_json::nlohmann_json)
-target_precompile_headers(tiebreak_precompiled PRIVATE "${CMAKE_CURRENT_LIST_DIR}/precompiled.h")
+if(TARGET nlohmann_json::nlohmann_json)
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/precompiled.cc" CONTENT "")
+  add_library(tiebreak_precompiled OBJECT "${PROJECT_BINARY_DIR}/precompiled.cc")
+  target_link_libraries(tiebreak_precompiled PRIVATE nlohmann_json::nlohmann_json)
+  target_precompile_headers(tiebreak_precompiled PRIVATE "${CMAKE_CURRENT_LIST_DIR}/precompiled.h")
+endif()
 
 # tiebreak_library(<name> <source>... [USES <library>...]) defines tiebreak_<name>.
 function(tiebreak_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
   add_library(tiebreak_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
-  target_include_directories(tiebreak_${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
-                                                     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+  target_include_directories(tiebreak_${name} PUBLIC
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/include>")
   target_link_libraries(tiebreak_${name} PUBLIC ${arg_USES})
-  target_precompile_headers(tiebreak_${name} REUSE_FROM tiebreak_precompiled)
+  if(TARGET tiebreak_precompiled)
+    target_precompile_headers(tiebreak_${name} REUSE_FROM tiebreak_precompiled)
+  endif()
+endfunction()
+
+# tiebreak_program(<name> <source>... USES <library>...)
+function(tiebreak_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE ${arg_USES})
 endfunction()
 
 # Compiles text files into <library>, as `std::span<const EmbeddedFile> <function>()`.

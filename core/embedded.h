@@ -11,7 +11,8 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-std::span<const EmbeddedFile> ProfileFiles();  // reference/profiles/*.json
-std::span<const EmbeddedFile> PythonFiles();   // The worker and the built-in adapters.
+std::span<const EmbeddedFile> ProfileFiles();     // reference/profiles/*.json
+std::span<const EmbeddedFile> PythonFiles();      // The worker and the built-in adapters.
+std::span<const EmbeddedFile> ReproducerFiles();  // The fixed parts of a C++ reproducer.
 
 }  // namespace tiebreak

@@ -7,6 +7,8 @@
 namespace tiebreak {
 namespace {
 
+int64_t byte_limit = kMaxTensorBytes;
+
 // In elements, relative to the origin: the lowest offset, and the length up to the highest.
 struct Reach {
   int64_t lowest = 0;
@@ -29,10 +31,12 @@ Reach ReachOf(const Dims& shape, const Dims& strides) {
 
 }  // namespace
 
+void LimitTensorBytes(int64_t bytes) { byte_limit = bytes; }
+
 size_t ByteCount(DType dtype, const Dims& shape) {
   const int64_t count = ElementCount(shape);
-  RequireInput(count <= kMaxTensorBytes / SizeOf(dtype), dtype, " ", shape,
-               " is larger than the limit of 8 GiB");
+  RequireInput(count <= byte_limit / SizeOf(dtype), dtype, " ", shape,
+               " is larger than the limit of ", byte_limit >> 30, " GiB");
   return static_cast<size_t>(count * SizeOf(dtype));
 }
 

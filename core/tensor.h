@@ -14,6 +14,8 @@ namespace tiebreak {
 
 // No tensor may hold or span more than this.
 inline constexpr int64_t kMaxTensorBytes = int64_t{1} << 33;
+// Lowers that limit for this process.
+void LimitTensorBytes(int64_t bytes);
 
 // Where a target is to find a tensor in memory.
 struct Placement {

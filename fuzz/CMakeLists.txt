@@ -1,6 +1,29 @@
 add_subdirectory(recipe)
+tiebreak_library(trial cause.cc features.cc known_findings.cc sweep.cc trial.cc
+                 USES tiebreak_laws tiebreak_recipe)
+tiebreak_library(family_fuzzer family_fuzzer.cc USES tiebreak_trial tiebreak_highway_panel)
 
-tiebreak_library(trial cause.cc features.cc trial.cc USES tiebreak_laws tiebreak_recipe)
+# Needs no second process, so it also runs under an emulator and for coverage.
+tiebreak_program(check check_main.cc USES tiebreak_family_fuzzer)
+if(TIEBREAK_PARTS STREQUAL "cross")
+  return()
+endif()
+
+separate_arguments(engine UNIX_COMMAND "${TIEBREAK_ENGINE}")
+if(NOT engine)
+  tiebreak_library(replay_main replay_main.cc USES tiebreak_files)
+  set(engine tiebreak_replay_main)
+endif()
+tiebreak_program(parser_fuzzer parser_entry_point.cc USES tiebreak_trial ${engine})
+add_custom_target(fuzzers DEPENDS parser_fuzzer)
+foreach(family reduce gather offsets scatter pool loss)
+  tiebreak_program(${family}_fuzzer entry_point.cc USES tiebreak_family_fuzzer ${engine})
+  target_compile_definitions(${family}_fuzzer PRIVATE TIEBREAK_FAMILY="${family}")
+  add_dependencies(fuzzers ${family}_fuzzer)
+endforeach()
+if(NOT TIEBREAK_PARTS STREQUAL "all")
+  return()
+endif()
 
 tiebreak_library(shrink
   shrink/attrs.cc shrink/elements.cc shrink/extents.cc shrink/layout.cc shrink/shrinker.cc
@@ -13,6 +36,9 @@ find_library(TIEBREAK_LIBFUZZER
              NAMES clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR} clang_rt.fuzzer_no_main
              HINTS "${resource_folder}/lib/linux" REQUIRED)
 find_package(Threads REQUIRED)
-tiebreak_library(campaign
-  campaign.cc diagnosis.cc known_findings.cc sweep.cc tally.cc triage.cc worker.cc
+tiebreak_library(campaign campaign.cc diagnosis.cc engine.cc tally.cc triage.cc worker.cc
   USES tiebreak_shrink tiebreak_outside_targets "${TIEBREAK_LIBFUZZER}" Threads::Threads)
+
+find_package(CLI11 2.5 REQUIRED)
+tiebreak_library(score_methods score/methods.cc USES tiebreak_campaign tiebreak_mutants)
+tiebreak_program(score score/main.cc USES tiebreak_score_methods CLI11::CLI11)

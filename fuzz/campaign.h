@@ -15,7 +15,7 @@ struct Results {
   Tally tally;
   double seconds = 0;
   std::vector<Finding> findings;
-  int64_t slow_calls = 0;  // They ran past the timeout once, but not when tried again.
+  int64_t slow_calls = 0;       // They ran past the timeout once, but not when tried again.
   int64_t abandoned_calls = 0;  // Still running, within the timeout, when time ran out.
   bool interrupted = false;
 };

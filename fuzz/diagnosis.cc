@@ -92,8 +92,7 @@ void Diagnosis::Shrink(Finding& finding, const Case& start,
   timeout_ = patience;
 }
 
-std::optional<Finding> Diagnosis::ShrinkAlone(const Scenario& scenario, double seconds,
-                                              bool hung) {
+std::optional<Finding> Diagnosis::ShrinkAlone(const Scenario& scenario, double seconds, bool hung) {
   const Scenario alone{.call = scenario.call, .law = scenario.law};
   const double patience = std::exchange(timeout_, timeout_ / (hung ? kHangHaste : 1));
   const Ruling ruling = Run(alone, false);

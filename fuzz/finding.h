@@ -28,6 +28,7 @@ struct Finding {
   DTypes types;       // Theirs.
   bool known = false;
   Path file;
+  Path recording;  // The ONNX folder to replay instead, if the answer was recorded there.
 };
 
 }  // namespace tiebreak

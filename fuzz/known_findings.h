@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "fuzz/finding.h"
+#include "core/case.h"
+#include "core/json.h"
 
 namespace tiebreak {
 
@@ -16,6 +17,7 @@ struct KnownFinding {
   Scenario scenario;
 };
 
+std::vector<KnownFinding> ParseKnownFindings(const Json& json, const Path& folder);
 std::vector<KnownFinding> ReadKnownFindings(const Path& path);
 void WriteKnownFindings(const Path& path, const std::vector<KnownFinding>& entries);
 

@@ -87,9 +87,8 @@ std::optional<Cause> Triage::Handle(const Sighting& sighting, double timeout) {
     if (alike != findings_.end()) cohort.group = static_cast<size_t>(alike - findings_.begin());
   }
   ++cohort.count;
-  const bool urgent =
-      !cohort.group || (!explaining && cohort.count <= kAlwaysShrunk && !winding_down_ &&
-                        cause.kind != Kind::kTimeout);
+  const bool urgent = !cohort.group || (!explaining && cohort.count <= kAlwaysShrunk &&
+                                        !winding_down_ && cause.kind != Kind::kTimeout);
   const bool sampled = cohort.count >= cohort.next_sample && !winding_down_ &&
                        cause.kind != Kind::kTimeout &&
                        sampling_seconds_ <= kSamplingShare * sighting.seconds;

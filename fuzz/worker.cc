@@ -8,12 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "fuzz/engine.h"
 #include "fuzz/features.h"
 #include "fuzz/recipe/draw.h"
 #include "properties/laws.h"
 #include "targets/remote_target.h"
-
-extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*run)(const uint8_t*, size_t));
 
 namespace tiebreak {
 namespace {
@@ -53,44 +52,9 @@ class Worker {
 
   [[noreturn]] void RunSearch() {
     StopIfDone();
-    // libFuzzer takes 0 as a request for a seed of its own.
-    const uint64_t seed = 1 + Hash(plan_.seed, plan_.shard, job_, board_.restarts) % INT32_MAX;
-    // Crashes, hangs and memory are the supervisor's to watch.
-    std::vector<std::string> flags{"tiebreak",
-                                   Cat("-seed=", seed),
-                                   Cat("-max_len=", Recipe::kMaxBytes),
-                                   "-len_control=0",
-                                   "-reduce_inputs=0",
-                                   "-use_cmp=0",
-                                   "-use_memmem=0",
-                                   "-reload=0",
-                                   "-verbosity=0",
-                                   "-print_funcs=0",
-                                   "-timeout=0",
-                                   "-report_slow_units=1000000",
-                                   "-rss_limit_mb=0",
-                                   "-detect_leaks=0",
-                                   "-handle_segv=0",
-                                   "-handle_bus=0",
-                                   "-handle_abrt=0",
-                                   "-handle_ill=0",
-                                   "-handle_fpe=0",
-                                   "-handle_int=0",
-                                   "-handle_term=0",
-                                   "-artifact_prefix=/dev/null/"};
-    if (!plan_.corpus.empty()) flags.push_back(std::filesystem::absolute(plan_.corpus).string());
-    std::vector<char*> pointers;
-    pointers.reserve(flags.size() + 1);
-    for (std::string& flag : flags) pointers.push_back(flag.data());
-    pointers.push_back(nullptr);
-    auto count = static_cast<int>(flags.size());
-    char** arguments = pointers.data();
-    static Worker* const kWorker = this;
-    LLVMFuzzerRunDriver(&count, &arguments, [](const uint8_t* data, size_t size) {
-      kWorker->Examine(Recipe::Of({data, size}));
-      return 0;
-    });
-    _exit(1);
+    RunLibFuzzer(Hash(plan_.seed, plan_.shard, job_, board_.restarts), Recipe::kMaxBytes,
+                 plan_.corpus,
+                 [this](std::span<const uint8_t> input) { Examine(Recipe::Of(input)); });
   }
 
  private:

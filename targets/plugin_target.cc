@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <deque>
 #include <map>
 #include <sstream>
 #include <utility>
@@ -20,14 +19,19 @@ void Check(tiebreak_status status) {
   Require(status == TIEBREAK_ANSWERED, "the kernel refused");
 }
 
+void Collect(const Json& json, PluginAttr& attr) {
+  if (json.is_string()) attr.word = AsText(json);
+  if (json.is_boolean()) attr.numbers.push_back(AsBool(json) ? 1 : 0);
+  if (json.is_number()) attr.numbers.push_back(AsInt(json));
+  if (!json.is_array()) return;
+  for (const Json& item : json) Collect(item, attr);
+}
+
 // The host's side of one tiebreak_call.
 class TensorCall {
  public:
   TensorCall(const Case& c, const Allocate& allocate)
-      : allocate_(allocate), attrs_(ToJson(c.attrs, Info(c.op).attrs)) {
-    if (attrs_.contains("axes")) {
-      attrs_["axis"] = attrs_["axes"] = ToJson(c.attrs.axes.value_or(Dims::Iota(c.x().rank())));
-    }
+      : allocate_(allocate), attrs_(PluginAttrsOf(c)) {
     for (const Tensor& input : c.inputs) {
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
       inputs_.push_back({Name(input.dtype()).data(), static_cast<size_t>(input.rank()),
@@ -45,23 +49,14 @@ class TensorCall {
  private:
   static TensorCall& Of(const tiebreak_call* call) { return *static_cast<TensorCall*>(call->host); }
 
-  static void Collect(const Json& json, std::vector<int64_t>& numbers) {
-    if (json.is_boolean()) numbers.push_back(AsBool(json) ? 1 : 0);
-    if (json.is_number()) numbers.push_back(AsInt(json));
-    if (!json.is_array()) return;
-    for (const Json& item : json) Collect(item, numbers);
-  }
-
   static const int64_t* Numbers(const tiebreak_call* call, const char* name, size_t* count) {
-    std::vector<int64_t>& numbers = Of(call).lists_.emplace_back();
-    Collect(Of(call).attrs_.value(name, Json()), numbers);
+    const std::vector<int64_t>& numbers = Of(call).attrs_[name].numbers;
     if (count != nullptr) *count = numbers.size();
     return numbers.data();
   }
 
   static const char* Word(const tiebreak_call* call, const char* name) {
-    const Json& attrs = Of(call).attrs_;
-    return attrs.contains(name) && attrs[name].is_string() ? AsText(attrs[name]).c_str() : "";
+    return Of(call).attrs_[name].word.c_str();
   }
 
   static void* AllocateResult(const tiebreak_call* call, const char* dtype, size_t rank,
@@ -78,9 +73,8 @@ class TensorCall {
   }
 
   const Allocate& allocate_;
-  Json attrs_;
+  std::map<std::string, PluginAttr> attrs_;
   std::vector<tiebreak_tensor> inputs_;
-  std::deque<std::vector<int64_t>> lists_;
   std::optional<Tensor> result_;
 };
 
@@ -111,6 +105,17 @@ Support SupportOf(Op op, const tiebreak_kernel& kernel) {
 }
 
 }  // namespace
+
+std::map<std::string, PluginAttr> PluginAttrsOf(const Case& c) {
+  Json json = ToJson(c.attrs, Info(c.op).attrs);
+  if (json.contains("axes")) {
+    const Json axes = ToJson(c.attrs.axes.value_or(Dims::Iota(c.x().rank())));
+    json.update({{"axes", axes}, {"axis", axes}});
+  }
+  std::map<std::string, PluginAttr> attrs;
+  for (const auto& [name, value] : json.items()) Collect(value, attrs[name]);
+  return attrs;
+}
 
 std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin& plugin) {
   RequireInput(plugin.kernel_count > 0, "it has no kernels");

@@ -27,12 +27,12 @@ struct Support {
 struct Abilities {
   Ops ops = Ops::All();
   std::array<Support, kOpCount> support{};
-  std::string profile = "strict";   // What it promises, unless the user says otherwise.
-  std::string version;              // Of the library under test.
+  std::string profile = "strict";    // What it promises, unless the user says otherwise.
+  std::string version;               // Of the library under test.
   int64_t max_elements = INT64_MAX;  // Larger tensors would be too slow to be worth making.
-  bool checks_calls = false;        // It refuses malformed calls, so it may be given some.
-  bool own_process = false;         // A crash or a hang comes back as an outcome.
-  bool compiles_per_shape = false;  // New values are far cheaper than a new shape.
+  bool checks_calls = false;         // It refuses malformed calls, so it may be given some.
+  bool own_process = false;          // A crash or a hang comes back as an outcome.
+  bool compiles_per_shape = false;   // New values are far cheaper than a new shape.
 
   Support& operator[](Op op) { return support[static_cast<size_t>(op)]; }
   const Support& operator[](Op op) const { return support[static_cast<size_t>(op)]; }

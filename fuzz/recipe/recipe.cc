@@ -37,7 +37,9 @@ DType DrawIndexType(Draw& draw, DTypes types) {
 }  // namespace
 
 Scope::Scope(const Abilities& target, const Profile& promises, Ops wanted, int64_t element_limit)
-    : abilities(target), profile(&promises), max_elements(std::min(element_limit, target.max_elements)) {
+    : abilities(target),
+      profile(&promises),
+      max_elements(std::min(element_limit, target.max_elements)) {
   for (const Op op : wanted) ops.AddIf(!ValueTypes(target, op).empty(), op);
 }
 

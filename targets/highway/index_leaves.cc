@@ -125,7 +125,9 @@ void Reverse(int size, const std::byte* from, int64_t count, std::byte* to) {
   VisitUnsigned(size, [&]<class T>(T) { ReverseOf<T>(from, count, to); });
 }
 
-constexpr IndexLeaves kLeaves{Widen, Wrap, Divide, Advance, Gather, Reverse};
+size_t VectorBits() { return 64 * hn::Lanes(D64()); }
+
+constexpr IndexLeaves kLeaves{Widen, Wrap, Divide, Advance, Gather, Reverse, VectorBits};
 
 }  // namespace
 }  // namespace tiebreak::highway::HWY_NAMESPACE

@@ -4,7 +4,7 @@
 
 namespace tiebreak::highway {
 
-Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate) {
+Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate, const Team* team) {
   const OpInfo& info = Info(c.op);
   Require(c.inputs.size() == info.operands.size(), "wrong number of inputs");
   Require(info.types.Has(c.x().dtype()), c.op, " does not take ", c.x().dtype());
@@ -18,9 +18,10 @@ Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate) {
   Require((info.operands[0].role != Role::kData || c.x().rank() <= kMaxRank) &&
               (!c.attrs.shape || c.attrs.shape->size() <= kMaxRank),
           "the rank is above ", kMaxRank);
+  if (info.family == Family::kReduce) return Reduce(isa, c, allocate, team);
   // In the order of `Family`.
-  static constexpr std::array kDrivers{Reduce, Gather, ConvertOffsets, Scatter, Pool, Loss};
-  return kDrivers[static_cast<size_t>(info.family)](isa, c, allocate);
+  static constexpr std::array kDrivers{Gather, ConvertOffsets, Scatter, Pool, Loss};
+  return kDrivers[static_cast<size_t>(info.family) - 1](isa, c, allocate);
 }
 
 }  // namespace tiebreak::highway

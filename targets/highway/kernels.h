@@ -2,15 +2,17 @@
 #pragma once
 
 #include "targets/highway/leaves.h"
+#include "targets/highway/team.h"
 #include "targets/kernel.h"
 
 namespace tiebreak::highway {
 
-// Throws InvalidCase, naming the cause, if the case has no answer.
-Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate);
+// Throws InvalidCase, naming the cause, if the case has no answer. Only the reductions use a
+// team.
+Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate, const Team* team = nullptr);
 
 // One file each. The operands' count, types and ranks have been checked.
-Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate);
+Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const Team* team);
 Tensor Gather(const Isa& isa, const Case& c, const Allocate& allocate);
 Tensor ConvertOffsets(const Isa& isa, const Case& c, const Allocate& allocate);
 Tensor Scatter(const Isa& isa, const Case& c, const Allocate& allocate);

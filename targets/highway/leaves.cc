@@ -11,7 +11,8 @@ namespace tiebreak::highway {
 std::span<const Isa> RunnableIsas() {
   static const std::vector<Isa> kIsas = [] {
     std::vector<Isa> isas;
-    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    for (int64_t rest = HWY_SUPPORTED_TARGETS & HWY_TARGETS; rest != 0; rest &= rest - 1) {
+      const int64_t target = rest & -rest;
       std::string name = hwy::TargetName(target);
       std::ranges::transform(name, name.begin(), [](char c) { return std::tolower(c); });
       isas.push_back(

@@ -51,6 +51,7 @@ struct IndexLeaves {
   void (*gather)(int size, const std::byte* from, const int64_t* offsets, int64_t count,
                  std::byte* to);
   void (*reverse)(int size, const std::byte* from, int64_t count, std::byte* to);
+  size_t (*vector_bits)();
 };
 
 // The largest logit and the sum of exp(logit - largest), which is NaN unless the largest is finite.

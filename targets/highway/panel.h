@@ -10,4 +10,7 @@ namespace tiebreak {
 // "highway" is every instruction set that this CPU runs, and "highway:avx2" is one.
 Panel OpenHighway(std::string_view name = "highway");
 
+// The best instruction set on three threads, which share even a tensor of two elements.
+std::unique_ptr<Target> OpenThreadedHighway();
+
 }  // namespace tiebreak

@@ -10,6 +10,7 @@
 
 #include "targets/highway/grid.h"
 #include "targets/highway/leaves.h"
+#include "targets/highway/team.h"
 
 namespace tiebreak::highway {
 
@@ -24,5 +25,9 @@ struct Answers {
 // `x` must not be empty.
 void FindWinners(const Isa& isa, const Tensor& x, AxisMask reduced, Direction direction, Tie tie,
                  const Answers& answers);
+
+// The same answers, with the work shared by `team` if there is one and `x` is large enough.
+void ShareSearch(const Team* team, const Isa& isa, const Tensor& x, AxisMask reduced,
+                 Direction direction, Tie tie, const Answers& answers);
 
 }  // namespace tiebreak::highway

@@ -131,7 +131,9 @@ def _call_lines(adapter: Adapter, setup: dict[str, Any], call: dict[str, Any]) -
         if tensor["strides"] is not None and tensor["array"].size > 0:
             lines.append(f"{name} = laid_out({name}, {tensor['strides']}, {tensor['misalign']})")
     arguments = adapter.functions[op].arguments(call["inputs"][0]["array"].ndim, call["attrs"])
-    spelt = [f"{k}={_type(v) if isinstance(v, np.dtype) else repr(v)}" for k, v in arguments.items()]
+    spelt = [
+        f"{k}={_type(v) if isinstance(v, np.dtype) else repr(v)}" for k, v in arguments.items()
+    ]
     return [*lines, f"{op}({', '.join(names + spelt)})"]
 
 
@@ -151,7 +153,9 @@ def write_script(adapter: Adapter, setup: dict[str, Any], expected: np.ndarray |
         lines += [_assign("expected", expected), f"actual = {last}{VERDICT}"]
     body = "\n".join(lines)
     roots = {call["op"] for call in setup["calls"]} | {"configure"}
-    parts = ["\n".join(f"# {line}" for line in ["", *textwrap.wrap(setup["why"], 96)])[3:]]
+    # Python takes the first encoding that a comment names, so the case's text cannot name another.
+    comments = ["coding: utf-8", *textwrap.wrap(setup["why"], 96)]
+    parts = ["\n".join(f"# {line}" for line in comments)]
     parts.append(_needed_source(adapter.module, set(setup["sources"]), roots))
     parts.append("import numpy as np" + "\nimport ml_dtypes" * ("ml_dtypes." in body))
     return "\n".join([*parts, LAID_OUT * ("laid_out(" in body), body])

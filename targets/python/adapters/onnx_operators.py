@@ -136,7 +136,9 @@ def argmin(x: np.ndarray, axis: int, keepdims: bool, tie: str) -> np.ndarray:
 def _reduce(op_type: str, x: np.ndarray, axes: Dims, keepdims: bool) -> np.ndarray:
     graph = _Graph(x=x)
     noop = int(not axes)
-    graph.node(op_type, "x", graph.constant(axes), keepdims=int(keepdims), noop_with_empty_axes=noop)
+    graph.node(
+        op_type, "x", graph.constant(axes), keepdims=int(keepdims), noop_with_empty_axes=noop
+    )
     return graph.run(x.dtype, x.ndim - (0 if keepdims else len(axes)))
 
 
@@ -271,7 +273,9 @@ def one_hot(offsets: np.ndarray, shape: Dims, dtype: np.dtype) -> np.ndarray:
     axis = _marked_axis(shape, offsets)
     graph = _Graph(indices=offsets)
     labels = graph.node("Reshape", "indices", graph.constant(shape[:axis] + shape[axis + 1 :]))
-    graph.node("OneHot", labels, graph.constant(shape[axis]), graph.constant([0, 1], dtype), axis=axis)
+    graph.node(
+        "OneHot", labels, graph.constant(shape[axis]), graph.constant([0, 1], dtype), axis=axis
+    )
     return graph.run(dtype, len(shape))
 
 

@@ -1,0 +1,26 @@
+// What a reproducer is to show, and the three forms in which it is written.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/case.h"
+#include "core/files.h"
+#include "targets/python/adapter_target.h"
+
+namespace tiebreak {
+
+struct Reproducer {
+  std::vector<Case> calls;         // Only the last is checked.
+  std::optional<Tensor> expected;  // None if it is to be refused.
+  std::string why;
+};
+
+// It loads `plugin`. For the Highway plug-in, `isa` is the instruction set.
+std::string CppSource(const Reproducer& reproducer, const Path& plugin, const std::string& isa);
+std::string PythonSource(const Reproducer& reproducer, const AdapterSpec& adapter);
+// `python` is the user's choice of interpreter, if any.
+void WriteOnnxFolder(const Reproducer& reproducer, const std::string& python, const Path& folder);
+
+}  // namespace tiebreak

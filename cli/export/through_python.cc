@@ -1,0 +1,54 @@
+// The reproducers that targets/python/tiebreak_export.py writes.
+#include "cli/export/reproducer.h"
+#include "core/attrs_json.h"
+#include "core/npy.h"
+#include "targets/python/interpreter.h"
+
+namespace tiebreak {
+namespace {
+
+void RunExporter(const Reproducer& reproducer, const std::string& interpreter, Json setup) {
+  const ScratchFolder scratch;
+  int count = 0;
+  const auto stored = [&](const Tensor& tensor) {
+    const Path file = scratch.path() / Cat(count++, ".npy");
+    WriteFile(file, FormatNpy(tensor));
+    const int misalign = tensor.placement().misalign;
+    const bool plain = tensor.strides() == RowMajorStrides(tensor.shape()) && misalign == 0;
+    return Json{{"npy", file.string()},
+                {"dtype", Name(tensor.dtype())},
+                {"strides", plain ? Json() : ToJson(tensor.strides())},
+                {"misalign", misalign}};
+  };
+  for (const Case& c : reproducer.calls) {
+    Json call{{"op", Name(c.op)},
+              {"attrs", ToJson(c.attrs, Info(c.op).attrs)},
+              {"changed", Json::array()}};
+    for (const Attr attr : ChangedAttrs(c)) call["changed"].push_back(Name(attr));
+    for (const Tensor& input : c.inputs) call["inputs"].push_back(stored(input));
+    setup["calls"].push_back(call);
+  }
+  setup["expected"] = reproducer.expected ? stored(*reproducer.expected) : Json();
+  setup["why"] = Printable(reproducer.why);
+  FirstMessage(*StartPython(interpreter, "tiebreak_export", setup));
+}
+
+}  // namespace
+
+std::string PythonSource(const Reproducer& reproducer, const AdapterSpec& adapter) {
+  const ScratchFolder scratch;
+  const Path script = scratch.path() / "script.py";
+  Json setup = adapter.Setup();
+  setup.update({{"form", "python"}, {"into", script.string()}});
+  RunExporter(reproducer, adapter.interpreter, setup);
+  return ReadFile(script, kMaxTensorBytes);
+}
+
+void WriteOnnxFolder(const Reproducer& reproducer, const std::string& python, const Path& folder) {
+  RequireInput(reproducer.calls.size() == 1, "an ONNX test cannot hold earlier calls");
+  RequireInput(reproducer.expected.has_value(), "an ONNX test cannot expect an error");
+  RunExporter(reproducer, InterpreterFor("onnx-reference", python),
+              {{"form", "onnx"}, {"into", folder.string()}});
+}
+
+}  // namespace tiebreak

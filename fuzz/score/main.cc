@@ -1,0 +1,120 @@
+// Measures how soon each way of searching finds each mutant. docs/score.md gives the method.
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <format>
+#include <iostream>
+
+#include "fuzz/score/methods.h"
+#include "targets/mutants/mutants.h"
+
+namespace tiebreak {
+namespace {
+
+constexpr Detection kMissed{HUGE_VAL, INT64_MAX};
+
+struct Settings {
+  Plan plan{.seconds = 10, .timeout = 1};
+  int seeds = 5;
+  bool whole = false;
+  std::vector<std::string> methods;
+  std::vector<std::string> mutants;
+};
+
+// Seconds and cases each get their own median.
+Detection Median(std::vector<Detection> runs) {
+  std::ranges::sort(runs, {}, &Detection::seconds);
+  const double seconds = runs[runs.size() / 2].seconds;
+  std::ranges::sort(runs, {}, &Detection::cases);
+  return {seconds, runs[runs.size() / 2].cases};
+}
+
+Detection Measure(const Method& method, const Mutant& mutant, const Settings& settings) {
+  const PanelFactory open = [&] {
+    return OpenMutants({mutant}, settings.whole ? Ops::All() : Ops{});
+  };
+  Plan plan = settings.plan;
+  std::vector<Detection> runs(static_cast<size_t>(settings.seeds), kMissed);
+  // Once half have missed, so has the median.
+  for (int seed = 0, misses = 0; seed < settings.seeds && 2 * misses < settings.seeds; ++seed) {
+    plan.seed = settings.plan.seed + seed;
+    runs[seed] = method.search(open, plan).value_or(kMissed);
+    misses += std::isinf(runs[seed].seconds) ? 1 : 0;
+  }
+  return Median(runs);
+}
+
+std::string Cell(const Detection& detection) {
+  if (std::isinf(detection.seconds)) return "missed";
+  return std::format("{:.3f} s {:>7}", detection.seconds, detection.cases);
+}
+
+template <class Text>
+void PrintRow(std::string_view label, size_t columns, const Text& text) {
+  std::cout << std::format("{:<28}", label);
+  for (size_t i = 0; i < columns; ++i) std::cout << std::format("{:>18}", text(i)) << std::flush;
+  std::cout << '\n';
+}
+
+// 1 if the first method misses a mutant, or fails the kernels that have no fault.
+int Score(const Settings& settings) {
+  std::vector<Method> methods = AllMethods();
+  std::erase_if(methods, [&](const Method& method) {
+    return !settings.methods.empty() && std::ranges::count(settings.methods, method.name) == 0;
+  });
+  std::vector<Mutant> mutants;
+  for (const std::string& name : settings.mutants) mutants.push_back(FindMutant(name));
+  for (const Mutant& mutant : AllMutants()) {
+    if (settings.mutants.empty() && mutant.huge == settings.plan.huge) mutants.push_back(mutant);
+  }
+  const size_t count = methods.size();
+  std::vector<std::vector<Detection>> columns(count);
+  PrintRow("median seconds and cases", count, [&](size_t i) { return methods[i].name; });
+  for (const Mutant& mutant : mutants) {
+    PrintRow(mutant.name, count, [&](size_t i) {
+      return Cell(columns[i].emplace_back(Measure(methods[i], mutant, settings)));
+    });
+  }
+  const auto found = [&](size_t i) {
+    return std::ranges::count_if(columns[i], [](Detection d) { return std::isfinite(d.seconds); });
+  };
+  PrintRow(Cat("found, of ", mutants.size()), count, found);
+  PrintRow("median", count, [&](size_t i) { return Cell(Median(columns[i])); });
+  PrintRow("slowest", count,
+           [&](size_t i) { return Cell(std::ranges::max(columns[i], {}, &Detection::seconds)); });
+  const bool alarm =
+      methods[0].search([] { return OpenMutants({}, Ops::All()); }, settings.plan).has_value();
+  std::cout << (alarm ? "A false alarm" : "No finding") << " on the correct kernels.\n";
+  return alarm || found(0) < std::ssize(mutants) ? 1 : 0;
+}
+
+}  // namespace
+}  // namespace tiebreak
+
+int main(int argc, char** argv) try {
+  tiebreak::Settings settings;
+  tiebreak::Plan& plan = settings.plan;
+  std::vector<std::string> methods;
+  for (const tiebreak::Method& method : tiebreak::AllMethods()) methods.emplace_back(method.name);
+  CLI::App app("Measures how soon each planted fault is found.");
+  app.add_option("mutant", settings.mutants, "By default all");
+  app.add_option("--methods", settings.methods, "By default all")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(methods));
+  app.add_option("--time", plan.seconds, "For each search")->capture_default_str();
+  app.add_option("--cases", plan.cases,
+                 "A limit instead of --time; the seconds shown are then modelled");
+  app.add_option("--seeds", settings.seeds, "How many")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber);
+  app.add_option("--seed", plan.seed, "The first")->capture_default_str();
+  app.add_flag("--whole", settings.whole, "Hide each fault among all the operators");
+  app.add_flag("--huge", plan.huge, "The faults past 2^31 bytes instead");
+  CLI11_PARSE(app, argc, argv);
+  if (plan.cases > 0) plan.seconds = 0;
+  if (plan.huge) plan.max_elements = tiebreak::kMaxTensorBytes;
+  return tiebreak::Score(settings);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 2;
+}

@@ -1,0 +1,105 @@
+// The Highway kernels as a plug-in, which is what a C++ reproducer loads. The environment variable
+// TIEBREAK_HIGHWAY_ISA names the instruction set; by default it is the best one.
+#include "tiebreak/plugin.h"
+
+#include <cstdlib>
+#include <vector>
+
+#include "targets/highway/kernels.h"
+
+namespace tiebreak::highway {
+namespace {
+
+Dims DimsOf(const int64_t* values, size_t count) {
+  Dims dims;
+  for (const int64_t value : std::span(values, count)) dims.push_back(value);
+  return dims;
+}
+
+class AttrReader {
+ public:
+  AttrReader(const tiebreak_call* call, Attr attr) : call_(call), name_(Name(attr)) {}
+
+  void Read(Dims& value) const {
+    size_t count = 0;
+    const int64_t* const numbers = call_->numbers(call_, name_.c_str(), &count);
+    value = DimsOf(numbers, count);
+  }
+  void Read(std::optional<Dims>& value) const { Read(value.emplace()); }
+  template <std::integral T>
+  void Read(T& value) const {
+    value = static_cast<T>(*call_->numbers(call_, name_.c_str(), nullptr));
+  }
+  void Read(Padding& value) const {
+    Dims both;
+    Read(both);
+    for (int i = 0; i < both.size(); ++i)
+      (i % 2 == 0 ? value.before : value.after).push_back(both[i]);
+  }
+  template <NamedEnum E>
+  void Read(E& value) const {
+    value = Parse<E>(call_->word(call_, name_.c_str()), name_);
+  }
+
+ private:
+  const tiebreak_call* call_;
+  std::string name_;
+};
+
+Case CaseOf(Op op, const tiebreak_call* call) {
+  Case c{op};
+  VisitAttrs(Info(op).attrs,
+             [&](Attr attr, auto member) { AttrReader(call, attr).Read(c.attrs.*member); });
+  for (const tiebreak_tensor& input : std::span(call->inputs, Info(op).operands.size())) {
+    c.inputs.emplace_back(Parse<DType>(input.dtype, "type"), DimsOf(input.shape, input.rank),
+                          DimsOf(input.strides, input.rank),
+                          static_cast<std::byte*>(const_cast<void*>(input.data)));
+  }
+  // For desample, a missing shape is not the shape of rank 0.
+  if (op == Op::kDesample && c.attrs.shape == Dims{}) c.attrs.shape.reset();
+  return c;
+}
+
+struct Entry {
+  Op op;
+  std::string name;
+  std::string attributes;
+};
+
+tiebreak_status Run(void* context, const tiebreak_call* call) {
+  const char* const wanted = std::getenv("TIEBREAK_HIGHWAY_ISA");
+  const auto isa = wanted == nullptr ? RunnableIsas().begin()
+                                     : std::ranges::find(RunnableIsas(), wanted, &Isa::name);
+  if (isa == RunnableIsas().end()) return TIEBREAK_UNSUPPORTED;
+  const Allocate allocate = [call](DType dtype, const Dims& shape) {
+    void* const memory = call->allocate(call, std::string(Name(dtype)).c_str(),
+                                        static_cast<size_t>(shape.size()), shape.begin());
+    Require(memory != nullptr, "the result is too large");
+    return Tensor(dtype, shape, RowMajorStrides(shape), static_cast<std::byte*>(memory));
+  };
+  try {
+    Compute(*isa, CaseOf(static_cast<const Entry*>(context)->op, call), allocate);
+  } catch (const std::runtime_error&) {
+    return TIEBREAK_REFUSED;
+  }
+  return TIEBREAK_ANSWERED;
+}
+
+tiebreak_plugin Describe() {
+  static std::array<Entry, kOpCount> entries;
+  static std::vector<tiebreak_kernel> kernels;
+  for (const Op op : Ops::All()) {
+    Entry& entry = entries[kernels.size()] = {op, Cat(op), Join(Info(op).attrs, " ")};
+    kernels.push_back(
+        {entry.name.c_str(), nullptr, nullptr, Run, entry.attributes.c_str(), &entry});
+  }
+  return {"strict", kernels.size(), kernels.data()};
+}
+
+}  // namespace
+}  // namespace tiebreak::highway
+
+const tiebreak_plugin* tiebreak_plugin_v1() {
+  static const tiebreak_plugin kPlugin = tiebreak::highway::Describe();
+  return &kPlugin;
+}

@@ -1,0 +1,49 @@
+#include "targets/mutants/mutants.h"
+
+#include "targets/kernel_target.h"
+#include "targets/mutants/parts.h"
+
+namespace tiebreak {
+
+std::span<const Mutant> AllMutants() {
+  static const std::vector<Mutant> kMutants = [] {
+    std::vector<Mutant> all;
+    for (const auto& more : {mutants::Ordering(), mutants::Sizes(), mutants::Indexing(),
+                             mutants::PoolingAndLosses(), mutants::MemoryAndState()}) {
+      all.insert(all.end(), more.begin(), more.end());
+    }
+    return all;
+  }();
+  return kMutants;
+}
+
+const Mutant& FindMutant(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Mutant& mutant : AllMutants()) names.push_back(mutant.name);
+  return AllMutants()[Choose(name, names, "mutant")];
+}
+
+Panel OpenMutants(const std::vector<Mutant>& mutants, Ops correct) {
+  Abilities abilities{.ops = correct};
+  for (const Mutant& mutant : mutants) abilities.ops.Add(mutant.op);
+  // Where two are for one operator, the first to go wrong answers.
+  const Kernel kernel = [mutants](const Case& c, const Allocate& allocate) {
+    const auto gets = [&](const Mutant& mutant) { return mutant.op == c.op; };
+    const auto first = std::ranges::find_if(mutants, gets);
+    if (first == mutants.end()) return mutants::Correct(c, allocate);
+    if (first->unchecked) return first->kernel(c, allocate);
+    const Tensor right = mutants::Correct(c);
+    if (c.x().size() == 0 || right.size() == 0) return right;
+    for (const Mutant& mutant : mutants) {
+      if (!gets(mutant)) continue;
+      Tensor answer = mutant.kernel(c, allocate);
+      if (!Identical(answer, right)) return answer;
+    }
+    return right;
+  };
+  Panel panel;
+  panel.push_back(MakeKernelTarget("mutant", kernel, abilities));
+  return panel;
+}
+
+}  // namespace tiebreak

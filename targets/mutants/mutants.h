@@ -1,0 +1,40 @@
+// Kernels with one planted fault each, of the kinds that have shipped in real libraries. They
+// measure the search, and are never linked into a fuzzer that ships.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "targets/kernel.h"
+#include "targets/target.h"
+
+namespace tiebreak {
+
+struct Mutant {
+  std::string_view name;
+  Op op;
+  Kernel kernel;  // Gets only valid calls that are not empty, unless `unchecked`.
+  bool unchecked = false;
+  bool huge = false;  // It needs more than 2^31 bytes to show.
+};
+
+std::span<const Mutant> AllMutants();
+// Throws InputError, listing the choices.
+const Mutant& FindMutant(std::string_view name);
+
+// The mutants' operators, each faulty, among any others in `correct`, which are Highway's.
+Panel OpenMutants(const std::vector<Mutant>& mutants, Ops correct = {});
+
+namespace mutants {
+
+// One file each.
+std::vector<Mutant> Ordering();
+std::vector<Mutant> Sizes();
+std::vector<Mutant> Indexing();
+std::vector<Mutant> PoolingAndLosses();
+std::vector<Mutant> MemoryAndState();
+
+}  // namespace mutants
+}  // namespace tiebreak
