@@ -39,11 +39,12 @@ std::vector<int64_t> NearThresholds(int64_t above, int64_t most) {
 }
 
 // f32 is the likeliest to have a path of its own, so it comes first, and again halfway.
+using enum DType;
+constexpr std::array kTypeOrder{kF32, kU8, kI32, kF64, kI16, kF16, kI64, kF32, kI8, kBF16, kU16, kU64, kU32, kBool};
+
 std::vector<DType> InOrder(DTypes types) {
-  using enum DType;
   std::vector<DType> order;
-  for (const DType dtype :
-       {kF32, kU8, kI32, kF64, kI16, kF16, kI64, kF32, kI8, kBF16, kU16, kU64, kU32, kBool}) {
+  for (const DType dtype : kTypeOrder) {
     if (types.Has(dtype)) order.push_back(dtype);
   }
   return order;
@@ -64,11 +65,14 @@ Sweep::Sweep(const Scope& scope, const Plan& plan, int job, Progress& progress)
   const Ops quick = Ops::All() - OpsOf(Family::kLoss) - OpsOf(Family::kPool);
   std::vector<int64_t> every;
   for (int64_t length = 1; length <= kEveryLengthUpTo; ++length) every.push_back(length);
+  Add({{0}, Ops::All()});  // No length is dictated, so there are empty and malformed calls too.
   Add({every, Ops::All()});
   Add({NearThresholds(kEveryLengthUpTo, 1100), Ops::All()});
   Add({NearThresholds(1100, 9000), Ops::All()});
+  Add({{140'002}, reductions, true});
   Add({NearThresholds(9000, 140'000), Ops::All()});
   Add({NearThresholds(140'000, 1'100'000), quick});
+  Add({{4'300'002}, reductions, true});
   Add({NearThresholds(1'100'000, 4'300'000), along_an_axis});
   Add({{kPastFloatIndices}, reductions, true});
   Add({{kPastFloatIndices, kPastFloatIndices + 34, kPastFloatIndices + 1}, along_an_axis});
@@ -85,17 +89,25 @@ void Sweep::Add(Tier tier) {
   if (!tier.ops.empty() && !tier.lengths.empty()) tiers_.push_back(std::move(tier));
 }
 
+bool Sweep::Finished(size_t tier_number) const {
+  const Tier& tier = tiers_[tier_number];
+  const int64_t steps = tier.ops.size() * std::ssize(kTypeOrder) * std::ssize(tier.lengths);
+  return tier.plain && progress_.steps[tier_number] * parts_ + part_ >= steps;
+}
+
 double Sweep::MeanSeconds(size_t tier) const {
   return progress_.seconds[tier] / static_cast<double>(std::max<int64_t>(progress_.steps[tier], 1));
 }
 
 std::optional<Recipe> Sweep::Next(double seconds_left) {
   double least = std::numeric_limits<double>::infinity();
+  double slowest = 0;
   for (size_t i = 0; i < tiers_.size(); ++i) {
     const double cost = std::max(Meter::CostOf(tiers_[i].lengths.front()), MeanSeconds(i));
-    // A tier that has not run yet is judged by the one before, in case the target is slow.
-    const bool untried = progress_.steps[i] == 0 && i > 0;
-    if (untried && kTierGrowth * MeanSeconds(i - 1) > seconds_left) break;
+    // A tier that has not run yet is judged by those before, in case the target is slow.
+    if (progress_.steps[i] == 0 && kTierGrowth * slowest > seconds_left) break;
+    slowest = std::max(slowest, MeanSeconds(i));
+    if (Finished(i)) continue;
     // One plain step can show any fault that only needs length, so those get a double share.
     const double finish = (progress_.seconds[i] + cost) / (tiers_[i].plain ? 2 : 1);
     if (cost > seconds_left || finish >= least) continue;

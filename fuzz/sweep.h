@@ -15,7 +15,7 @@ namespace tiebreak {
 
 class Sweep {
  public:
-  static constexpr size_t kMaxTiers = 10;
+  static constexpr size_t kMaxTiers = 13;
 
   // Plain data, so that a new process can go on where a crashed one stopped.
   struct Progress {
@@ -35,11 +35,12 @@ class Sweep {
   struct Tier {
     std::vector<int64_t> lengths;
     Ops ops;
-    bool plain = false;     // See Recipe::plain.
+    bool plain = false;     // See Recipe::plain. Having no variety, such a tier is run only once.
     bool in_bytes = false;  // The lengths count bytes.
   };
 
   void Add(Tier tier);
+  bool Finished(size_t tier) const;
   double MeanSeconds(size_t tier) const;
   Recipe Step(size_t tier_number, int64_t step) const;
 

@@ -98,11 +98,16 @@ void Regroup(Shrinker& shrinker) {
   if (!attempt(rows, 1)) attempt(rows.Transposed({1, 0}).RowMajorCopy(), 0);
 }
 
+// The second round goes on past a rank that passes, since that may have a path of its own.
 void DropAxes(Shrinker& shrinker) {
-  for (size_t i = LinksOf(shrinker.best()).size(); i-- > 0;) {
-    const std::vector<Link> links = LinksOf(shrinker.best());
-    if (i >= links.size() || ExtentOf(shrinker.best(), links[i]) != 1) continue;
-    if (const auto dropped = DropAxis(shrinker.best(), links[i])) shrinker.Try(*dropped);
+  for (const bool cumulative : {false, true}) {
+    Case c = shrinker.best();
+    for (size_t i = LinksOf(c).size(); i-- > 0;) {
+      const std::vector<Link> links = LinksOf(c);
+      if (i >= links.size() || ExtentOf(c, links[i]) != 1) continue;
+      const std::optional<Case> dropped = DropAxis(c, links[i]);
+      if (dropped && (shrinker.Try(*dropped) || cumulative)) c = *dropped;
+    }
   }
 }
 

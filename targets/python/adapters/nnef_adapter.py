@@ -24,7 +24,7 @@ INDEX_TYPES = "i32"
 
 
 def _load(folder: str) -> Runner:
-    session = nnef.Session(folder)
+    session = nnef.Session(folder, lowered=[])
 
     def run(inputs: list[np.ndarray]) -> np.ndarray:
         return np.array(session(*inputs)[0])

@@ -271,6 +271,8 @@ def _marked_axis(shape: Dims, offsets: np.ndarray) -> int:
 
 def one_hot(offsets: np.ndarray, shape: Dims, dtype: np.dtype) -> np.ndarray:
     axis = _marked_axis(shape, offsets)
+    if len(shape) < 2:
+        raise NotImplementedError("ONNX has no OneHot of rank 0")
     graph = _Graph(indices=offsets)
     labels = graph.node("Reshape", "indices", graph.constant(shape[:axis] + shape[axis + 1 :]))
     graph.node(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import onnx
 import onnxruntime as ort
 from onnx_operators import *  # noqa: F403
@@ -38,6 +39,15 @@ def configure(
             if isinstance(error, NoKernel) or "fallback to CPU" in str(error):
                 raise NotImplementedError("no kernel for this type") from error
             raise
-        return lambda feeds: session.run(None, feeds)[0]
+
+        def run(feeds: dict[str, np.ndarray]) -> np.ndarray:
+            try:
+                return np.asarray(session.run(None, feeds)[0])
+            except Exception as error:
+                if "data type is not supported" in str(error):
+                    raise NotImplementedError("no kernel for this type") from error
+                raise
+
+        return run
 
     use(load, shapes, indices)

@@ -78,7 +78,8 @@ def unravel(offsets: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     size = np.prod(shape, dtype=object)
     if offsets.ndim != 1 or not shape or not 0 < size <= np.iinfo(offsets.dtype).max:
         raise NotImplementedError("other than a list of offsets into a shape of their type")
-    return _call(tf.unravel_index, offsets, np.array(shape, offsets.dtype)).T
+    # Given arrays rather than tensors, the binding would narrow them to i32.
+    return _call(tf.unravel_index, tf.constant(offsets), tf.constant(shape, offsets.dtype)).T
 
 
 def argmax_pool(
