@@ -1,0 +1,43 @@
+# Every test, for CTest. A file named *_test.cc or *_test.py, or a case in corpus/, is found by name.
+enable_testing()
+find_package(Catch2 3 REQUIRED)
+find_library(RAPIDCHECK rapidcheck REQUIRED)
+find_package(Python3 3.10 REQUIRED)
+include(Catch)
+
+set(folders bench cli core fuzz properties reference targets)
+list(TRANSFORM folders APPEND "/*_test.cc" OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+add_library(tiebreak_test_cases OBJECT ${sources} properties/generators.cc)
+target_precompile_headers(tiebreak_test_cases REUSE_FROM tiebreak_precompiled)
+target_link_libraries(tiebreak_test_cases PUBLIC
+  tiebreak_campaign tiebreak_family_fuzzer tiebreak_kernels tiebreak_mutants
+  Catch2::Catch2WithMain "${RAPIDCHECK}")
+tiebreak_program(tests USES tiebreak_test_cases)
+catch_discover_tests(tests DISCOVERY_MODE PRE_TEST)
+
+file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" corpus/*.json)
+foreach(path IN LISTS cases)
+  add_test(NAME "${path}" COMMAND tiebreak replay --target highway --target reference
+                                  "${PROJECT_SOURCE_DIR}/${path}")
+endforeach()
+add_test(NAME corpus/seeds COMMAND tiebreak replay "${PROJECT_SOURCE_DIR}/corpus/seeds")
+foreach(family reduce gather offsets scatter pool loss)
+  add_test(NAME ${family}_fuzzer COMMAND ${family}_fuzzer "${PROJECT_SOURCE_DIR}/corpus/seeds/${family}")
+endforeach()
+add_test(NAME parser_fuzzer COMMAND parser_fuzzer "${PROJECT_SOURCE_DIR}/corpus/regressions"
+                                    "${PROJECT_SOURCE_DIR}/reference/profiles")
+
+add_test(NAME "highway has no findings" COMMAND tiebreak fuzz --seed 1 --cases 60000)
+add_test(NAME "threads change no answer"
+         COMMAND tiebreak fuzz --target highway:threads --seed 1 --cases 10000 --max-elements 20000)
+add_test(NAME "every mutant is found" COMMAND score --methods tiebreak --seeds 1 --cases 40000)
+
+list(TRANSFORM folders APPEND "/*_test.py" OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${patterns} cmake/*_test.py
+     docs/*_test.py)
+foreach(path IN LISTS scripts)
+  add_test(NAME "${path}" COMMAND Python3::Interpreter -B -m pytest -q "${path}"
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties("${path}" PROPERTIES ENVIRONMENT "TIEBREAK_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()

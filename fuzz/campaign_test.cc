@@ -1,0 +1,139 @@
+// Whole runs on mutants. Each is bounded by case count, so it does the same every time.
+#include "fuzz/campaign.h"
+
+#include <set>
+
+#include "core/case_file.h"
+#include "core/testing.h"
+#include "fuzz/family_fuzzer.h"
+#include "fuzz/recipe/draw.h"
+#include "fuzz/trial.h"
+#include "targets/mutants/mutants.h"
+#include "targets/remote_target.h"
+
+namespace tiebreak {
+namespace {
+
+class Hunt {
+ public:
+  explicit Hunt(std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) mutants_.push_back(FindMutant(name));
+    panel_ = Isolate(OpenMutants(mutants_));
+  }
+
+  Results Run(int64_t cases, int64_t max_elements = 300, int jobs = 1, const std::vector<Finding>& known = {}) {
+    return RunCampaign({[&] { return OpenMutants(mutants_); }, &panel_, &StrictProfile(),
+                        {.max_elements = max_elements, .seconds = 0, .cases = cases, .jobs = jobs, .timeout = 1},
+                        out_.path(), known});
+  }
+
+  // The only finding, whose saved case must fail again.
+  Finding Only(int64_t cases, int64_t max_elements = 300) {
+    const Results results = Run(cases, max_elements);
+    INFO(Signatures(results));
+    REQUIRE(results.findings.size() == 1);
+    const Finding& finding = results.findings.front();
+    panel_.front()->Reset();
+    CHECK(Replay(ReadCaseFile(finding.file), *panel_.front(), StrictProfile()).failed());
+    return finding;
+  }
+
+  static std::string Signatures(const Results& results) {
+    std::set<std::string> signatures;
+    for (const Finding& finding : results.findings) {
+      signatures.insert(Cat(finding.known ? "known " : "", finding.cause.Signature()));
+    }
+    return Join(signatures, " ");
+  }
+
+ private:
+  std::vector<Mutant> mutants_;
+  Panel panel_;
+  ScratchFolder out_;
+};
+
+}  // namespace
+
+TEST_CASE("a fault shrinks to its smallest case") {
+  CHECK(Show(Hunt({"tie-takes-last"}).Only(3000).scenario.call.x()) == "f64 [2] = 0, 0");
+  CHECK(Show(Hunt({"start-type-limit"}).Only(5000).scenario.call.x()) == "u8 [1] = 255");
+  CHECK(Show(Hunt({"nan-bare-comparison"}).Only(3000).scenario.call.x()) == "f32 [2] = 0, nan");
+  CHECK(Hunt({"scatter-strides-ignored"}).Only(2000).scenario.call.inputs[2].size() == 2);
+}
+
+TEST_CASE("a fault that needs a size says which") {
+  CHECK(Hunt({"index-in-u8"}).Only(4000, 3000).threshold == "passes at 256 elements, fails at 257");
+  CHECK(Hunt({"threads-drop-remainder"}).Only(20'000, 150'000).threshold ==
+        "passes at 49999 elements, fails at 50000");
+}
+
+TEST_CASE("one fault in many types is one finding with a count") {
+  const Finding finding = Hunt({"scatter-mul-overwrites"}).Only(4000);
+  CHECK(finding.cause.Signature() == "scatter_elements/wrong-value/f32/mul");
+  CHECK(finding.types == kAllTypes);
+  CHECK(finding.count > 300);
+}
+
+TEST_CASE("two faults in one operator are two findings, and a known one hides neither") {
+  Hunt both({"nan-bare-comparison", "denormals-are-zero"});
+  CHECK(Hunt::Signatures(both.Run(12'000)) == "argmax/wrong-value/f32/denormal argmax/wrong-value/f32/nan");
+  CHECK(Hunt::Signatures(both.Run(12'000, 300, 1, {Hunt({"nan-bare-comparison"}).Only(3000)})) ==
+        "argmax/wrong-value/f32/denormal known argmax/wrong-value/f32/nan");
+}
+
+TEST_CASE("stray reads and writes are memory faults") {
+  for (const char* name : {"tail-over-read", "result-short-write", "result-over-write", "indices-changed"}) {
+    INFO(name);
+    const Results results = Hunt({name}).Run(2000);
+    REQUIRE_FALSE(results.findings.empty());
+    CHECK(results.findings.front().cause.kind == Kind::kMemory);
+  }
+}
+
+TEST_CASE("the run goes on after a crash and after a hang") {
+  const Results results = Hunt({"aligned-load-crash", "nan-endless-rescan", "ravel-in-32-bits"}).Run(4000);
+  const std::string signatures = Hunt::Signatures(results);
+  CHECK_THAT(signatures, ContainsSubstring("reduce_min/crash/i16"));
+  CHECK_THAT(signatures, ContainsSubstring("argmax/timeout/f64/nan"));
+  CHECK_THAT(signatures, ContainsSubstring("ravel/wrong-value"));
+  CHECK(results.tally.cases > 3500);
+}
+
+TEST_CASE("a fault that needs an earlier call keeps it") {
+  const Finding finding = Hunt({"stale-accumulator"}).Only(1500);
+  CHECK(finding.scenario.before.size() == 1);
+  CHECK(finding.scenario.call.x().size() == 1);
+}
+
+TEST_CASE("the same seed and case count give the same run") {
+  const auto summary = [] {
+    const Results results = Hunt({"tie-lane-merge", "gather-negative-clamped"}).Run(6000);
+    std::string text = Cat(results.tally.cases, " ", results.tally[Op::kArgmax].Compared());
+    for (const Finding& finding : results.findings) text += Cat(" ", finding.count, " ", Show(finding.scenario.call.x()));
+    return text;
+  };
+  CHECK(summary() == summary());
+}
+
+TEST_CASE("jobs share the cases and the findings") {
+  const Results results = Hunt({"tie-takes-last"}).Run(4001, 300, 2);
+  CHECK(results.tally.cases == 4001);
+  CHECK(results.findings.size() == 1);
+}
+
+TEST_CASE("different faults give ClusterFuzz different signatures") {
+  const auto signature = [](std::string_view name) {
+    const Panel panel = OpenMutants({FindMutant(name)});
+    const Scope scope(panel.front()->abilities(), StrictProfile());
+    for (uint64_t i = 0; i < 20'000; ++i) {
+      const auto report = FirstFailure(Recipe::Of(std::bit_cast<std::array<uint8_t, 8>>(Hash(i))), scope, panel);
+      if (report) return report->substr(report->find("Assertion"));
+    }
+    return std::string();
+  };
+  CHECK(signature("tie-lane-merge") == "Assertion failure: argmax-wrong-value-ties\n");
+  CHECK(signature("nan-bare-comparison") == "Assertion failure: argmax-wrong-value-nan\n");
+  CHECK(signature("indices-changed") == "Assertion failure: gather_elements-memory\n");
+}
+
+}  // namespace tiebreak
