@@ -36,6 +36,7 @@ add_test(NAME "every mutant is found" COMMAND score --methods tiebreak --seeds 1
 list(TRANSFORM folders APPEND "/*_test.py" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${patterns} cmake/*_test.py
      docs/*_test.py)
+list(FILTER scripts EXCLUDE REGEX /runtimes/)  # They install large packages.
 foreach(path IN LISTS scripts)
   add_test(NAME "${path}" COMMAND Python3::Interpreter -B -m pytest -q "${path}"
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

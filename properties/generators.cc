@@ -172,9 +172,8 @@ std::optional<Counterexample> Falsify(Ops ops, int count, const Property& proper
   rc::detail::TestParams params;
   params.seed = 1;
   params.maxSuccess = count;
-  rc::detail::TestListenerAdapter silent;
   const rc::detail::TestResult result =
-      rc::detail::checkTestable(testable, rc::detail::TestMetadata(), params, silent);
+      rc::detail::checkTestable(testable, rc::detail::TestMetadata(), params);
   if (last || result.is<rc::detail::SuccessResult>()) return last;
   std::ostringstream message;  // An exception was thrown.
   rc::detail::printResultMessage(result, message);

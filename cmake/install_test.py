@@ -1,0 +1,85 @@
+"""The installed package, moved away from where it was installed."""
+
+import shutil
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def cache():
+    return {}
+
+
+@pytest.fixture
+def prefix(tiebreak, cache, tmp_path_factory):
+    if not cache:
+        tiebreak.run("cmake", "--install", tiebreak.build, "--prefix", "staged")
+        cache["prefix"] = Path("staged").rename(tmp_path_factory.mktemp("moved") / "my prefix")
+    tiebreak.program = cache["prefix"] / "bin/tiebreak"
+    return cache["prefix"]
+
+
+def build_example(tiebreak, prefix, name, compiler, edit=("", "")):
+    shutil.copytree(prefix / "share/doc/tiebreak/examples" / name, "example", dirs_exist_ok=True)
+    for source in Path("example").glob("*.cc"):
+        source.write_text(source.read_text().replace(*edit))
+    search = f"-DCMAKE_PREFIX_PATH={prefix};{sys.prefix}"
+    tiebreak.run("cmake", "-GNinja", "-Sexample", "-Bbuilt", search, f"-DCMAKE_CXX_COMPILER={compiler}")
+    tiebreak.run("cmake", "--build", "built")
+
+
+def test_the_command_brings_its_libraries_and_adapters(tiebreak, prefix):
+    assert sys.prefix not in tiebreak.run("ldd", tiebreak.program)
+    assert tiebreak.fuzz("highway", status=0)["cases"] > 1500
+    assert tiebreak.fuzz("numpy", "--python", sys.executable, status=0)["cases"] > 1500
+
+
+def test_the_archive_runs(tiebreak):
+    tiebreak.run("cpack", "--config", tiebreak.build / "CPackConfig.cmake", "-B", "packed")
+    with tarfile.open(next(Path("packed").glob("*.tar.gz"))) as archive:
+        archive.extractall("unpacked", filter="data")
+    (tiebreak.program,) = Path("unpacked").glob("*/bin/tiebreak")
+    assert tiebreak.fuzz("highway", status=0)["cases"] > 1500
+
+
+LIMITS = ("--cases", 3000, "--max-elements", 300, "--seed", 1)
+
+
+def test_a_plugin_built_by_gcc_is_clean_and_a_wrong_one_exports(tiebreak, prefix):
+    build_example(tiebreak, prefix, "cpp", "g++")
+    assert "No findings" in tiebreak.run("built/fuzz_my_argmax", *LIMITS)
+    shutil.copy("built/fuzz_my_argmax.so", "right.so")
+    build_example(tiebreak, prefix, "cpp", "g++", ("x[i] > x", "x[i] >= x"))
+    finding = tiebreak.fuzz("built/fuzz_my_argmax.so")["findings"][0]
+    tiebreak("export", finding["case"], "--target", "built/fuzz_my_argmax.so", "--as", "cpp", "--out", "r.cc")
+    tiebreak.run("g++", "-std=c++17", "r.cc", "-ldl")
+    assert "expected 0, actual 0x1" in tiebreak.run("./a.out", status=1)
+    tiebreak.run("./a.out", "./right.so")
+
+
+def test_under_clang_a_plugin_gets_sanitizers(tiebreak, prefix):
+    overflow = "size_t best = 0; int lanes[8] = {}; lanes[count % 9]++;"
+    build_example(tiebreak, prefix, "cpp", "clang++", ("size_t best = 0;", overflow))
+    output = tiebreak.run("built/fuzz_my_argmax", *LIMITS, status=1)
+    assert "index 8 out of bounds" in output
+    replay = next(line for line in output.splitlines() if line.startswith("  replay"))
+    tiebreak.run("bash", "-c", replay.removeprefix("  replay"), status=1)
+
+
+def test_under_clang_a_plugin_guides_the_search(tiebreak, prefix):
+    def corpus_size(name, edit):
+        build_example(tiebreak, prefix, "cpp", "clang++", edit)
+        tiebreak.run("built/fuzz_my_argmax", *LIMITS, "--sweep", 0, "--corpus", name)
+        return len(list(Path(name).iterdir()))
+
+    cases = "".join(f"case {n}: sink = sink + {n}; break;" for n in range(200))
+    branches = f"size_t best = 0; volatile int sink = 0; switch (*(const unsigned char*)x) {{{cases}}}"
+    assert corpus_size("branchy", ("size_t best = 0;", branches)) > corpus_size("plain", ("", "")) + 20
+
+
+def test_the_kernels_link_into_a_program(tiebreak, prefix):
+    build_example(tiebreak, prefix, "kernels", "clang++")
+    assert tiebreak.run("built/best_class").split() == ["1", "1", "0"]

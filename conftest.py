@@ -1,0 +1,65 @@
+"""Runs the built command as a user would, in a scratch folder."""
+
+import json
+import os
+import subprocess
+import textwrap
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent
+BUILD = Path(os.environ.get("TIEBREAK_BUILD", ROOT / "build/release"))
+
+
+class Command:
+    root = ROOT
+    build = BUILD
+    program = BUILD / "bin/tiebreak"
+
+    def __call__(self, *arguments, status=0):
+        """Gives all that it printed."""
+        return self.run(self.program, *arguments, status=status)
+
+    def run(self, *words, status=0):
+        done = subprocess.run(
+            list(map(str, words)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
+        )
+        output = done.stdout.decode(errors="replace")
+        assert done.returncode in (status if isinstance(status, tuple) else [status]), output
+        return output
+
+    def report(self, *arguments, status=0):
+        self(*arguments, "--report", "report.json", status=status)
+        return json.loads(Path("report.json").read_text())
+
+    def fuzz(self, target, *flags, cases=2000, elements=300, status=1):
+        limits = ("--seed", 1, "--cases", cases, "--max-elements", elements)
+        return self.report("fuzz", "--target", target, *limits, *flags, status=status)
+
+    def adapter(self, source, name="adapter.py"):
+        head = 'import numpy as np\nPROFILE = "numpy"\n'
+        Path(name).write_text(head + textwrap.dedent(source), encoding="utf-8")
+        return name
+
+    def case(self, op, *inputs, name="case.json", **fields):
+        tensors = [t if isinstance(t, dict) else {"dtype": "f32", "data": t} for t in inputs]
+        Path(name).write_text(json.dumps({"format": 1, "op": op, "inputs": tensors, **fields}))
+        return name
+
+
+@pytest.fixture
+def tiebreak(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("TIEBREAK_COMMAND", raising=False)
+    return Command()
+
+
+@pytest.fixture
+def last_tie(tiebreak):
+    """An adapter whose argmax takes the last tie."""
+    source = """
+    def argmax(x, axis):
+        return x.shape[axis] - 1 - np.argmax(np.flip(x, axis), axis)
+    """
+    return tiebreak.adapter('TYPES = "f32 i32"\n' + textwrap.dedent(source), "last_tie.py")

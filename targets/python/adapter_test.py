@@ -1,0 +1,129 @@
+"""Users' adapters: right ones, wrong ones and ill-behaved ones."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+BASIC_FORMS = """
+def argmax(x, axis): return np.argmax(x, axis)
+def argmin(x, axis): return np.argmin(x, axis)
+def reduce_max(x, axis): return np.max(x, axis)
+def reduce_min(x, axis): return np.min(x, axis)
+def gather_elements(x, indices, axis): return np.take_along_axis(x, indices, axis)
+def ravel(coords, shape): return np.ravel_multi_index(tuple(np.moveaxis(coords, -1, 0)), shape)
+def unravel(offsets, shape): return np.stack(np.unravel_index(offsets, shape), -1)
+def scatter_elements(x, indices, updates, axis, reduction):
+    result = x.copy()
+    where = list(np.indices(indices.shape))
+    where[axis] = indices
+    if reduction == "none":
+        result[tuple(where)] = updates
+    else:
+        ufuncs = {"add": np.add, "mul": np.multiply, "max": np.maximum, "min": np.minimum}
+        ufuncs[reduction].at(result, tuple(where), updates)
+    return result
+"""
+
+
+def signatures(report):
+    return [finding["signature"] for finding in report["findings"]]
+
+
+def test_numpy_agrees_with_the_reference(tiebreak):
+    assert tiebreak.fuzz("numpy", cases=40_000, elements=100_000, status=0)["cases"] > 30_000
+
+
+def test_the_basic_forms_raise_no_false_alarm(tiebreak):
+    report = tiebreak.fuzz(tiebreak.adapter(BASIC_FORMS), cases=40_000, status=0)
+    assert report["targets"][0]["operators"]["argmax"]["compared"]["bf16"] > 0
+
+
+def test_the_example_is_clean(tiebreak):
+    assert tiebreak.fuzz(tiebreak.root / "examples/python/my_adapter.py", status=0)["cases"] > 1500
+
+
+@pytest.mark.parametrize(
+    ("body", "signature"),
+    [
+        ("np.argmax(x, axis) * (x.strides[axis] >= 0)", "wrong-value/f32/strided"),
+        ("np.argmax(x, axis) * (x.ctypes.data % 16 == 0 or not x.flags.c_contiguous)", "wrong-value/f32/misaligned"),
+        ("np.argmax(x, axis, keepdims=True)", "wrong-shape/f32"),
+        ("np.argmax(x, axis) if axis >= 0 else 1 / 0", "rejected/f32/negative-axis"),
+        ("np.argmax(x, axis) if x.size else np.sum(x, axis, int)", "accepted/f32/empty"),
+        ("[np.argmax(x, axis), x.fill(1)][0]", "memory/f32"),
+        ("__import__('os').abort() if x.shape[axis] > 40 else np.argmax(x, axis)", "crash/f32"),
+        ("__import__('time').sleep(999) if np.isnan(x).any() else np.argmax(x, axis)", "timeout/f32/nan"),
+    ],
+)
+def test_each_kind_of_fault_is_named(tiebreak, body, signature):
+    adapter = tiebreak.adapter(f'TYPES = "f32"\ndef argmax(x, axis): return {body}')
+    flags = ["--timeout", 2] if "timeout" in signature else []
+    assert f"argmax/{signature}" in signatures(tiebreak.fuzz(adapter, *flags, cases=600))
+
+
+def test_a_fault_past_2_to_the_24_is_found_with_its_threshold(tiebreak):
+    adapter = tiebreak.adapter("""
+    TYPES = "f32"
+    def argmax(x, axis): return np.argmax(x, axis).astype("f4").astype("i8")
+    """)
+    (finding,) = tiebreak.fuzz(adapter, cases=6000, elements=2**25)["findings"]
+    assert finding["threshold"] == "passes at 16777217 elements, fails at 16777218"
+
+
+def test_a_fault_that_comes_only_sometimes_is_marked(tiebreak):
+    adapter = tiebreak.adapter("""
+    import os
+    TYPES = "f32"
+    def argmax(x, axis): return np.argmax(x, axis) + (os.urandom(1)[0] < 40)
+    """)
+    assert any(finding["flaky"] for finding in tiebreak.fuzz(adapter, cases=200)["findings"])
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("import no_such_library", "No module named 'no_such_library'"),
+        ("def argmax(x, axis)", "SyntaxError"),
+        ("import os; os.abort()", "while loading"),
+        ("def arg_max(x, axis): pass", "defines no operator"),
+        ("def argmax(x, dim): pass", 'unknown parameter "dim"'),
+        ("PROFILE = 'nmpy'\ndef argmax(x, axis): pass", "the choices are"),
+    ],
+)
+def test_an_adapter_that_cannot_be_used_says_why(tiebreak, source, message):
+    assert message in tiebreak("fuzz", "--target", tiebreak.adapter(source), status=2)
+
+
+def test_printing_is_shown_briefly_and_breaks_nothing(tiebreak):
+    adapter = tiebreak.adapter("def argmax(x, axis): print('hello'); return np.argmax(x, axis)")
+    output = tiebreak("fuzz", "--target", adapter, "--cases", 500, "--max-elements", 50)
+    assert 1 <= output.count("target: hello") <= 10
+
+
+def test_options_reach_the_adapter(tiebreak):
+    adapter = tiebreak.adapter("""
+    def configure(device="cpu"): print("on", device)
+    def flip(x): return np.flip(x)
+    """)
+    case = tiebreak.case("flip", [1, 2])
+    assert "on gpu" in tiebreak("replay", case, "--target", adapter, "--option", "device=gpu")
+    assert "the choices are: device" in tiebreak("replay", case, "--target", adapter, "--option", "devise=gpu", status=2)
+
+
+def test_no_process_or_shared_memory_is_left_behind(tiebreak):
+    adapter = tiebreak.adapter("""
+    import json, os, subprocess
+    with open("pids", "a") as file:
+        print(json.dumps([os.getpid(), subprocess.Popen(["sleep", "999"]).pid]), file=file)
+    TYPES = "f32"
+    def argmax(x, axis): return os.abort() if x.ndim > 6 else np.argmax(x, axis)
+    """)
+    before = set(os.listdir("/dev/shm"))
+    tiebreak.fuzz(adapter, cases=200)
+    pids = [pid for line in Path("pids").read_text().splitlines() for pid in json.loads(line)]
+    commands = [Path(f"/proc/{pid}/cmdline") for pid in pids]
+    assert len(pids) > 4
+    assert not [path for path in commands if path.exists() and path.read_bytes()]
+    assert set(os.listdir("/dev/shm")) <= before

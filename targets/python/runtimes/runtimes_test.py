@@ -1,0 +1,38 @@
+"""Each built-in adapter on its real library, which is installed on first use."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+FINDINGS = Path(__file__).parents[3] / "corpus/findings"
+CASES = {
+    "onnxruntime": 10_000,
+    "onnx-reference": 1000,
+    "torch": 30_000,
+    "jax": 3000,
+    "tensorflow": 5000,
+    "tvm": 400,
+    "nnef": 3000,
+    "nnef-torch": 1000,
+    "webnn": 3000,
+}
+
+
+@pytest.mark.parametrize("target", CASES)
+def test_only_operators_with_a_recorded_fault_have_findings(tiebreak, target):
+    recorded = {path.stem.split("-")[0] for path in (FINDINGS / target).glob("*.json")}
+    report = tiebreak.fuzz(target, cases=CASES[target], status=(0, 1))
+    assert report["cases"] > CASES[target] / 4
+    assert {finding["op"] for finding in report["findings"]} <= recorded
+
+
+@pytest.mark.parametrize("case", sorted(FINDINGS.glob("*/*.json")), ids=lambda p: f"{p.parent.name}/{p.stem}")
+def test_a_recorded_fault_reproduces_without_our_code(tiebreak, case):
+    target = case.parent.name
+    assert "passes on" not in tiebreak("export", case, "--target", target, "--as", "python", "--out", "r.py")
+    python = subprocess.check_output([os.environ["TIEBREAK_INSTALLER"], target], text=True).strip()
+    output = tiebreak.run(python, "-I", "r.py", status=(1, -6, -8, -11))
+    assert "NameError" not in output
+    assert "ImportError" not in output
