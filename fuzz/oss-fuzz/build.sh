@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Builds the fuzzers into $OUT, for OSS-Fuzz and ClusterFuzzLite. CMake reads $CXX and $CXXFLAGS;
+# there is no C, so $CC and $CFLAGS have nothing to do. With no $LIB_FUZZING_ENGINE, each fuzzer
+# replays the files it is given. Run it from the top of the checkout.
+set -euo pipefail
+build=${WORK:-$(mktemp -d)}/tiebreak
+
+cmake -S . -B "$build" -G Ninja -DTIEBREAK_PARTS=fuzzers -DTIEBREAK_ENGINE="${LIB_FUZZING_ENGINE:-}" \
+  -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath,'\$ORIGIN/lib' ${LDFLAGS:-}"
+cmake --build "$build" --target fuzzers
+
+# pack ARCHIVE FOLDER zips the folder's files.
+pack() { (cd "$2" && cmake -E tar cf "$1" --format=zip .); }
+
+mkdir -p "$OUT/lib"
+for fuzzer in "$build"/bin/*_fuzzer; do
+  name=${fuzzer##*/}
+  cp "$fuzzer" "$OUT/"
+  if [[ $name == parser_fuzzer ]]; then
+    cp fuzz/oss-fuzz/parser_fuzzer.dict "$OUT/"
+    pack "$OUT/${name}_seed_corpus.zip" corpus/regressions
+    printf '[libfuzzer]\nmax_len = 4096\n' >"$OUT/$name.options"
+  else
+    pack "$OUT/${name}_seed_corpus.zip" "corpus/seeds/${name%_fuzzer}"
+    printf '[libfuzzer]\nmax_len = 128\n' >"$OUT/$name.options"
+  fi
+  # The machine that runs a fuzzer has only the C library.
+  ldd "$fuzzer" | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|resolv)\.so/ { print $3 }' |
+    xargs -r cp -fL -t "$OUT/lib"
+done
