@@ -30,9 +30,17 @@ def fuzz_rate(command: Path, target: str, scratch: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     parser.add_argument("--bin", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--only", default="", metavar="TEXT", help="the workloads with this in their name")
+    parser.add_argument(
+        "--only", default="", metavar="TEXT", help="the workloads with this in their name"
+    )
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 21), metavar="N")
-    parser.add_argument("--out", type=Path, default=Path("tiebreak-out"), metavar="DIR", help="for bench.md, .json and .svg")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("tiebreak-out"),
+        metavar="DIR",
+        help="for bench.md, .json and .svg",
+    )
     flags = parser.parse_args()
     chosen = [workload for workload in workloads.ALL if flags.only in workload.name]
     if not chosen:
@@ -54,7 +62,9 @@ def main() -> None:
         if flags.only:
             return
         targets = ("highway", f"highway:{row.isa}", "numpy")
-        rates = {target: fuzz_rate(flags.bin / "tiebreak", target, Path(folder)) for target in targets}
+        rates = {
+            target: fuzz_rate(flags.bin / "tiebreak", target, Path(folder)) for target in targets
+        }
 
     headline = [rows[workload.name] for workload in workloads.HEADLINE]
     geomean = statistics.geometric_mean(row.ratio() for row in headline)

@@ -72,7 +72,9 @@ def _write_case(workload: Workload, inputs: list[np.ndarray], case: Path) -> Non
     for number, array in enumerate(inputs):
         np.save(case.with_name(f"{number}.npy"), array)
     tensors = [{"npy": f"{number}.npy"} for number in range(len(inputs))]
-    case.write_text(json.dumps({"format": 1, "op": workload.op, "attrs": workload.attrs, "inputs": tensors}))
+    case.write_text(
+        json.dumps({"format": 1, "op": workload.op, "attrs": workload.attrs, "inputs": tensors})
+    )
 
 
 def measure(workload: Workload, program: Path, scratch: Path, rounds: int) -> Row:

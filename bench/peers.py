@@ -88,7 +88,9 @@ def torch_call(workload: Workload, inputs: list[np.ndarray], threads: int) -> Ca
             return Call(lambda: x.scatter_add(attrs["axis"], *rest))
         case "argmax_pool":
             geometry = attrs["window"][2:], attrs["stride"][2:], attrs["padding"][2][0]
-            return Call(lambda: torch.nn.functional.max_pool2d(x, *geometry, return_indices=True)[1])
+            return Call(
+                lambda: torch.nn.functional.max_pool2d(x, *geometry, return_indices=True)[1]
+            )
         case "softmax_cross_entropy":
             return Call(lambda: torch.nn.functional.cross_entropy(x, rest[0], reduction="none"))
         case "unravel":
@@ -110,7 +112,16 @@ def _onnx_nodes(workload: Workload, x: np.ndarray) -> list[Any]:
             ]
         case "argmax":
             last = int(attrs["tie"] == "last")
-            return [node("ArgMax", ["a"], ["y"], axis=attrs["axes"][0], keepdims=0, select_last_index=last)]
+            return [
+                node(
+                    "ArgMax",
+                    ["a"],
+                    ["y"],
+                    axis=attrs["axes"][0],
+                    keepdims=0,
+                    select_last_index=last,
+                )
+            ]
         case "reduce_max":
             return [node("ReduceMax", ["a"], ["y"], axes=attrs["axes"], keepdims=0)]
         case "gather_elements":
@@ -119,7 +130,9 @@ def _onnx_nodes(workload: Workload, x: np.ndarray) -> list[Any]:
             return [node("ScatterElements", ["a", "b", "c"], ["y"], **attrs)]
         case "argmax_pool":
             geometry = {"kernel_shape": attrs["window"][2:], "strides": attrs["stride"][2:]}
-            return [node("MaxPool", ["a"], ["values", "y"], pads=attrs["padding"][2] * 2, **geometry)]
+            return [
+                node("MaxPool", ["a"], ["values", "y"], pads=attrs["padding"][2] * 2, **geometry)
+            ]
         case "softmax_cross_entropy":
             return [node("SoftmaxCrossEntropyLoss", ["a", "b"], ["y"], reduction="none")]
     return []

@@ -56,17 +56,27 @@ def chart(rows: list[Row]) -> str:
     parts = ['<text x="10" y="24" font-weight="bold">GB/s on one thread</text>']
     for number, (label, colour) in enumerate(colours.items()):
         x = left + 110 * number
-        parts.append(f'<rect x="{x}" y="14" width="{3 if number == 2 else 12}" height="12" fill="{colour}"/>')
+        parts.append(
+            f'<rect x="{x}" y="14" width="{3 if number == 2 else 12}" height="12" fill="{colour}"/>'
+        )
         parts.append(f'<text x="{x + 17}" y="24">{label}</text>')
     for number, row in enumerate(rows):
         y = top + pitch * number
-        parts.append(f'<text x="{left - 10}" y="{y + 17}" text-anchor="end">{escape(row.name)}</text>')
+        parts.append(
+            f'<text x="{left - 10}" y="{y + 17}" text-anchor="end">{escape(row.name)}</text>'
+        )
         bars = (row.speed("ours"), "tiebreak", y), (row.best_peer(), "best peer", y + 13)
         for speed, who, at in bars:
-            parts.append(f'<rect x="{left}" y="{at}" width="{speed * scale:.0f}" height="12" fill="{colours[who]}"/>')
-        parts.append(f'<rect x="{left + row.speed("read") * scale:.0f}" y="{y - 2}" width="2" height="29" fill="#222"/>')
+            parts.append(
+                f'<rect x="{left}" y="{at}" width="{speed * scale:.0f}" height="12" fill="{colours[who]}"/>'
+            )
+        parts.append(
+            f'<rect x="{left + row.speed("read") * scale:.0f}" y="{y - 2}" width="2" height="29" fill="#222"/>'
+        )
         summary = f"{_figure(row.speed('ours'))} / {_figure(row.best_peer())}"
         parts.append(f'<text x="{left + width + 14}" y="{y + 17}">{summary}</text>')
     size = f'width="{left + width + 90}" height="{top + pitch * len(rows)}"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
+    )
     return "\n".join([head, f'<rect {size} fill="#fff"/>', *parts, "</svg>", ""])

@@ -79,8 +79,15 @@ ALL = [
         [lambda _: np.arange(151936, dtype=np.float32)[None]],
         {"axes": [1], "tie": "first"},
     ),
-    Workload("reduce_max f32 [256,1000], axis 1", "reduce_max", [values("f32", 256, 1000)], {"axes": [1]}),
-    Workload("reduce_max f32 [1024,1024], axis 0", "reduce_max", [values("f32", 1024, 1024)], {"axes": [0]}),
+    Workload(
+        "reduce_max f32 [256,1000], axis 1", "reduce_max", [values("f32", 256, 1000)], {"axes": [1]}
+    ),
+    Workload(
+        "reduce_max f32 [1024,1024], axis 0",
+        "reduce_max",
+        [values("f32", 1024, 1024)],
+        {"axes": [0]},
+    ),
     Workload(
         "gather_elements f32 [256,1000], axis 1",
         "gather_elements",
@@ -111,5 +118,7 @@ ALL = [
         [values("f32", 256, 1000), indices(1000, 256)],
     ),
     Workload("ravel i64 [65536,4]", "ravel", [indices(21, 65536, 4)], {"shape": SHAPE}),
-    Workload("unravel i64 [65536]", "unravel", [indices(int(np.prod(SHAPE)), 65536)], {"shape": SHAPE}),
+    Workload(
+        "unravel i64 [65536]", "unravel", [indices(int(np.prod(SHAPE)), 65536)], {"shape": SHAPE}
+    ),
 ]

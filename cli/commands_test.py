@@ -48,7 +48,9 @@ def test_a_wrong_expectation_fails_a_right_target(tiebreak):
 
 
 def test_the_printed_command_replays_the_finding(tiebreak, last_tie):
-    (finding,) = tiebreak.fuzz(last_tie, "--out", "it's; $(here) é", "--ops", "argmax")["findings"][:1]
+    (finding,) = tiebreak.fuzz(last_tie, "--out", "it's; $(here) é", "--ops", "argmax")["findings"][
+        :1
+    ]
     assert "argmax/wrong-value" in tiebreak.run("bash", "-c", finding["replay"], status=1)
     tiebreak("replay", finding["case"])
 

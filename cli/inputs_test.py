@@ -80,11 +80,15 @@ def test_an_oversized_file_is_refused_unread(tiebreak):
 
 def test_profile_and_known_files_take_a_bom_and_crlf(tiebreak):
     def save(name, value):
-        Path(name).write_bytes(json.dumps(value, indent=4).replace("\n", "\r\n").encode("utf-8-sig"))
+        Path(name).write_bytes(
+            json.dumps(value, indent=4).replace("\n", "\r\n").encode("utf-8-sig")
+        )
 
     save("p.json", {"format": 1, "name": "p", "extends": "numpy", "rules": []})
     save("k.json", {"format": 1, "known": [{"signature": "old", "case": json.loads(CLEAN)}]})
-    report = tiebreak.report("replay", "--profile", "p.json", "--known", "k.json", tiebreak.case("flip", [1]))
+    report = tiebreak.report(
+        "replay", "--profile", "p.json", "--known", "k.json", tiebreak.case("flip", [1])
+    )
     assert (report["targets"][0]["profile"], report["targets"][0]["stale"]) == ("p", ["old"])
 
 
@@ -102,7 +106,9 @@ def replay_against_numpy(tiebreak, x, axis, version=None):
     with open("x.npy", "wb") as file:
         np.lib.format.write_array(file, x, version)
     np.save("expected.npy", np.argmax(x.astype("f8") if x.dtype.kind == "V" else x, axis))
-    case = tiebreak.case("argmax", {"npy": "x.npy"}, attrs={"axes": [axis]}, expected=[{"npy": "expected.npy"}])
+    case = tiebreak.case(
+        "argmax", {"npy": "x.npy"}, attrs={"axes": [axis]}, expected=[{"npy": "expected.npy"}]
+    )
     return tiebreak.report("replay", case)
 
 

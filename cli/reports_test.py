@@ -35,7 +35,9 @@ class Page(HTMLParser):
 
 def test_a_targets_words_stay_text_in_every_report(tiebreak):
     words = MARKUP + "\x1b[2J\x00\ud800\uffff"
-    adapter = tiebreak.adapter(f"VERSION = {words!r}\ndef argmax(x, axis): raise ValueError({words!r})")
+    adapter = tiebreak.adapter(
+        f"VERSION = {words!r}\ndef argmax(x, axis): raise ValueError({words!r})"
+    )
     flags = ("--cases", 50, "--max-elements", 9, "--report", "r.xml", "--report", "r.html")
     assert "\x1b" not in tiebreak("fuzz", "--target", adapter, *flags, status=1)
     failure = ET.parse("r.xml").find(".//failure")
@@ -51,7 +53,13 @@ def test_the_page_has_a_column_for_each_target(tiebreak, last_tie):
     tiebreak("fuzz", "--target", last_tie, "--target", "numpy", *flags, status=1)
     page = Page("r.html")
     assert "mark" in page.tags
-    for words in (last_tie, "numpy", "unsupported", "argmax/wrong-value/f32/tie", "replay --target"):
+    for words in (
+        last_tie,
+        "numpy",
+        "unsupported",
+        "argmax/wrong-value/f32/tie",
+        "replay --target",
+    ):
         assert words in page.text
 
 

@@ -27,7 +27,9 @@ def build_example(tiebreak, prefix, name, compiler, edit=("", "")):
     for source in Path("example").glob("*.cc"):
         source.write_text(source.read_text().replace(*edit))
     search = f"-DCMAKE_PREFIX_PATH={prefix};{sys.prefix}"
-    tiebreak.run("cmake", "-GNinja", "-Sexample", "-Bbuilt", search, f"-DCMAKE_CXX_COMPILER={compiler}")
+    tiebreak.run(
+        "cmake", "-GNinja", "-Sexample", "-Bbuilt", search, f"-DCMAKE_CXX_COMPILER={compiler}"
+    )
     tiebreak.run("cmake", "--build", "built")
 
 
@@ -54,7 +56,16 @@ def test_a_plugin_built_by_gcc_is_clean_and_a_wrong_one_exports(tiebreak, prefix
     shutil.copy("built/fuzz_my_argmax.so", "right.so")
     build_example(tiebreak, prefix, "cpp", "g++", ("x[i] > x", "x[i] >= x"))
     finding = tiebreak.fuzz("built/fuzz_my_argmax.so")["findings"][0]
-    tiebreak("export", finding["case"], "--target", "built/fuzz_my_argmax.so", "--as", "cpp", "--out", "r.cc")
+    tiebreak(
+        "export",
+        finding["case"],
+        "--target",
+        "built/fuzz_my_argmax.so",
+        "--as",
+        "cpp",
+        "--out",
+        "r.cc",
+    )
     tiebreak.run("g++", "-std=c++17", "r.cc", "-ldl")
     assert "expected 0, actual 0x1" in tiebreak.run("./a.out", status=1)
     tiebreak.run("./a.out", "./right.so")
@@ -76,8 +87,12 @@ def test_under_clang_a_plugin_guides_the_search(tiebreak, prefix):
         return len(list(Path(name).iterdir()))
 
     cases = "".join(f"case {n}: sink = sink + {n}; break;" for n in range(200))
-    branches = f"size_t best = 0; volatile int sink = 0; switch (*(const unsigned char*)x) {{{cases}}}"
-    assert corpus_size("branchy", ("size_t best = 0;", branches)) > corpus_size("plain", ("", "")) + 20
+    branches = (
+        f"size_t best = 0; volatile int sink = 0; switch (*(const unsigned char*)x) {{{cases}}}"
+    )
+    assert (
+        corpus_size("branchy", ("size_t best = 0;", branches)) > corpus_size("plain", ("", "")) + 20
+    )
 
 
 def test_the_kernels_link_into_a_program(tiebreak, prefix):

@@ -40,7 +40,8 @@ TEST_CASE("a size past a limit is refused before anything is allocated") {
   CHECK_THROWS_WITH(ElementCount({big, big}), ContainsSubstring("overflows"));
   CHECK_THROWS_WITH(ElementCount({big, 0, big}), ContainsSubstring("overflows"));
   CHECK_THROWS_WITH(Tensor::Uninitialized(DType::kF32, {big}), ContainsSubstring("8 GiB"));
-  CHECK_THROWS_WITH(Tensor::Uninitialized(DType::kU8, {3}, {INT64_MAX}), ContainsSubstring("8 GiB"));
+  CHECK_THROWS_WITH(Tensor::Uninitialized(DType::kU8, {3}, {INT64_MAX}),
+                    ContainsSubstring("8 GiB"));
 }
 
 }  // namespace tiebreak

@@ -21,10 +21,15 @@ class Hunt {
     panel_ = Isolate(OpenMutants(mutants_));
   }
 
-  Results Run(int64_t cases, int64_t max_elements = 300, int jobs = 1, const std::vector<Finding>& known = {}) {
-    return RunCampaign({[&] { return OpenMutants(mutants_); }, &panel_, &StrictProfile(),
-                        {.max_elements = max_elements, .seconds = 0, .cases = cases, .jobs = jobs, .timeout = 1},
-                        out_.path(), known});
+  Results Run(int64_t cases, int64_t max_elements = 300, int jobs = 1,
+              const std::vector<Finding>& known = {}) {
+    return RunCampaign(
+        {[&] { return OpenMutants(mutants_); },
+         &panel_,
+         &StrictProfile(),
+         {.max_elements = max_elements, .seconds = 0, .cases = cases, .jobs = jobs, .timeout = 1},
+         out_.path(),
+         known});
   }
 
   // The only finding, whose saved case must fail again.
@@ -76,13 +81,15 @@ TEST_CASE("one fault in many types is one finding with a count") {
 
 TEST_CASE("two faults in one operator are two findings, and a known one hides neither") {
   Hunt both({"nan-bare-comparison", "denormals-are-zero"});
-  CHECK(Hunt::Signatures(both.Run(12'000)) == "argmax/wrong-value/f32/denormal argmax/wrong-value/f32/nan");
+  CHECK(Hunt::Signatures(both.Run(12'000)) ==
+        "argmax/wrong-value/f32/denormal argmax/wrong-value/f32/nan");
   CHECK(Hunt::Signatures(both.Run(12'000, 300, 1, {Hunt({"nan-bare-comparison"}).Only(3000)})) ==
         "argmax/wrong-value/f32/denormal known argmax/wrong-value/f32/nan");
 }
 
 TEST_CASE("stray reads and writes are memory faults") {
-  for (const char* name : {"tail-over-read", "result-short-write", "result-over-write", "indices-changed"}) {
+  for (const char* name :
+       {"tail-over-read", "result-short-write", "result-over-write", "indices-changed"}) {
     INFO(name);
     const Results results = Hunt({name}).Run(2000);
     REQUIRE_FALSE(results.findings.empty());
@@ -91,7 +98,8 @@ TEST_CASE("stray reads and writes are memory faults") {
 }
 
 TEST_CASE("the run goes on after a crash and after a hang") {
-  const Results results = Hunt({"aligned-load-crash", "nan-endless-rescan", "ravel-in-32-bits"}).Run(4000);
+  const Results results =
+      Hunt({"aligned-load-crash", "nan-endless-rescan", "ravel-in-32-bits"}).Run(4000);
   const std::string signatures = Hunt::Signatures(results);
   CHECK_THAT(signatures, ContainsSubstring("reduce_min/crash/i16"));
   CHECK_THAT(signatures, ContainsSubstring("argmax/timeout/f64/nan"));
@@ -109,7 +117,8 @@ TEST_CASE("the same seed and case count give the same run") {
   const auto summary = [] {
     const Results results = Hunt({"tie-lane-merge", "gather-negative-clamped"}).Run(6000);
     std::string text = Cat(results.tally.cases, " ", results.tally[Op::kArgmax].Compared());
-    for (const Finding& finding : results.findings) text += Cat(" ", finding.count, " ", Show(finding.scenario.call.x()));
+    for (const Finding& finding : results.findings)
+      text += Cat(" ", finding.count, " ", Show(finding.scenario.call.x()));
     return text;
   };
   CHECK(summary() == summary());
@@ -126,7 +135,8 @@ TEST_CASE("different faults give ClusterFuzz different signatures") {
     const Panel panel = OpenMutants({FindMutant(name)});
     const Scope scope(panel.front()->abilities(), StrictProfile());
     for (uint64_t i = 0; i < 20'000; ++i) {
-      const auto report = FirstFailure(Recipe::Of(std::bit_cast<std::array<uint8_t, 8>>(Hash(i))), scope, panel);
+      const auto report =
+          FirstFailure(Recipe::Of(std::bit_cast<std::array<uint8_t, 8>>(Hash(i))), scope, panel);
       if (report) return report->substr(report->find("Assertion"));
     }
     return std::string();

@@ -11,7 +11,6 @@ namespace tiebreak {
 namespace {
 
 constexpr int64_t kEveryLengthUpTo = 130;
-constexpr double kTierGrowth = 8;  // About how much longer each tier's cases take.
 constexpr int64_t kPastFloatIndices = (int64_t{1} << 24) + 2;  // Its last index is not an f32.
 
 // The lengths in (above, most] that lie beside a likely threshold.
@@ -40,7 +39,8 @@ std::vector<int64_t> NearThresholds(int64_t above, int64_t most) {
 
 // f32 is the likeliest to have a path of its own, so it comes first, and again halfway.
 using enum DType;
-constexpr std::array kTypeOrder{kF32, kU8, kI32, kF64, kI16, kF16, kI64, kF32, kI8, kBF16, kU16, kU64, kU32, kBool};
+constexpr std::array kTypeOrder{kF32, kU8, kI32,  kF64, kI16, kF16, kI64,
+                                kF32, kI8, kBF16, kU16, kU64, kU32, kBool};
 
 std::vector<DType> InOrder(DTypes types) {
   std::vector<DType> order;
@@ -101,13 +101,14 @@ double Sweep::MeanSeconds(size_t tier) const {
 
 std::optional<Recipe> Sweep::Next(double seconds_left) {
   double least = std::numeric_limits<double>::infinity();
-  double slowest = 0;
+  // A tier that has not run yet is judged by the last one like it, in case the target is slow.
+  std::array<double, 2> latest_per_element{};
   for (size_t i = 0; i < tiers_.size(); ++i) {
+    const auto length = static_cast<double>(std::max(tiers_[i].lengths.front(), kEveryLengthUpTo));
     const double cost = std::max(Meter::CostOf(tiers_[i].lengths.front()), MeanSeconds(i));
-    // A tier that has not run yet is judged by those before, in case the target is slow.
-    if (progress_.steps[i] == 0 && kTierGrowth * slowest > seconds_left) break;
-    slowest = std::max(slowest, MeanSeconds(i));
-    if (Finished(i)) continue;
+    double& rate = latest_per_element[tiers_[i].plain ? 1 : 0];
+    if (progress_.steps[i] > 0) rate = MeanSeconds(i) / length;
+    if (Finished(i) || (progress_.steps[i] == 0 && rate * length > seconds_left)) continue;
     // One plain step can show any fault that only needs length, so those get a double share.
     const double finish = (progress_.seconds[i] + cost) / (tiers_[i].plain ? 2 : 1);
     if (cost > seconds_left || finish >= least) continue;

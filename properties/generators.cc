@@ -23,7 +23,9 @@ struct Sketch {
 
 void showValue(const Sketch&, std::ostream&) {}  // NOLINT(readability-identifier-naming)
 
-rc::Gen<int> Below(int count) { return rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, count)); }
+rc::Gen<int> Below(int count) {
+  return rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, count));
+}
 
 rc::Gen<Sketch> Sketches() {
   using rc::gen::set;
@@ -32,8 +34,9 @@ rc::Gen<Sketch> Sketches() {
   };
   return rc::gen::build<Sketch>(
       set(&Sketch::op, Below(kOpCount * 12)), set(&Sketch::dtype, Below(kDTypeCount)),
-      set(&Sketch::extents, list(4, 4)), set(&Sketch::stretch, rc::gen::oneOf(Below(1), Below(140))),
-      set(&Sketch::axes, Below(32)), set(&Sketch::variant, Below(30)), set(&Sketch::column_major),
+      set(&Sketch::extents, list(4, 4)),
+      set(&Sketch::stretch, rc::gen::oneOf(Below(1), Below(140))), set(&Sketch::axes, Below(32)),
+      set(&Sketch::variant, Below(30)), set(&Sketch::column_major),
       set(&Sketch::values, list(40, 24)), set(&Sketch::indices, list(20, 1000)));
 }
 
@@ -42,7 +45,8 @@ int At(const std::vector<int>& list, int64_t i) { return list.empty() ? 0 : list
 Scalar Palette(DType dtype, int code) {
   if (code == 16) return Scalar::Lowest(dtype);
   if (code == 17) return Scalar::Highest(dtype);
-  if (code < 16 || code > 21 || !IsFloat(dtype)) return Scalar::FromInt(dtype, code < 12 ? code / 2 : 11 - code);
+  if (code < 16 || code > 21 || !IsFloat(dtype))
+    return Scalar::FromInt(dtype, code < 12 ? code / 2 : 11 - code);
   const uint64_t sign = SignBit(dtype);
   const uint64_t nan = Scalar::QuietNaN(dtype).bits;
   return {dtype, std::array<uint64_t, 4>{sign, 1, nan, sign | nan}[code - 18]};
@@ -74,8 +78,11 @@ class Builder {
     switch (op_) {
       case kArgmax:
       case kArgmin:
-        return {op_, {.axes = axes_, .tie = static_cast<Tie>(sketch_.variant % 2),
-                      .index = static_cast<IndexForm>(sketch_.variant % 3)}, {x}};
+        return {op_,
+                {.axes = axes_,
+                 .tie = static_cast<Tie>(sketch_.variant % 2),
+                 .index = static_cast<IndexForm>(sketch_.variant % 3)},
+                {x}};
       case kReduceMax:
       case kReduceMin:
       case kFlip:
@@ -99,7 +106,9 @@ class Builder {
       case kScatterElements:
         return {op_, {.axis = axis_, .reduction = reduction}, {x, along, Values(along.shape(), 5)}};
       case kScatterNd:
-        return {op_, {.reduction = reduction}, {x, tuples, Values(Dims{3} + shape_.From(axis_ + 1), 5)}};
+        return {op_,
+                {.reduction = reduction},
+                {x, tuples, Values(Dims{3} + shape_.From(axis_ + 1), 5)}};
       case kArgmaxPool:
       case kSample:
       case kDesample:
@@ -138,13 +147,15 @@ class Builder {
     return tensor;
   }
   Tensor Values(const Dims& shape, int start = 0) const {
-    return Generate(dtype_, shape, [&](int64_t i) { return Palette(dtype_, At(sketch_.values, start + i)); });
+    return Generate(dtype_, shape,
+                    [&](int64_t i) { return Palette(dtype_, At(sketch_.values, start + i)); });
   }
   // Element i lies in [-n, n), where n is `extents[i % extents.size()]`.
   Tensor Indices(const Dims& shape, const Dims& extents) const {
     return Generate(DType::kI64, shape, [&](int64_t i) {
       const int64_t extent = extents[i % extents.size()];
-      return Scalar::FromInt(DType::kI64, (At(sketch_.indices, i) + extent) % (2 * extent) - extent);
+      return Scalar::FromInt(DType::kI64,
+                             (At(sketch_.indices, i) + extent) % (2 * extent) - extent);
     });
   }
 

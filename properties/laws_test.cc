@@ -71,14 +71,17 @@ std::map<std::string_view, Compute> WrongTargets() {
       {"flatten", Blank([](const Case& c) { return c.attrs.axes && c.attrs.axes->size() > 1; })},
       {"round-trip", Blank(kGlobalToLocal)},
       {"one-hot", Blank(kOneHot)},
-      {"whole-tuples", Blank([](const Case& c) { return c.op == kGather && IsFloat(c.x().dtype()); })},
+      {"whole-tuples",
+       Blank([](const Case& c) { return c.op == kGather && IsFloat(c.x().dtype()); })},
       {"flip-twice", Blank(kFlip)},
       {"scatter-gather", Blank(kScatterNd)},
-      {"scatter-in-parts", Misreading([](Case& c) { c.inputs[0] = Tensor::Zeros(c.x().dtype(), c.x().shape()); })},
+      {"scatter-in-parts",
+       Misreading([](Case& c) { c.inputs[0] = Tensor::Zeros(c.x().dtype(), c.x().shape()); })},
       {"max-pool", Blank(kArgmaxPool)},
       {"adjoint", Blank(kDesample)},
       {"gradient-at-target", Blank(kSoftmaxCrossEntropyGrad)},
-      {"mirror", Misreading([](Case& c) { c.inputs[1] = Tensor::Zeros(DType::kBool, c.x().shape()); })},
+      {"mirror",
+       Misreading([](Case& c) { c.inputs[1] = Tensor::Zeros(DType::kBool, c.x().shape()); })},
   };
 }
 

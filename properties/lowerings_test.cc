@@ -56,7 +56,9 @@ TEST_CASE("one prepared flip lowering gives the last tie over changing shapes") 
   CHECK(Show(lowering(Reference, F32({0, 1, -5, 3, -5, 4}))) == "i64 [] = 4");
   for (const Backend& backend : ExactBackends()) {
     CHECK_FALSE(Falsify(kArg, 300, [&](const Case& c) {
-      return Identical(lowering(backend, c.x()), Reference({Op::kArgmin, last, {c.x()}})) ? "" : "differs";
+      return Identical(lowering(backend, c.x()), Reference({Op::kArgmin, last, {c.x()}}))
+                 ? ""
+                 : "differs";
     }));
   }
 }
@@ -80,7 +82,8 @@ TEST_CASE("the search by equality works on every backend") {
 }
 
 TEST_CASE("several axes are one after transposing and flattening") {
-  for (const Backend& backend : ExactBackends()) CHECK(Works(ByFlattening, backend, OpsOf(Family::kReduce)));
+  for (const Backend& backend : ExactBackends())
+    CHECK(Works(ByFlattening, backend, OpsOf(Family::kReduce)));
 }
 
 }  // namespace tiebreak

@@ -25,7 +25,8 @@ Tensor Value(double value) { return F32({}, {value}); }
 const Outcome kRefusal = Outcome::Without(Status::kRefused, "no");
 
 Case Colliding(Reduction reduction, double initial, std::initializer_list<double> updates) {
-  return {kScatterElements, {.reduction = reduction},
+  return {kScatterElements,
+          {.reduction = reduction},
           {F32({initial}), Tensor::Zeros(DType::kI64, {std::ssize(updates)}), F32(updates)}};
 }
 
@@ -90,7 +91,8 @@ TEST_CASE("every order of a float sum or product is legal") {
       const Judge judge(c, onnx);
       do {
         float total = 1;
-        for (const float term : terms) total = reduction == Reduction::kAdd ? total + term : total * term;
+        for (const float term : terms)
+          total = reduction == Reduction::kAdd ? total + term : total * term;
         CHECK_FALSE(judge.Assess(Outcome::Answer(F32({total}))).fault);
       } while (std::ranges::next_permutation(terms).found);
     }

@@ -7,8 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-ODD_BITS = {"dtype": "f32", "shape": [2, 2], "strides": [-1, 3], "misalign": 1, "data": [-0.0, "0xffc00001", 1e-45, 0.1]}
-HOSTILE = 'coding: rot13 """ \'\'\' */ ??/ \\\nraise SystemExit(7)\n#error \\'
+ODD_BITS = {
+    "dtype": "f32",
+    "shape": [2, 2],
+    "strides": [-1, 3],
+    "misalign": 1,
+    "data": [-0.0, "0xffc00001", 1e-45, 0.1],
+}
+HOSTILE = "coding: rot13 \"\"\" ''' */ ??/ \\\nraise SystemExit(7)\n#error \\"
 
 
 def run_python(tiebreak, case, target, status):
@@ -43,7 +49,9 @@ def test_a_python_reproducer_holds_a_large_tensor(tiebreak, dense):
 
 @pytest.mark.parametrize("name", ["pool-dilated-padding", "gather-after-one-index", "argmax-empty"])
 def test_a_cpp_reproducer_runs_the_highway_kernels(tiebreak, name):
-    tiebreak("export", tiebreak.root / f"corpus/regressions/{name}.json", "--as", "cpp", "--out", "r.cc")
+    tiebreak(
+        "export", tiebreak.root / f"corpus/regressions/{name}.json", "--as", "cpp", "--out", "r.cc"
+    )
     tiebreak.run("clang++", "-std=c++17", "-Wall", "-Werror", "r.cc", "-ldl")
     assert ("refused" if "empty" in name else "is right") in tiebreak.run("./a.out")
 

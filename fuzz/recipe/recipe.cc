@@ -34,6 +34,47 @@ DType DrawIndexType(Draw& draw, DTypes types) {
   return !draw.OneIn(4) && types.Has(usual) ? usual : draw.Pick(types);
 }
 
+Decoded DecodeWithin(const Recipe& recipe, const Scope& scope, int64_t most) {
+  const uint64_t digest = recipe.Digest();
+  const Op op = scope.ops.Has(recipe.NamedOp()) ? recipe.NamedOp() : scope.ops.Nth(digest);
+  const auto section = [&](size_t number, bool anew) {
+    if (anew) return Draw(Hash(digest, number, recipe.take));
+    const auto rest =
+        recipe.input().subspan(std::min(recipe.size, 1 + number * Recipe::kSectionBytes));
+    return Draw(Hash(digest, number), rest.first(std::min(rest.size(), Recipe::kSectionBytes)));
+  };
+  const bool retake = recipe.take > 0;
+  const bool reshape = recipe.take % 4 == 3 && !scope.abilities.compiles_per_shape;
+  recipe::Ingredients in{op,
+                         scope.abilities[op],
+                         (*scope.profile)[op],
+                         section(0, false),
+                         section(1, reshape),
+                         section(2, false),
+                         section(3, retake),
+                         section(4, retake),
+                         section(5, retake)};
+  in.dtype = recipe.dtype.value_or(DrawType(in.attrs, ValueTypes(scope.abilities, op)));
+  in.index_dtype = DrawIndexType(in.attrs, in.support.index_types);
+  in.room = std::min(most, recipe.length > 0 ? SweepRoom(recipe.length) : SearchRoom(Mix(digest)));
+  in.limit = std::min(most, in.room + in.room / 8);
+  in.plain = recipe.plain;
+  const Family family = Info(op).family;
+  const bool counts = (family == Family::kGather && op != Op::kFlip) ||
+                      family == Family::kScatter || op == Op::kRavel || op == Op::kUnravel;
+  const bool to_indices = counts && recipe.length <= recipe::kMostIndices && in.attrs.OneIn(2);
+  (to_indices ? in.count : in.length) = std::min(recipe.length, in.room);
+
+  // In the order of `Family`.
+  static constexpr std::array kRecipes{recipe::ReduceRecipe,  recipe::GatherRecipe,
+                                       recipe::OffsetsRecipe, recipe::ScatterRecipe,
+                                       recipe::PoolRecipe,    recipe::LossRecipe};
+  const bool spoil = in.attrs.OneIn(48) && scope.abilities.checks_calls && recipe.length == 0;
+  Decoded decoded = kRecipes[static_cast<size_t>(family)](in);
+  if (spoil) recipe::Spoil(in.attrs, decoded.call);
+  return decoded;
+}
+
 }  // namespace
 
 Scope::Scope(const Abilities& target, const Profile& promises, Ops wanted, int64_t element_limit)
@@ -57,45 +98,12 @@ uint64_t Recipe::Digest() const {
 }
 
 Decoded Decode(const Recipe& recipe, const Scope& scope) {
-  const uint64_t digest = recipe.Digest();
-  const Op op = scope.ops.Has(recipe.NamedOp()) ? recipe.NamedOp() : scope.ops.Nth(digest);
-  const auto section = [&](size_t number, bool anew) {
-    if (anew) return Draw(Hash(digest, number, recipe.take));
-    const auto rest =
-        recipe.input().subspan(std::min(recipe.size, 1 + number * Recipe::kSectionBytes));
-    return Draw(Hash(digest, number), rest.first(std::min(rest.size(), Recipe::kSectionBytes)));
-  };
-  const bool retake = recipe.take > 0;
-  const bool reshape = recipe.take % 4 == 3 && !scope.abilities.compiles_per_shape;
-  recipe::Ingredients in{op,
-                         scope.abilities[op],
-                         (*scope.profile)[op],
-                         section(0, false),
-                         section(1, reshape),
-                         section(2, false),
-                         section(3, retake),
-                         section(4, retake),
-                         section(5, retake)};
-  in.dtype = recipe.dtype.value_or(DrawType(in.attrs, ValueTypes(scope.abilities, op)));
-  in.index_dtype = DrawIndexType(in.attrs, in.support.index_types);
-  in.room = std::min(scope.max_elements,
-                     recipe.length > 0 ? SweepRoom(recipe.length) : SearchRoom(Mix(digest)));
-  in.limit = std::min(scope.max_elements, in.room + in.room / 8);
-  in.plain = recipe.plain;
-  const Family family = Info(op).family;
-  const bool counts = (family == Family::kGather && op != Op::kFlip) ||
-                      family == Family::kScatter || op == Op::kRavel || op == Op::kUnravel;
-  const bool to_indices = counts && recipe.length <= recipe::kMostIndices && in.attrs.OneIn(2);
-  (to_indices ? in.count : in.length) = std::min(recipe.length, in.room);
-
-  // In the order of `Family`.
-  static constexpr std::array kRecipes{recipe::ReduceRecipe,  recipe::GatherRecipe,
-                                       recipe::OffsetsRecipe, recipe::ScatterRecipe,
-                                       recipe::PoolRecipe,    recipe::LossRecipe};
-  const bool spoil = in.attrs.OneIn(48) && scope.abilities.checks_calls && recipe.length == 0;
-  Decoded decoded = kRecipes[static_cast<size_t>(family)](in);
-  if (spoil) recipe::Spoil(in.attrs, decoded.call);
-  return decoded;
+  // Padding and index tuples can take an operand past the room that it was drawn for.
+  for (int64_t most = scope.max_elements;; most /= 2) {
+    Decoded decoded = DecodeWithin(recipe, scope, most);
+    const auto fits = [&](const Tensor& input) { return input.size() <= scope.max_elements; };
+    if (most == 1 || std::ranges::all_of(decoded.call.inputs, fits)) return decoded;
+  }
 }
 
 }  // namespace tiebreak

@@ -60,7 +60,8 @@ TEST_CASE("a target is given only what it says it supports") {
   basic[Op::kScatterElements] = {{}, false, kFloatTypes, {DType::kI32}};
   const Scope scope(basic, StrictProfile());
   int lacking = 0;
-  for (int i = 0; i < 2000; ++i) lacking += Lacks(basic, Decode(RandomRecipe(i), scope).call) ? 1 : 0;
+  for (int i = 0; i < 2000; ++i)
+    lacking += Lacks(basic, Decode(RandomRecipe(i), scope).call) ? 1 : 0;
   CHECK(lacking == 0);
 }
 
@@ -88,7 +89,8 @@ TEST_CASE("a case file keeps every bit, stride and placement") {
     bool same = back.op == c.op && back.attrs == c.attrs;
     for (size_t k = 0; k < c.inputs.size(); ++k) {
       const Tensor& input = c.inputs[k];
-      same = same && Identical(back.inputs[k], input) && back.inputs[k].strides() == input.strides() &&
+      same = same && Identical(back.inputs[k], input) &&
+             back.inputs[k].strides() == input.strides() &&
              back.inputs[k].placement() == input.placement();
     }
     CHECK(same);

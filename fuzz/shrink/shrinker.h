@@ -28,6 +28,7 @@ class Shrinker {
   // Whether it went on until no step was left.
   bool Run();
   const Case& best() const { return best_; }
+  Traits traits() const { return traits_; }
 
   // For the passes: keeps a simpler `candidate` if it fails.
   bool Try(const Case& candidate, Traits may_gain = {});

@@ -2,13 +2,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fuzz/recipe/draw.h"
 #include "fuzz/shrink/elements.h"
+#include "fuzz/shrink/layout.h"
 #include "reference/order.h"
 
 namespace tiebreak {
 namespace {
 
 constexpr size_t kMostValuesTriedSingly = 12;
+constexpr int64_t kMostElementsRedealt = 64;
 
 std::vector<Scalar> SimplerValues(Scalar value) {
   const DType dtype = value.dtype;
@@ -114,6 +117,54 @@ void RepeatOneRow(Shrinker& shrinker) {
   }
 }
 
+// Some odd values can only go if several elements change at once, so small numbers are dealt anew.
+void Redeal(Shrinker& shrinker) {
+  constexpr int kDeals = 8;
+  const Case c = shrinker.best();
+  const std::vector<size_t> operands = OperandsIn(c, Role::kData);
+  const auto odd = [&](size_t i) {
+    for (const Scalar value : c.inputs[i]) {
+      if (!TraitsOf(value).empty()) return true;
+    }
+    return false;
+  };
+  if (std::ranges::none_of(operands, odd)) return;
+  for (int deal = 0; deal < kDeals; ++deal) {
+    Case dealt = c;
+    for (const size_t i : operands) {
+      const Tensor values = c.inputs[i].RowMajorCopy();
+      for (int64_t k = 0; k < values.size(); ++k) {
+        values.SetFlat(k,
+                       Scalar::FromInt(values.dtype(), static_cast<int64_t>(Hash(deal, i, k) % 4)));
+      }
+      dealt.inputs[i] = InLayoutOf(c.inputs[i], values);
+    }
+    if (shrinker.Try(dealt)) return;
+  }
+}
+
+// The smallest x makes updates collide whether or not the fault needs that, so each is offered a
+// place of its own.
+void SeparateUpdates(Shrinker& shrinker) {
+  Case c = shrinker.best();
+  const Tensor& old = shrinker.best().inputs[1];
+  const bool tuples = c.op == Op::kScatterNd;
+  const int64_t axis = tuples ? 0 : (c.attrs.axis + c.x().rank()) % c.x().rank();
+  if (tuples && (old.rank() != 2 || old.shape().back() == 0)) return;
+  const Tensor indices = Tensor::Zeros(old.dtype(), old.shape());
+  for (const Dims& at : Coordinates(old.shape())) {
+    if (!tuples || at[1] == 0) indices.Set(at, Scalar::FromInt(old.dtype(), at[axis]));
+  }
+  const int64_t extent = c.x().shape()[axis];
+  const Tensor x =
+      Tensor::Uninitialized(c.x().dtype(), c.x().shape().With(axis, old.shape()[axis]));
+  for (const Dims& at : Coordinates(x.shape()))
+    x.Set(at, c.x().At(at.With(axis, at[axis] % extent)));
+  c.inputs[0] = InLayoutOf(c.x(), x);
+  c.inputs[1] = InLayoutOf(old, indices);
+  if (Identical(c.inputs[1], indices)) shrinker.Try(c);
+}
+
 }  // namespace
 
 void ShrinkValues(Shrinker& shrinker) {
@@ -131,9 +182,16 @@ void ShrinkValues(Shrinker& shrinker) {
                  input.size() > 64 && Intricacy(common) < 4 ? common : Scalar{input.dtype(), 0});
     SimplifyEach(shrinker, operand, SimplerValues);
   }
+  if (c.ElementTotal() <= kMostElementsRedealt) Redeal(shrinker);
 }
 
 void ShrinkIndices(Shrinker& shrinker) {
+  if (Info(shrinker.best().op).family == Family::kScatter &&
+      shrinker.traits().Has(Trait::kDuplicates) &&
+      shrinker.best().ElementTotal() <= kMostElementsRedealt && shrinker.best().x().rank() > 0 &&
+      shrinker.best().x().size() > 0) {
+    SeparateUpdates(shrinker);
+  }
   for (const size_t operand : OperandsIn(shrinker.best(), Role::kIndex)) {
     const auto attempt = [&](DType dtype, int64_t (*map)(int64_t)) {
       const Tensor& old = shrinker.best().inputs[operand];

@@ -125,7 +125,8 @@ SoftmaxTotals TotalsOf(const std::byte* logits, int64_t count) {
     nan = hn::Or(nan, hn::IsNaN(logit));
   });
   const T top = hn::ReduceMax(d, largest);
-  if (!hn::AllFalse(d, nan) || std::isinf(top)) return {0, std::nan("")};
+  if (!hn::AllFalse(d, nan)) return {0, std::nan("")};
+  if (std::isinf(top)) return {top, top < 0 ? 0 : std::nan("")};
   auto sum = hn::Zero(d);
   ForEachVector(d, count, [&](auto part) HWY_ATTR {
     const auto logit = part.Padded(d, part.Load(d, logits), lowest);

@@ -54,7 +54,8 @@ struct IndexLeaves {
   size_t (*vector_bits)();
 };
 
-// The largest logit and the sum of exp(logit - largest), which is NaN unless the largest is finite.
+// The largest logit and the sum of exp(logit - largest), which is 0 if all are -inf, and NaN if any
+// is NaN or +inf.
 struct SoftmaxTotals {
   double largest;
   double sum;

@@ -1,6 +1,5 @@
-// The losses, computed in f32 or f64 on contiguous runs of logits.
+// The losses, computed in f32 or f64 a tile of logits at a time.
 #include <cmath>
-#include <memory>
 
 #include "targets/highway/kernels.h"
 #include "targets/highway/locator.h"
@@ -9,40 +8,34 @@
 namespace tiebreak::highway {
 namespace {
 
-// Carries up to `capacity` values between a tensor's type and the type of the arithmetic.
+// Carries a tile of values between a tensor's type and the type of the arithmetic.
 class Workbench {
  public:
-  Workbench(const Isa& isa, DType stored, int64_t capacity)
-      : leaves_(isa.arithmetic),
-        stored_(stored),
-        // Enough for `capacity` elements in each of the three areas.
-        area_(capacity * SizeOf(type())),
-        memory_(std::make_unique_for_overwrite<std::byte[]>(3 * area_)) {}
+  Workbench(const Isa& isa, DType stored) : leaves_(isa.arithmetic), stored_(stored) {}
 
   DType type() const { return stored_ == DType::kF64 ? DType::kF64 : DType::kF32; }
-  std::byte* results() const { return memory_.get(); }
+  std::byte* results() { return results_.bytes(); }
 
-  const std::byte* Read(Reader& reader, int64_t count) const {
-    const std::byte* const elements = reader.Next(count, raw());
+  const std::byte* Read(Reader& reader, int64_t count) {
+    const std::byte* const elements = reader.Next(count, raw_.bytes());
     if (stored_ == type()) return elements;
-    leaves_.promote(stored_, elements, count, reinterpret_cast<float*>(raw() + area_));
-    return raw() + area_;
+    leaves_.promote(stored_, elements, count, promoted_.data());
+    return promoted_.bytes();
   }
 
   // The first `count` results in the tensor's type.
-  const std::byte* Rounded(int64_t count) const {
+  const std::byte* Rounded(int64_t count) {
     if (stored_ == type()) return results();
-    leaves_.demote(stored_, reinterpret_cast<const float*>(results()), count, raw());
-    return raw();
+    leaves_.demote(stored_, reinterpret_cast<const float*>(results()), count, raw_.bytes());
+    return raw_.bytes();
   }
 
  private:
-  std::byte* raw() const { return memory_.get() + area_; }
-
   const ArithmeticLeaves& leaves_;
   DType stored_;
-  int64_t area_;
-  std::unique_ptr<std::byte[]> memory_;
+  Tile raw_;
+  TileOf<float> promoted_;
+  Tile results_;
 };
 
 Tensor SigmoidLoss(const Isa& isa, const Case& c, const Allocate& allocate) {
@@ -50,7 +43,7 @@ Tensor SigmoidLoss(const Isa& isa, const Case& c, const Allocate& allocate) {
   Require(c.inputs[1].shape() == x.shape(), "condition must have the shape of x");
   const Tensor result = allocate(x.dtype(), x.shape());
   const int size = SizeOf(x.dtype());
-  const Workbench bench(isa, x.dtype(), std::min(x.size(), kTile));
+  Workbench bench(isa, x.dtype());
   Reader logits(isa, x);
   Reader conditions(isa, c.inputs[1]);
   TileOf<std::byte> spare;
@@ -69,57 +62,93 @@ Grid BySubspan(const Grid& grid, AxisMask reduced) {
   return {outer.extents + inner.extents, outer.strides + inner.strides, grid.origin};
 }
 
-Tensor SoftmaxLoss(const Isa& isa, const Case& c, const Allocate& allocate) {
-  const Tensor& x = c.x();
-  const Tensor& target = c.inputs[1];
-  const bool gradient = c.op == Op::kSoftmaxCrossEntropyGrad;
-  const AxisMask reduced = MarkedAxes(x.shape(), target.shape());
-  const Tensor result = allocate(x.dtype(), gradient ? x.shape() : target.shape());
-  if (target.size() == 0) return result;
-
-  const int64_t classes = Grid::Of(x).Axes(reduced).size();
-  const Workbench bench(isa, x.dtype(), classes);
-  const DType type = bench.type();
-  Reader logits(isa, x, BySubspan(Grid::Of(x), reduced));
-  Reader targets(isa, target);
-  Walk places(gradient ? BySubspan(Grid::RowMajor(x.shape()), reduced)
-                       : Grid::RowMajor(target.shape()));
-  const Updater writer(isa, x.dtype(), Reduction::kNone, result.origin());
-  Tile offsets;
-  const auto write = [&](int64_t total) {
-    const std::byte* const values = bench.Rounded(total);
-    ForEachPart(total, kTile, [&](int64_t done, int64_t count) {
-      places.Fill(offsets.data(), count);
-      writer.ApplyAt(offsets.data(), values + done * SizeOf(x.dtype()), count);
-    });
-  };
-
-  Tile labels;
-  ForEachPart(target.size(), kTile, [&](int64_t /*first*/, int64_t count) {
-    ReadPositions(isa, targets, target.dtype(), count, classes, labels.data());
-    for (int64_t i = 0; i < count; ++i) {
-      const std::byte* const row = bench.Read(logits, classes);
-      const SoftmaxTotals totals = isa.arithmetic.softmax_totals(type, row, classes);
-      const int64_t label = labels[i] * SizeOf(type);
-      if (gradient) {
-        isa.arithmetic.softmax(type, row, classes, totals, bench.results());
-        const double p = Scalar::Load(type, bench.results() + label).ToDouble();
-        Scalar::FromDouble(type, p - 1).Store(bench.results() + label);
-      } else {
-        const double z = Scalar::Load(type, row + label).ToDouble() - totals.largest;
-        Scalar::FromDouble(type, std::log(totals.sum) - z).Store(bench.results());
-      }
-      write(gradient ? classes : 1);
-    }
-  });
-  return result;
+SoftmaxTotals Merged(SoftmaxTotals a, SoftmaxTotals b) {
+  if (a.largest < b.largest) std::swap(a, b);
+  if (a.sum == 0 || b.sum == 0) return a.sum == 0 ? b : a;  // -inf cannot be subtracted.
+  return {a.largest, a.sum + b.sum * std::exp(b.largest - a.largest)};
 }
+
+// One pass over a subspan gives its totals and its loss. The gradient takes a second.
+class SoftmaxLoss {
+ public:
+  SoftmaxLoss(const Isa& isa, const Tensor& x, AxisMask reduced, const Tensor& result,
+              bool gradient)
+      : isa_(isa),
+        gradient_(gradient),
+        classes_(Grid::Of(x).Axes(reduced).size()),
+        bench_(isa, x.dtype()),
+        first_pass_(isa, x, BySubspan(Grid::Of(x), reduced)),
+        second_pass_(first_pass_),
+        places_(gradient ? BySubspan(Grid::Of(result), reduced) : Grid::Of(result)),
+        writer_(isa, x.dtype(), Reduction::kNone, result.origin()) {}
+
+  void Run(const Tensor& target) {
+    Reader targets(isa_, target);
+    Tile labels;
+    ForEachPart(target.size(), kTile, [&](int64_t /*first*/, int64_t count) {
+      ReadPositions(isa_, targets, target.dtype(), count, classes_, labels.data());
+      for (int64_t i = 0; i < count; ++i) Subspan(labels[i]);
+    });
+  }
+
+ private:
+  void Subspan(int64_t label) {
+    const DType type = bench_.type();
+    SoftmaxTotals totals{-HUGE_VAL, 0};
+    double chosen = 0;
+    ForEachPart(classes_, kTile, [&](int64_t first, int64_t count) {
+      const std::byte* const logits = bench_.Read(first_pass_, count);
+      totals = Merged(isa_.arithmetic.softmax_totals(type, logits, count), totals);
+      if (label >= first && label < first + count) {
+        chosen = Scalar::Load(type, logits + (label - first) * SizeOf(type)).ToDouble();
+      }
+    });
+    if (totals.sum == 0) totals.sum = std::nan("");
+    if (gradient_) return Gradient(label, totals);
+    Scalar::FromDouble(type, std::log(totals.sum) - (chosen - totals.largest))
+        .Store(bench_.results());
+    Write(1);
+  }
+
+  void Gradient(int64_t label, SoftmaxTotals totals) {
+    const DType type = bench_.type();
+    ForEachPart(classes_, kTile, [&](int64_t first, int64_t count) {
+      isa_.arithmetic.softmax(type, bench_.Read(second_pass_, count), count, totals,
+                              bench_.results());
+      if (label >= first && label < first + count) {
+        std::byte* const p = bench_.results() + (label - first) * SizeOf(type);
+        Scalar::FromDouble(type, Scalar::Load(type, p).ToDouble() - 1).Store(p);
+      }
+      Write(count);
+    });
+  }
+
+  void Write(int64_t count) {
+    Tile offsets;
+    places_.Fill(offsets.data(), count);
+    writer_.ApplyAt(offsets.data(), bench_.Rounded(count), count);
+  }
+
+  const Isa& isa_;
+  bool gradient_;
+  int64_t classes_;
+  Workbench bench_;
+  Reader first_pass_;
+  Reader second_pass_;
+  Walk places_;
+  Updater writer_;
+};
 
 }  // namespace
 
 Tensor Loss(const Isa& isa, const Case& c, const Allocate& allocate) {
-  return c.op == Op::kSigmoidCrossEntropy ? SigmoidLoss(isa, c, allocate)
-                                          : SoftmaxLoss(isa, c, allocate);
+  if (c.op == Op::kSigmoidCrossEntropy) return SigmoidLoss(isa, c, allocate);
+  const Tensor& target = c.inputs[1];
+  const bool gradient = c.op == Op::kSoftmaxCrossEntropyGrad;
+  const AxisMask reduced = MarkedAxes(c.x().shape(), target.shape());
+  Tensor result = allocate(c.x().dtype(), gradient ? c.x().shape() : target.shape());
+  if (target.size() > 0) SoftmaxLoss(isa, c.x(), reduced, result, gradient).Run(target);
+  return result;
 }
 
 }  // namespace tiebreak::highway

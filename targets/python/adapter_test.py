@@ -48,13 +48,19 @@ def test_the_example_is_clean(tiebreak):
     ("body", "signature"),
     [
         ("np.argmax(x, axis) * (x.strides[axis] >= 0)", "wrong-value/f32/strided"),
-        ("np.argmax(x, axis) * (x.ctypes.data % 16 == 0 or not x.flags.c_contiguous)", "wrong-value/f32/misaligned"),
+        (
+            "np.argmax(x, axis) * (x.ctypes.data % 16 == 0 or not x.flags.c_contiguous)",
+            "wrong-value/f32/misaligned",
+        ),
         ("np.argmax(x, axis, keepdims=True)", "wrong-shape/f32"),
         ("np.argmax(x, axis) if axis >= 0 else 1 / 0", "rejected/f32/negative-axis"),
         ("np.argmax(x, axis) if x.size else np.sum(x, axis, int)", "accepted/f32/empty"),
         ("[np.argmax(x, axis), x.fill(1)][0]", "memory/f32"),
         ("__import__('os').abort() if x.shape[axis] > 40 else np.argmax(x, axis)", "crash/f32"),
-        ("__import__('time').sleep(999) if np.isnan(x).any() else np.argmax(x, axis)", "timeout/f32/nan"),
+        (
+            "__import__('time').sleep(999) if np.isnan(x).any() else np.argmax(x, axis)",
+            "timeout/f32/nan",
+        ),
     ],
 )
 def test_each_kind_of_fault_is_named(tiebreak, body, signature):
@@ -109,7 +115,9 @@ def test_options_reach_the_adapter(tiebreak):
     """)
     case = tiebreak.case("flip", [1, 2])
     assert "on gpu" in tiebreak("replay", case, "--target", adapter, "--option", "device=gpu")
-    assert "the choices are: device" in tiebreak("replay", case, "--target", adapter, "--option", "devise=gpu", status=2)
+    assert "the choices are: device" in tiebreak(
+        "replay", case, "--target", adapter, "--option", "devise=gpu", status=2
+    )
 
 
 def test_no_process_or_shared_memory_is_left_behind(tiebreak):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import base64
-import inspect
 import sys
 import textwrap
 import zlib
@@ -40,7 +39,8 @@ raise SystemExit((actual.shape, actual.tobytes()) != (expected.shape, expected.t
 
 def _statements(module: ModuleType, built_in: set[str]) -> list[tuple[ast.stmt, str]]:
     """With their text. An import from one of our own modules gives way to that module's."""
-    source = inspect.getsource(module)
+    loader: Any = module.__loader__
+    source = loader.get_source(module.__name__)
     lines = source.split("\n")
     statements = []
     for node in ast.parse(source).body:

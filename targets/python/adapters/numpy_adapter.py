@@ -100,12 +100,8 @@ def scatter_nd(
 
 
 def ravel(coords: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    if 0 in shape:
-        raise NotImplementedError("an empty shape")
     return np.asarray(np.ravel_multi_index(_tuples(coords), shape))
 
 
 def unravel(offsets: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    if not shape or 0 in shape:
-        raise NotImplementedError("an empty shape")
     return np.stack(np.unravel_index(_as_intp(offsets), shape), axis=-1)

@@ -20,14 +20,18 @@ def python():
 def test_the_node_tests_pass_or_are_listed(tiebreak, python, target):
     package = Path(tiebreak.run(python, "-c", "import onnx; print(onnx.__path__[0])").strip())
     nodes = (package / "backend/test/data/node").iterdir()
-    folders = [f for f in nodes if re.match(f"test_({OPERATORS})", f.name) and "expanded" not in f.name]
+    folders = [
+        f for f in nodes if re.match(f"test_({OPERATORS})", f.name) and "expanded" not in f.name
+    ]
     output = tiebreak("replay", "--target", target, *folders)
     outside = re.findall(r"/test_(\w+): outside the operator table", output)
     passed = output.count(": passed")
     manual = (tiebreak.root / "docs/outside-answers.md").read_text()
     assert passed + len(outside) == len(folders)
     assert f"{passed} pass" in manual
-    assert sorted(outside) == sorted(re.findall(r"`(\w+)`", manual.split("| Reason |")[1].split("\n\n")[0]))
+    assert sorted(outside) == sorted(
+        re.findall(r"`(\w+)`", manual.split("| Reason |")[1].split("\n\n")[0])
+    )
 
 
 RECORD = """
@@ -43,7 +47,9 @@ np.save("test/test_data_set_0/recorded_0.npy", result + SHIFT)
 
 @pytest.mark.parametrize("name", ["argmax-row-tie", "scatter-add-collisions", "gather-nd-batches"])
 def test_an_exported_folder_runs_and_comes_back(tiebreak, python, name):
-    tiebreak("export", tiebreak.root / f"corpus/regressions/{name}.json", "--as", "onnx", "--out", "test")
+    tiebreak(
+        "export", tiebreak.root / f"corpus/regressions/{name}.json", "--as", "onnx", "--out", "test"
+    )
     tiebreak("replay", "test")
     assert "recorded_0" in tiebreak("replay", "--target", "recorded", "test", status=2)
     tiebreak.run(python, "-c", RECORD.replace("SHIFT", "0"))

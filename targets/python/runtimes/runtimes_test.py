@@ -28,10 +28,14 @@ def test_only_operators_with_a_recorded_fault_have_findings(tiebreak, target):
     assert {finding["op"] for finding in report["findings"]} <= recorded
 
 
-@pytest.mark.parametrize("case", sorted(FINDINGS.glob("*/*.json")), ids=lambda p: f"{p.parent.name}/{p.stem}")
+@pytest.mark.parametrize(
+    "case", sorted(FINDINGS.glob("*/*.json")), ids=lambda p: f"{p.parent.name}/{p.stem}"
+)
 def test_a_recorded_fault_reproduces_without_our_code(tiebreak, case):
     target = case.parent.name
-    assert "passes on" not in tiebreak("export", case, "--target", target, "--as", "python", "--out", "r.py")
+    assert "passes on" not in tiebreak(
+        "export", case, "--target", target, "--as", "python", "--out", "r.py"
+    )
     python = subprocess.check_output([os.environ["TIEBREAK_INSTALLER"], target], text=True).strip()
     output = tiebreak.run(python, "-I", "r.py", status=(1, -6, -8, -11))
     assert "NameError" not in output
