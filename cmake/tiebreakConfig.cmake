@@ -11,6 +11,7 @@ endif()
 if("kernels" IN_LIST tiebreak_FIND_COMPONENTS)
   include(CMakeFindDependencyMacro)
   find_dependency(hwy 1.4)
+  find_dependency(Threads)
   include("${CMAKE_CURRENT_LIST_DIR}/kernels.cmake")
 endif()
 

@@ -17,7 +17,9 @@ if(TIEBREAK_SANITIZE)
 endif()
 
 if(TIEBREAK_PARTS MATCHES "all|kernels")
-  tiebreak_library(kernels public_kernels.cc team.cc USES tiebreak_highway hwy::hwy_contrib)
+  find_package(Threads REQUIRED)
+  tiebreak_library(kernels public_kernels.cc team.cc
+                   USES tiebreak_highway hwy::hwy_contrib Threads::Threads)
   target_compile_features(tiebreak_kernels PUBLIC cxx_std_20)
   set_target_properties(tiebreak_kernels PROPERTIES EXPORT_NAME kernels)
   add_library(tiebreak::kernels ALIAS tiebreak_kernels)
