@@ -1,5 +1,7 @@
 #include "bench/heap_watch.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <new>
@@ -11,6 +13,11 @@ thread_local size_t largest = 0;
 void* Noted(void* block, size_t size) {
   if (block == nullptr) throw std::bad_alloc();
   largest = std::max(largest, size);
+  // NumPy asks for huge pages from this size on, and the peers' data lies in its arrays.
+  if (size >= size_t{4} << 20) {
+    madvise(static_cast<char*>(block) - reinterpret_cast<uintptr_t>(block) % 4096, size,
+            MADV_HUGEPAGE);
+  }
   return block;
 }
 

@@ -17,7 +17,8 @@ uint32_t Fold(const uint32_t* words, size_t count) {
   const size_t lanes = hn::Lanes(d);
   auto even = hn::Zero(d);
   auto odd = hn::Zero(d);
-  for (size_t i = 0; i + 4 * lanes <= count; i += 4 * lanes) {
+  const size_t first_aligned = -reinterpret_cast<uintptr_t>(words) / sizeof(uint32_t) % lanes;
+  for (size_t i = first_aligned; i + 4 * lanes <= count; i += 4 * lanes) {
     even = hn::Xor3(even, hn::LoadU(d, words + i), hn::LoadU(d, words + i + lanes));
     odd = hn::Xor3(odd, hn::LoadU(d, words + i + 2 * lanes), hn::LoadU(d, words + i + 3 * lanes));
   }

@@ -7,7 +7,7 @@
 
 namespace tiebreak {
 
-// Loads every whole group of four vectors, on the best instruction set, and folds them together.
+// Loads every aligned group of four vectors, on the best instruction set, and folds them together.
 uint32_t StreamRead(std::span<const std::byte> bytes);
 
 }  // namespace tiebreak

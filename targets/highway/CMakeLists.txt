@@ -1,5 +1,5 @@
 tiebreak_library(highway
-  arithmetic_leaves.cc index_leaves.cc reduce_leaves.cc leaves.cc
+  arithmetic_leaves.cc column_leaves.cc index_leaves.cc row_leaves.cc leaves.cc
   grid.cc locator.cc pool_geometry.cc reader.cc search.cc shared_search.cc updater.cc
   gather.cc kernels.cc loss.cc offsets.cc pool.cc reduce.cc scatter.cc
   USES tiebreak_core hwy::hwy)

@@ -52,6 +52,7 @@ class Walk {
 
   // The offsets that can be taken as one evenly spaced run.
   int64_t run_left() const { return grid_.extents.back() - at_[grid_.extents.size() - 1]; }
+  int64_t run_length() const { return grid_.extents.back(); }
   int64_t run_stride() const { return grid_.strides.back(); }
 
   // Takes up to `run_left()` offsets, and returns the first.

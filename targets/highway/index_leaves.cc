@@ -52,7 +52,10 @@ void Widen(DType dtype, const std::byte* indices, int64_t count, int64_t* wide) 
   }
 }
 
-bool Wrap(const int64_t* indices, int64_t count, int64_t extent, int64_t* wrapped) {
+// Calls `use(part, positions)` for each vector of wrapped indices. False if any is out of range.
+template <class User>
+HWY_INLINE bool ForEachPosition(const int64_t* indices, int64_t count, int64_t extent,
+                                const User& use) {
   const D64 d;
   // A sign bit turns up here if a position is below 0 or above the last. Unused lanes hold 0.
   auto signs = hn::Zero(d);
@@ -60,9 +63,35 @@ bool Wrap(const int64_t* indices, int64_t count, int64_t extent, int64_t* wrappe
     const auto index = part.Load(d, indices);
     const auto position = hn::Add(index, hn::And(hn::BroadcastSignBit(index), hn::Set(d, extent)));
     signs = hn::Or3(signs, position, hn::Sub(hn::Set(d, extent - 1), position));
-    part.Store(position, d, wrapped);
+    use(part, position);
   });
   return hn::AllFalse(d, hn::IsNegative(signs));
+}
+
+bool Wrap(const int64_t* indices, int64_t count, int64_t extent, int64_t* wrapped) {
+  return ForEachPosition(indices, count, extent, [&](auto part, auto position) HWY_ATTR {
+    part.Store(position, D64(), wrapped);
+  });
+}
+
+void Ramp(int64_t first, int64_t step, int64_t count, int64_t* values) {
+  // Unsigned, since the lanes past the last value may overflow.
+  const DU64 d;
+  auto ramp = hn::MulAdd(hn::Iota(d, 0), hn::Set(d, step), hn::Set(d, first));
+  ForEachVector(d, count, [&](auto part) HWY_ATTR {
+    part.Store(ramp, d, values);
+    ramp = hn::Add(ramp, hn::Set(d, step * hn::Lanes(d)));
+  });
+}
+
+bool Locate(const int64_t* indices, int64_t count, int64_t extent, int64_t stride,
+            int64_t* offsets) {
+  const D64 d;
+  return ForEachPosition(indices, count, extent, [&](auto part, auto position) HWY_ATTR {
+    // Few instruction sets multiply 64-bit lanes quickly.
+    const auto distance = stride == 1 ? position : hn::Mul(position, hn::Set(d, stride));
+    part.Store(hn::Add(distance, part.Load(d, offsets)), d, offsets);
+  });
 }
 
 void Divide(int64_t* values, int64_t count, int64_t divisor, int64_t* remainders) {
@@ -87,8 +116,9 @@ template <class T>
 void GatherOf(const std::byte* from, const int64_t* offsets, int64_t count, std::byte* to) {
   const auto* source = reinterpret_cast<const T*>(from);
   auto* HWY_RESTRICT result = reinterpret_cast<T*>(to);
-  if constexpr (sizeof(T) < 4) {
-    // No instruction set gathers elements this narrow.
+  if constexpr (sizeof(T) < 4 || HWY_ARCH_X86) {
+    // Highway gathers no narrower elements, and x86's own gathers are slower than single loads.
+    HWY_UNROLL(4)
     for (int64_t i = 0; i < count; ++i) result[i] = source[offsets[i]];
   } else {
     const hn::Rebind<T, D64> d;
@@ -127,7 +157,8 @@ void Reverse(int size, const std::byte* from, int64_t count, std::byte* to) {
 
 size_t VectorBits() { return 64 * hn::Lanes(D64()); }
 
-constexpr IndexLeaves kLeaves{Widen, Wrap, Divide, Advance, Gather, Reverse, VectorBits};
+constexpr IndexLeaves kLeaves{Widen,   Wrap,   Ramp,    Locate,    Divide,
+                              Advance, Gather, Reverse, VectorBits};
 
 }  // namespace
 }  // namespace tiebreak::highway::HWY_NAMESPACE

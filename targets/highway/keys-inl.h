@@ -15,6 +15,19 @@ namespace tiebreak::highway::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+template <class D>
+HWY_INLINE int64_t LaneCount(D d) {
+  return static_cast<int64_t>(hn::Lanes(d));
+}
+
+// A hint, so the place `ahead` elements on need not exist.
+template <class T>
+HWY_INLINE void Prefetch(const T* from, int64_t ahead) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): such a pointer may not be made by addition.
+  __builtin_prefetch(
+      reinterpret_cast<const T*>(reinterpret_cast<uintptr_t>(from) + ahead * sizeof(T)));
+}
+
 template <class Lane, bool kIsFloat>
 struct Keys {
   using T = Lane;

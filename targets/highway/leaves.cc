@@ -15,8 +15,8 @@ std::span<const Isa> RunnableIsas() {
       const int64_t target = rest & -rest;
       std::string name = hwy::TargetName(target);
       std::ranges::transform(name, name.begin(), [](char c) { return std::tolower(c); });
-      isas.push_back(
-          {name, ReduceLeavesFor(target), IndexLeavesFor(target), ArithmeticLeavesFor(target)});
+      isas.push_back({name, RowLeavesFor(target), ColumnLeavesFor(target), IndexLeavesFor(target),
+                      ArithmeticLeavesFor(target)});
     }
     return isas;
   }();

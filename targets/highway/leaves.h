@@ -30,12 +30,9 @@ struct Search {
   int64_t stride;
 };
 
-struct ReduceLeaves {
-  // Each search is a contiguous row.
-  void (*rows)(const Search&, int64_t* winners);
-  // Each search is a column, and there are at most kTile of them.
-  void (*columns)(const Search&, int64_t* winners);
-  void (*column_values)(const Search&, std::byte* values);
+struct SearchLeaves {
+  void (*winners)(const Search&, int64_t* steps);
+  void (*values)(const Search&, std::byte* elements);
 };
 
 struct IndexLeaves {
@@ -43,6 +40,11 @@ struct IndexLeaves {
   void (*widen)(DType, const std::byte* indices, int64_t count, int64_t* wide);
   // Adds `extent` to negative indices. False if any then lies outside [0, extent).
   bool (*wrap)(const int64_t* indices, int64_t count, int64_t extent, int64_t* wrapped);
+  // values[i] = first + i * step.
+  void (*ramp)(int64_t first, int64_t step, int64_t count, int64_t* values);
+  // As `wrap`, and then offsets += wrapped * stride.
+  bool (*locate)(const int64_t* indices, int64_t count, int64_t extent, int64_t stride,
+                 int64_t* offsets);
   // Replaces each of the non-negative `values` by its quotient.
   void (*divide)(int64_t* values, int64_t count, int64_t divisor, int64_t* remainders);
   // offsets += digits * stride.
@@ -75,8 +77,9 @@ struct ArithmeticLeaves {
 };
 
 struct Isa {
-  std::string name;  // Highway's, in lower case.
-  ReduceLeaves reduce;
+  std::string name;      // Highway's, in lower case.
+  SearchLeaves rows;     // Each search is contiguous.
+  SearchLeaves columns;  // Neighbouring searches are, and there are at most kTile of them.
   IndexLeaves index;
   ArithmeticLeaves arithmetic;
 };
@@ -85,11 +88,12 @@ struct Isa {
 std::span<const Isa> RunnableIsas();
 
 // `target` is one of Highway's HWY_AVX2 and so on.
-ReduceLeaves ReduceLeavesFor(int64_t target);
+SearchLeaves RowLeavesFor(int64_t target);
+SearchLeaves ColumnLeavesFor(int64_t target);
 IndexLeaves IndexLeavesFor(int64_t target);
 ArithmeticLeaves ArithmeticLeavesFor(int64_t target);
 
-// The body of those three: returns the `kLeaves` that the file defined for `target`.
+// The body of those four: returns the `kLeaves` that the file defined for `target`.
 #define TIEBREAK_LEAVES_CASE(TARGET, NAMESPACE) \
   case TARGET:                                  \
     return NAMESPACE::kLeaves;

@@ -1,6 +1,27 @@
 #include "targets/highway/locator.h"
 
 namespace tiebreak::highway {
+namespace {
+
+constexpr int64_t kShortestRamp = 32;  // Shorter runs do not repay the call.
+
+// The next `count` indices: where they lie if they are contiguous i64, and otherwise in `spare`.
+const int64_t* ReadWide(const Isa& isa, Reader& indices, DType dtype, int64_t count,
+                        int64_t* spare) {
+  if (dtype == DType::kI64) {
+    return reinterpret_cast<const int64_t*>(
+        indices.Next(count, reinterpret_cast<std::byte*>(spare)));
+  }
+  Tile narrow;
+  isa.index.widen(dtype, indices.Next(count, narrow.bytes()), count, spare);
+  return spare;
+}
+
+void RequireInRange(bool in_range, int64_t extent) {
+  Require(in_range, "an index is out of range for ", extent, " elements");
+}
+
+}  // namespace
 
 Locator Locator::AlongAxis(const Isa& isa, const Grid& data, const Tensor& indices, int axis) {
   bool fits = indices.rank() == data.extents.size();
@@ -41,22 +62,31 @@ void Locator::Add(const Tensor& indices, const Grid& places, const Grid& named) 
 }
 
 void Locator::Locate(int64_t count, int64_t* offsets) {
-  base_.Fill(offsets, count);
+  if (base_.run_length() < kShortestRamp) {
+    base_.Fill(offsets, count);
+  } else {
+    for (int64_t done = 0, run = 0; done < count; done += run) {
+      run = std::min(count - done, base_.run_left());
+      isa_.index.ramp(base_.Take(run), base_.run_stride(), run, offsets + done);
+    }
+  }
   Tile positions;
-  for (Index& index : indices_) {
-    ReadPositions(isa_, index.reader, index.dtype, count, index.named.size(), positions.data());
-    AddOffsets(isa_, index.named, positions.data(), count, offsets);
+  for (auto& [reader, dtype, named] : indices_) {
+    if (named.extents.size() == 1) {
+      const int64_t* const wide = ReadWide(isa_, reader, dtype, count, positions.data());
+      RequireInRange(isa_.index.locate(wide, count, named.size(), named.strides[0], offsets),
+                     named.size());
+    } else {
+      ReadPositions(isa_, reader, dtype, count, named.size(), positions.data());
+      AddOffsets(isa_, named, positions.data(), count, offsets);
+    }
   }
 }
 
 void ReadPositions(const Isa& isa, Reader& indices, DType dtype, int64_t count, int64_t extent,
                    int64_t* positions) {
-  Tile spare;
-  const std::byte* raw = indices.Next(count, spare.bytes());
-  if (dtype != DType::kI64) isa.index.widen(dtype, raw, count, positions);
-  const int64_t* wide = dtype == DType::kI64 ? reinterpret_cast<const int64_t*>(raw) : positions;
-  Require(isa.index.wrap(wide, count, extent, positions), "an index is out of range for ", extent,
-          " elements");
+  const int64_t* const wide = ReadWide(isa, indices, dtype, count, positions);
+  RequireInRange(isa.index.wrap(wide, count, extent, positions), extent);
 }
 
 void AddOffsets(const Isa& isa, const Grid& grid, int64_t* positions, int64_t count,

@@ -102,6 +102,10 @@ class Searcher {
     by_columns_ = !inner_.HasContiguousAxis() && outer_.HasContiguousAxis();
     run_ = inner_.Extract();
     batch_ = outer_.Extract();
+    if (by_columns_)
+      leaves_ = &isa.columns;
+    else if (run_.stride == 1 || run_.extent == 1)
+      leaves_ = &isa.rows;
     // On a reversed run, the first in the tensor is the last in memory.
     run_tie_ = (tie == Tie::kFirst) == (run_.weight > 0) ? Tie::kFirst : Tie::kLast;
   }
@@ -122,9 +126,9 @@ class Searcher {
     if (in_place && answers_.locals != nullptr && run_.weight == 1) {
       return SearchRuns(offset + inner_.offset(), count, answers_.locals + first);
     }
-    if (in_place && answers_.values != nullptr && by_columns_) {
-      return isa_.reduce.column_values(Request(offset + inner_.offset(), count),
-                                       answers_.values + first * size_);
+    if (in_place && answers_.values != nullptr && leaves_ != nullptr) {
+      return leaves_->values(Request(offset + inner_.offset(), count),
+                             answers_.values + first * size_);
     }
     Tile locals;
     Tile places;  // The winners' offsets in memory.
@@ -166,9 +170,7 @@ class Searcher {
 
   // The winning step along each of `count` runs.
   void SearchRuns(int64_t offset, int64_t count, int64_t* steps) const {
-    if (by_columns_) return isa_.reduce.columns(Request(offset, count), steps);
-    if (run_.stride == 1 || run_.extent == 1)
-      return isa_.reduce.rows(Request(offset, count), steps);
+    if (leaves_ != nullptr) return leaves_->winners(Request(offset, count), steps);
     for (int64_t i = 0; i < count; ++i) steps[i] = SearchSparseRun(offset + i * batch_.stride);
   }
 
@@ -181,7 +183,7 @@ class Searcher {
       for (int64_t i = 0; i < length; ++i) offsets[i] = (first + i) * run_.stride;
       isa_.index.gather(size_, Address(offset), offsets.data(), length, packed.bytes());
       int64_t step = 0;
-      isa_.reduce.rows({x_.dtype(), rule_, run_tie_, packed.bytes(), 1, length, 0}, &step);
+      isa_.rows.winners({x_.dtype(), rule_, run_tie_, packed.bytes(), 1, length, 0}, &step);
       const int64_t rival = rule_.KeyOf(Element(offset + offsets[step]));
       const int64_t holder = rule_.KeyOf(Element(offset + best * run_.stride));
       if (rival > holder || (rival == holder && run_tie_ == Tie::kLast)) best = first + step;
@@ -213,6 +215,7 @@ class Searcher {
   Axis batch_;
   Tie run_tie_;
   bool by_columns_;
+  const SearchLeaves* leaves_ = nullptr;  // Null if no axis is contiguous.
 };
 
 }  // namespace

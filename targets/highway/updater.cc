@@ -13,6 +13,7 @@ void Each(std::byte* result, const int64_t* offsets, const std::byte* updates, i
           const Combiner& combine) {
   auto* const elements = reinterpret_cast<T*>(result);
   const auto* const values = reinterpret_cast<const T*>(updates);
+#pragma GCC unroll 4
   for (int64_t i = 0; i < count; ++i) {
     elements[offsets[i]] = static_cast<T>(combine(elements[offsets[i]], values[i]));
   }
