@@ -22,7 +22,7 @@ foreach(path IN LISTS cases)
                                   "${PROJECT_SOURCE_DIR}/${path}")
 endforeach()
 add_test(NAME corpus/seeds COMMAND tiebreak replay "${PROJECT_SOURCE_DIR}/corpus/seeds")
-foreach(family reduce gather offsets scatter pool loss)
+foreach(family reduce gather offsets scatter pool loss judge)
   add_test(NAME ${family}_fuzzer COMMAND ${family}_fuzzer "${PROJECT_SOURCE_DIR}/corpus/seeds/${family}")
 endforeach()
 add_test(NAME parser_fuzzer COMMAND parser_fuzzer "${PROJECT_SOURCE_DIR}/corpus/regressions"

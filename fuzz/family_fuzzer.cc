@@ -13,8 +13,10 @@ std::optional<std::string> FirstFailure(const Recipe& recipe, const Scope& scope
                                         const Panel& panel) {
   const Case c = Decode(recipe, scope).call;
   Trial trial(c, *scope.profile);
+#ifndef TIEBREAK_EDGES_ONLY  // Semantic features would make the committed corpus ten times larger.
   ReportShape(c);
   ReportMeaning(c, trial.judge());
+#endif
   for (const auto& member : panel) {
     const Ruling ruling = trial.Run(*member);
     if (!ruling.failed()) continue;

@@ -1,6 +1,6 @@
 #include <tiebreak/tiebreak.h>
 
-size_t my_argmax(const float* x, size_t count);  // NOLINT(readability-identifier-naming)
+size_t my_argmax(const float* x, size_t count);
 
 TIEBREAK_PLUGIN(plugin) {
   plugin.Profile("numpy");

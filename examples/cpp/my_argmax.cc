@@ -2,7 +2,7 @@
 #include <cmath>
 #include <cstddef>
 
-size_t my_argmax(const float* x, size_t count) {  // NOLINT(readability-identifier-naming)
+size_t my_argmax(const float* x, size_t count) {
   size_t best = 0;
   for (size_t i = 0; i < count; ++i) {
     if (std::isnan(x[i])) return i;

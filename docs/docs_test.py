@@ -1,0 +1,80 @@
+"""The manual, against the product."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+DOCS = Path(__file__).parent
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+def text(page):
+    return (DOCS / page).read_text()
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", text(page), re.DOTALL)
+
+
+def choices(output):
+    return output.split("the choices are: ")[1].splitlines()[0].split(", ")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^):#]*)(?:#([\w-]+))?\)", page.read_text()):
+        linked = page.parent / path if path else page
+        assert linked.exists()
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert anchor in [title.lower().replace(" ", "-") for title in titles]
+
+
+def test_the_profile_tables_are_current(tiebreak):
+    assert tiebreak("profiles", "--markdown").strip() in text("profiles.md")
+
+
+def test_every_operator_and_law_has_a_row(tiebreak):
+    for name in choices(tiebreak("fuzz", "--ops", "?", status=2)):
+        assert f"`{name}`" in text("operators.md")
+    laws = choices(tiebreak("replay", tiebreak.case("argmax", [1], law="?"), status=2))
+    assert sorted(laws) == sorted(re.findall(r"^\| `([\w-]+)` \|", text("laws.md"), re.MULTILINE))
+
+
+def test_the_example_files_load(tiebreak):
+    np.save("indices.npy", np.arange(4))
+    for case in blocks("case-files.md", "json"):
+        Path("case.json").write_text(case)
+        tiebreak("replay", "case.json")
+    Path("mine.json").write_text(*blocks("profiles.md", "json"))
+    assert "Our manual, 4.2" in tiebreak("profiles", "mine.json")
+    Path("known.json").write_text(*blocks("findings.md", "json"))
+    report = tiebreak.report("replay", "--known", "known.json", "case.json")
+    assert report["targets"][0]["stale"] == ["argmax/wrong-value/f32/tie"]
+
+
+def test_every_report_field_is_described(tiebreak, last_tie):
+    report = tiebreak.fuzz(last_tie, cases=300)
+    (target,) = report["targets"]
+    for field in [*report, *target, *target["operators"]["argmax"], *report["findings"][0]]:
+        assert f"`{field}`" in text("findings.md")
+
+
+@pytest.mark.parametrize(
+    ("language", "example"),
+    [("python", "python/my_adapter.py"), ("cpp", "cpp/fuzz_my_argmax.cc"), ("cmake", "cpp/CMakeLists.txt")],
+)
+def test_the_snippets_are_the_examples(language, example):
+    (snippet,) = blocks("your-kernel.md", language)
+    assert snippet in (DOCS.parent / "examples" / example).read_text()
+
+
+def test_every_fault_in_a_runtime_has_a_row():
+    cases = sorted((DOCS.parent / "corpus/findings").glob("*/*.json"))
+    assert cases
+    for case in cases:
+        assert f"findings/{case.parent.name}/{case.name})" in text("runtimes.md")
+        assert json.loads(case.read_text())["why"]
