@@ -12,6 +12,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(TIEBREAK_PARTS STREQUAL "all")
+  # Or CMake pads the search path with empty entries, which name the current folder.
+  set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion

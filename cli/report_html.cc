@@ -18,8 +18,8 @@ body{font:15px/1.5 system-ui,sans-serif;max-width:68rem;margin:2rem auto;padding
 table{border-collapse:collapse;margin:.6rem 0}.scroll{overflow-x:auto}
 th,td{padding:.15rem .7rem;text-align:left;vertical-align:top}
 .grid th,.grid td{border:1px solid var(--line)}.cells td{text-align:right}
-.clean{background:var(--good)}.findings,.differs{background:var(--bad)}.known{background:var(--known)}
-.unsupported,small{opacity:.65}.differs{font-weight:700}
+.clean{background:var(--good)}.findings,mark{background:var(--bad)}.known{background:var(--known)}
+.unsupported,small{opacity:.65}mark{color:inherit;font-weight:700;padding:.1rem .4rem}
 section{border-top:1px solid var(--line);margin-top:1.5rem}
 h3,pre,.cells td,.facts td{font-family:ui-monospace,monospace;overflow-wrap:anywhere}
 .facts th{white-space:nowrap}.facts td,pre{font-size:13px}
@@ -88,7 +88,7 @@ std::string Cells(const Comparison& comparison) {
   for (const Comparison::Cell& cell : comparison.cells) {
     positions += Tag("td", Tag("small", Cat(cell.position)));
     expected += Tag("td", cell.expected);
-    actual += Tag("td", cell.actual, cell.differs ? "differs" : "");
+    actual += Tag("td", cell.differs ? Tag("mark", cell.actual) : cell.actual);
   }
   return Tag(
       "div",

@@ -17,7 +17,6 @@ if(TARGET tiebreak)
           RUNTIME DESTINATION bin LIBRARY DESTINATION lib/tiebreak)
   # All but the C library come along, so that the command outlives the toolchain.
   install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/tiebreak
-          DIRECTORIES "$<TARGET_FILE_DIR:hwy::hwy>"
           PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv)\\.so")
 endif()
 
