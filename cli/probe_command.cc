@@ -35,8 +35,8 @@ using Observations = std::map<std::string, std::map<DType, std::vector<int64_t>>
 Observations Ask(const Question& question, Target& target, const Profile& profile) {
   Observations seen;
   const Abilities& abilities = target.abilities();
-  for (const DType dtype :
-       question.types&(abilities.compiles_per_shape ? kTypesWorthCompiling : kAllTypes)) {
+  for (const DType dtype : question.types&(
+           abilities.compiles == Compiles::kPerShape ? kTypesWorthCompiling : kAllTypes)) {
     for (const int64_t size : kSizes) {
       if (size > abilities.max_elements) continue;
       const Case c = question.pose(dtype, size);

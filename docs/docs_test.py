@@ -65,7 +65,11 @@ def test_every_report_field_is_described(tiebreak, last_tie):
 
 @pytest.mark.parametrize(
     ("language", "example"),
-    [("python", "python/my_adapter.py"), ("cpp", "cpp/fuzz_my_argmax.cc"), ("cmake", "cpp/CMakeLists.txt")],
+    [
+        ("python", "python/my_adapter.py"),
+        ("cpp", "cpp/fuzz_my_argmax.cc"),
+        ("cmake", "cpp/CMakeLists.txt"),
+    ],
 )
 def test_the_snippets_are_the_examples(language, example):
     (snippet,) = blocks("your-kernel.md", language)

@@ -38,7 +38,7 @@ Results RunCampaign(const Campaign& campaign);
 
 // How long a small case may take, if the user has not said.
 inline double DefaultTimeout(const Abilities& abilities) {
-  return abilities.compiles_per_shape ? 30 : 3;
+  return abilities.compiles == Compiles::kPerShape ? 30 : 3;
 }
 
 }  // namespace tiebreak

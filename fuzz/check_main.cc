@@ -75,7 +75,7 @@ class Checker {
     if (failures_++ < 10) std::cout << report << '\n';
   }
 
-  Panel panel_ = OpenHighway("highway");
+  Panel panel_ = OpenHighwayWithCuts();
   Scope scope_{panel_.front()->abilities(), StrictProfile(), Ops::All(), kMostElements};
   int64_t cases_ = 0;
   int64_t failures_ = 0;

@@ -31,7 +31,7 @@ std::optional<std::string> FirstFailure(const Recipe& recipe, const Scope& scope
 }
 
 void FuzzHighway(std::string_view family, std::span<const uint8_t> input) {
-  static const Panel kPanel = OpenHighway("highway");
+  static const Panel kPanel = OpenHighwayWithCuts();
   static const Scope kScope(kPanel.front()->abilities(), StrictProfile());
   const Recipe recipe = Recipe::Of(input);
   if (Name(Info(recipe.NamedOp()).family) != family) return;

@@ -86,7 +86,11 @@ class Worker {
   // Further takes of a recipe find state left by a call, and spread the cost of compiling.
   void Examine(Recipe recipe) {
     const uint64_t digest = Hash(recipe.Digest(), board_.attempts);
-    const int takes = scope_.abilities.compiles_per_shape ? 24 : digest % 12 == 0 ? 4 : 1;
+    const Compiles compiles = scope_.abilities.compiles;
+    const int takes = compiles == Compiles::kPerShape   ? 24
+                      : compiles == Compiles::kPerGraph ? 10
+                      : digest % 12 == 0                ? 4
+                                                        : 1;
     for (int64_t elements = 0; recipe.take < takes && elements < 100'000; ++recipe.take) {
       StopIfDone();
       const Decoded decoded = Decode(recipe, scope_);

@@ -24,6 +24,15 @@ struct Support {
   DTypes index_types = kIntegerTypes;  // Of index operands, and for `index_dtype`.
 };
 
+// What makes a call far more costly the first time: new attributes, types or ranks; or a new shape.
+enum class Compiles : uint8_t { kNever, kPerGraph, kPerShape };
+
+inline NameList NamesOf(Compiles) {
+  static constexpr auto kNames =
+      std::to_array<std::string_view>({"never", "per-graph", "per-shape"});
+  return kNames;
+}
+
 struct Abilities {
   Ops ops = Ops::All();
   std::array<Support, kOpCount> support{};
@@ -32,7 +41,7 @@ struct Abilities {
   int64_t max_elements = INT64_MAX;  // Larger tensors would be too slow to be worth making.
   bool checks_calls = false;         // It refuses malformed calls, so it may be given some.
   bool own_process = false;          // A crash or a hang comes back as an outcome.
-  bool compiles_per_shape = false;   // New values are far cheaper than a new shape.
+  Compiles compiles = Compiles::kNever;
 
   Support& operator[](Op op) { return support[static_cast<size_t>(op)]; }
   const Support& operator[](Op op) const { return support[static_cast<size_t>(op)]; }

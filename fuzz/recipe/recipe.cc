@@ -44,7 +44,9 @@ Decoded DecodeWithin(const Recipe& recipe, const Scope& scope, int64_t most) {
     return Draw(Hash(digest, number), rest.first(std::min(rest.size(), Recipe::kSectionBytes)));
   };
   const bool retake = recipe.take > 0;
-  const bool reshape = recipe.take % 4 == 3 && !scope.abilities.compiles_per_shape;
+  const bool reshape = scope.abilities.compiles == Compiles::kNever
+                           ? recipe.take % 4 == 3
+                           : scope.abilities.compiles == Compiles::kPerGraph && retake;
   recipe::Ingredients in{op,
                          scope.abilities[op],
                          (*scope.profile)[op],

@@ -39,8 +39,6 @@ void Widen(DType dtype, const std::byte* indices, int64_t count, int64_t* wide) 
       return WidenFrom<int16_t>(indices, count, wide);
     case DType::kI32:
       return WidenFrom<int32_t>(indices, count, wide);
-    case DType::kI64:
-      return WidenFrom<int64_t>(indices, count, wide);
     case DType::kU8:
       return WidenFrom<uint8_t>(indices, count, wide);
     case DType::kU16:

@@ -36,7 +36,7 @@ struct SearchLeaves {
 };
 
 struct IndexLeaves {
-  // A u64 past the range of int64_t saturates.
+  // From any integer type but i64. A u64 past the range of int64_t saturates.
   void (*widen)(DType, const std::byte* indices, int64_t count, int64_t* wide);
   // Adds `extent` to negative indices. False if any then lies outside [0, extent).
   bool (*wrap)(const int64_t* indices, int64_t count, int64_t extent, int64_t* wrapped);

@@ -20,4 +20,18 @@ Panel OpenHighway(std::string_view name) {
   return panel;
 }
 
+Panel OpenHighwayWithCuts() {
+  const Kernel kernel = [](const Case& c, const Allocate& allocate) {
+    const auto backwards = [](int64_t count, const std::function<void(int64_t)>& task) {
+      while (count > 0) task(--count);
+    };
+    const highway::Team team{2 + c.ElementTotal() % 7, 1, backwards};
+    return highway::Compute(highway::RunnableIsas().front(), c, allocate, &team);
+  };
+  Panel panel = OpenHighway();
+  panel.push_back(MakeKernelTarget("highway:threads", kernel,
+                                   {.ops = OpsOf(Family::kReduce), .checks_calls = true}));
+  return panel;
+}
+
 }  // namespace tiebreak

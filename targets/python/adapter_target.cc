@@ -25,7 +25,7 @@ Abilities ReadAbilities(const Json& json) {
                       .version = AsText(json["version"]),
                       .max_elements = Field(json, "MAX_ELEMENTS", AsInt),
                       .own_process = true,
-                      .compiles_per_shape = AsBool(json["compiles_per_shape"])};
+                      .compiles = Parse<Compiles>(AsText(json["COMPILES"]), "COMPILES")};
   for (const auto& [name, function] : json["ops"].items()) {
     const Op op = Parse<Op>(name, "operator");
     abilities.ops.Add(op);

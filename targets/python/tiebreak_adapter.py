@@ -124,7 +124,7 @@ class Adapter:
         return {
             "profile": str(getattr(self.module, "PROFILE", "strict")),
             "version": str(getattr(self.module, "VERSION", "")),
-            "compiles_per_shape": bool(getattr(self.module, "COMPILES_PER_SHAPE", False)),
+            "COMPILES": str(getattr(self.module, "COMPILES", "never")),
             "MAX_ELEMENTS": max(getattr(self.module, "MAX_ELEMENTS", sys.maxsize), 1),
             "variants": self._variants,
             "loadable_types": list(TYPES),

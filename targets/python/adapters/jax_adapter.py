@@ -12,7 +12,7 @@ from jax import lax
 
 PROFILE = "jax"
 VERSION = jax.__version__
-COMPILES_PER_SHAPE = True
+COMPILES = "per-shape"
 
 jax.config.update("jax_enable_x64", True)
 _UPDATES = {"none": "set", "add": "add", "mul": "multiply", "max": "max", "min": "min"}

@@ -20,8 +20,8 @@ def configure(
     shapes: str = "dynamic",
     indices: str = "input",
 ) -> None:
-    global COMPILES_PER_SHAPE
-    COMPILES_PER_SHAPE = shapes == "static"
+    global COMPILES
+    COMPILES = "per-shape" if shapes == "static" else "per-graph"
     if provider not in ort.get_available_providers():
         raise ValueError(f"no {provider}; there are: {', '.join(ort.get_available_providers())}")
     options = ort.SessionOptions()

@@ -27,7 +27,7 @@ from tvm.relax.frontend.onnx import from_onnx
 PROFILE = "tvm"
 VERSION = tvm.__version__
 TYPES = "bool i8 i16 i32 i64 u8 u16 u32 u64 f16 f32 f64"
-COMPILES_PER_SHAPE = True
+COMPILES = "per-shape"
 # The importer has one path for extents that it knows, and one for those read at run time.
 VARIANTS = {"shapes": ["static", "dynamic"]}
 
