@@ -28,7 +28,9 @@ int64_t SizeOf(const Case& c) {
 }
 
 Cause Cause::Of(const Case& c, const Judge& judge, Kind kind) {
-  return {c.op, kind, ValueType(c), TraitsOf(c, judge), SizeOf(c)};
+  // Shrinking ends at equal values, whose tie says nothing about a wrong shape.
+  const Traits incidental = kind == Kind::kWrongShape ? Traits{Trait::kTie} : Traits{};
+  return {c.op, kind, ValueType(c), TraitsOf(c, judge) - incidental, SizeOf(c)};
 }
 
 Cause Cause::Of(const Scenario& scenario, const Profile& profile, Kind kind) {

@@ -105,8 +105,9 @@ Ops OpsUnder(Rule rule) {
     case Rule::kTies:
       return arg | Ops{Op::kArgmaxPool};
     case Rule::kNaN:
-    case Rule::kZeros:
       return ordering | OpsOf(Family::kScatter);
+    case Rule::kZeros:
+      return ordering | OpsUnder(Rule::kDuplicates);
     case Rule::kNaNBits:
     case Rule::kDenormals:
       return OpsWith(Role::kData);

@@ -64,6 +64,8 @@ int64_t MovedOffset(int64_t index, const Dims& extents, int64_t axis, Cut cut) {
   const Dims smaller = extents.With(axis, extents[axis] - cut.count);
   const int64_t total = ElementCount(extents);
   const int64_t lost = total - ElementCount(smaller);
+  // One that is far outside is likelier to matter for its own value, such as 2^32.
+  if (std::abs(index / 2) > std::max<int64_t>(total, 60)) return index;
   if (index >= total || index < -total) return index >= 0 ? index - lost : index + lost;
   Dims coords = Unravel(index < 0 ? index + total : index, extents);
   coords[axis] = cut.Moved(coords[axis], extents[axis]);

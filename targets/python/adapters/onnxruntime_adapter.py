@@ -46,6 +46,8 @@ def configure(
             except Exception as error:
                 if "data type is not supported" in str(error):
                     raise NotImplementedError("no kernel for this type") from error
+                if "Unsupported pooling size" in str(error):
+                    raise NotImplementedError("pooling over more than three axes") from error
                 raise
 
         return run
