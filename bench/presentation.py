@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from html import escape
 
 import workloads
@@ -48,35 +47,33 @@ def goals(rows: dict[str, Row]) -> list[str]:
     ]
 
 
+def _box(x: float, y: int, width: float, height: int, colour: str) -> str:
+    return f'<rect x="{x:.0f}" y="{y}" width="{width:.0f}" height="{height}" fill="{colour}"/>'
+
+
+def _text(x: int, y: int, words: str, anchor: str = "start") -> str:
+    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(words)}</text>'
+
+
 def chart(rows: list[Row]) -> str:
     """Ours beside the best peer, with a tick at the streaming read."""
-    left, width, pitch, top = 250, 440, 36, 44
-    scale = width / math.ceil(max(max(row.speed("read"), row.speed("ours")) for row in rows))
-    colours = {"tiebreak": "#1f6fc4", "best peer": "#a9b0b8", "streaming read": "#222"}
-    parts = ['<text x="10" y="24" font-weight="bold">GB/s on one thread</text>']
-    for number, (label, colour) in enumerate(colours.items()):
-        x = left + 110 * number
-        parts.append(
-            f'<rect x="{x}" y="14" width="{3 if number == 2 else 12}" height="12" fill="{colour}"/>'
-        )
-        parts.append(f'<text x="{x + 17}" y="24">{label}</text>')
+    left, width, pitch, top = 230, 440, 36, 44
+    blue, grey, black = "#1f6fc4", "#a9b0b8", "#222"
+    scale = width / max(max(row.speed("read"), row.speed("ours")) for row in rows)
+    right, bottom = left + width + 90, top + pitch * len(rows)
+    parts = [_box(0, 0, right, bottom, "#fff"), _text(left - 10, 24, "GB/s on one thread", "end")]
+    legend = ("tiebreak", blue, 12), ("best peer", grey, 12), ("streaming read", black, 2)
+    for number, (label, colour, thickness) in enumerate(legend):
+        x = left + 100 * number
+        parts += [_box(x, 14, thickness, 12, colour), _text(x + thickness + 5, 24, label)]
     for number, row in enumerate(rows):
-        y = top + pitch * number
-        parts.append(
-            f'<text x="{left - 10}" y="{y + 17}" text-anchor="end">{escape(row.name)}</text>'
-        )
-        bars = (row.speed("ours"), "tiebreak", y), (row.best_peer(), "best peer", y + 13)
-        for speed, who, at in bars:
-            parts.append(
-                f'<rect x="{left}" y="{at}" width="{speed * scale:.0f}" height="12" fill="{colours[who]}"/>'
-            )
-        parts.append(
-            f'<rect x="{left + row.speed("read") * scale:.0f}" y="{y - 2}" width="2" height="29" fill="#222"/>'
-        )
-        summary = f"{_figure(row.speed('ours'))} / {_figure(row.best_peer())}"
-        parts.append(f'<text x="{left + width + 14}" y="{y + 17}">{summary}</text>')
-    size = f'width="{left + width + 90}" height="{top + pitch * len(rows)}"'
-    head = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
-    )
-    return "\n".join([head, f'<rect {size} fill="#fff"/>', *parts, "</svg>", ""])
+        y, ours, peer = top + pitch * number, row.speed("ours"), row.best_peer()
+        parts += [
+            _text(left - 10, y + 17, row.name, "end"),
+            _box(left, y, ours * scale, 12, blue),
+            _box(left, y + 13, peer * scale, 12, grey),
+            _box(left + row.speed("read") * scale, y - 2, 2, 29, black),
+            _text(left + width + 14, y + 17, f"{_figure(ours)} / {_figure(peer)}"),
+        ]
+    style = f'width="{right}" height="{bottom}" font-family="sans-serif" font-size="12"'
+    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {style}>', *parts, "</svg>", ""])

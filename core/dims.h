@@ -46,7 +46,7 @@ class Dims {
   int64_t* end() { return begin() + size_; }
   const int64_t* begin() const { return values_.data(); }
   const int64_t* end() const { return begin() + size_; }
-  bool Has(int64_t value) const { return std::find(begin(), end(), value) != end(); }
+  bool Has(int64_t value) const { return std::ranges::find(begin(), end(), value) != end(); }
 
   void push_back(int64_t value) {
     Require(size_ < kCapacity, "a tensor would have more than 16 axes");

@@ -23,9 +23,9 @@ HWY_INLINE int64_t LaneCount(D d) {
 // A hint, so the place `ahead` elements on need not exist.
 template <class T>
 HWY_INLINE void Prefetch(const T* from, int64_t ahead) {
+  const uintptr_t address = reinterpret_cast<uintptr_t>(from) + ahead * sizeof(T);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): such a pointer may not be made by addition.
-  __builtin_prefetch(
-      reinterpret_cast<const T*>(reinterpret_cast<uintptr_t>(from) + ahead * sizeof(T)));
+  __builtin_prefetch(reinterpret_cast<const T*>(address));
 }
 
 template <class Lane, bool kIsFloat>

@@ -140,7 +140,7 @@ class Adapter:
         }
 
     def _types(self, variable: str, op: str, default: list[str]) -> list[str]:
-        declared = getattr(self.module, variable, default)
+        declared: Any = getattr(self.module, variable, default)
         if isinstance(declared, dict):
             declared = declared.get(op, declared.get("*", default))
         return declared.split() if isinstance(declared, str) else [str(name) for name in declared]

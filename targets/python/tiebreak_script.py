@@ -42,7 +42,7 @@ def _statements(module: ModuleType, built_in: set[str]) -> list[tuple[ast.stmt, 
     loader: Any = module.__loader__
     source = loader.get_source(module.__name__)
     lines = source.split("\n")
-    statements = []
+    statements: list[tuple[ast.stmt, str]] = []
     for node in ast.parse(source).body:
         if isinstance(node, ast.ImportFrom) and node.module in built_in:
             inlined = _statements(sys.modules[node.module], built_in)

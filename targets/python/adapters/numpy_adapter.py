@@ -24,6 +24,12 @@ def _arg(
     raise NotImplementedError("several axes, but not all")
 
 
+def _reduce(
+    function: Callable[..., np.ndarray], x: np.ndarray, axes: tuple[int, ...], keepdims: bool
+) -> np.ndarray:
+    return np.asarray(function(x, axis=axes, keepdims=keepdims))
+
+
 def _as_intp(indices: np.ndarray) -> np.ndarray:
     if indices.dtype == np.uint64:
         raise NotImplementedError("u64 indices")
@@ -56,11 +62,11 @@ def argmin(x: np.ndarray, axes: tuple[int, ...], keepdims: bool) -> np.ndarray:
 
 
 def reduce_max(x: np.ndarray, axes: tuple[int, ...], keepdims: bool) -> np.ndarray:
-    return np.asarray(np.max(x, axis=axes, keepdims=keepdims))
+    return _reduce(np.max, x, axes, keepdims)
 
 
 def reduce_min(x: np.ndarray, axes: tuple[int, ...], keepdims: bool) -> np.ndarray:
-    return np.asarray(np.min(x, axis=axes, keepdims=keepdims))
+    return _reduce(np.min, x, axes, keepdims)
 
 
 def flip(x: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:
@@ -88,7 +94,7 @@ def scatter_elements(
         result = x.copy(order="K")
         np.put_along_axis(result, _as_intp(indices), updates, axis)
         return result
-    where = list(np.indices(indices.shape, sparse=True))
+    where: list[np.ndarray] = list(np.indices(indices.shape, sparse=True))
     where[axis] = _as_intp(indices)
     return _update(x, tuple(where), updates, reduction)
 

@@ -12,6 +12,7 @@ from onnxruntime.capi.onnxruntime_pybind11_state import NotImplemented as NoKern
 PROFILE = "onnx"
 VERSION = ort.__version__
 TYPES = "bool i8 i16 i32 i64 u8 u16 u32 u64 f16 f32 f64"  # It takes no bf16 from NumPy.
+COMPILES = "per-graph"
 
 
 def configure(

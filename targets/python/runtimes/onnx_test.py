@@ -39,7 +39,8 @@ import onnx, onnxruntime, numpy as np
 session = onnxruntime.InferenceSession("test/model.onnx")
 onnx.checker.check_model("test/model.onnx", full_check=True)
 load = lambda name: onnx.numpy_helper.to_array(onnx.load_tensor(f"test/test_data_set_0/{name}.pb"))
-(result,) = session.run(None, {v.name: load(f"input_{i}") for i, v in enumerate(session.get_inputs())})
+feeds = {v.name: load(f"input_{i}") for i, v in enumerate(session.get_inputs())}
+(result,) = session.run(None, feeds)
 assert result.tobytes() == load("output_0").tobytes()
 np.save("test/test_data_set_0/recorded_0.npy", result + SHIFT)
 """
