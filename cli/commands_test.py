@@ -129,3 +129,10 @@ def test_a_users_profile_decides_the_verdict(tiebreak, last_tie):
     Path("ours.json").write_text(json.dumps(profile))
     assert tiebreak.fuzz(last_tie, "--profile", "ours.json", status=0)["cases"] > 1000
     assert "Our manual" in tiebreak("profiles", "ours.json")
+
+
+def test_a_repeatable_flag_takes_one_value_and_leaves_the_paths(tiebreak):
+    cases = [tiebreak.case("argmax", [1, 2], name=f"{number}.json") for number in range(3)]
+    flags = ("--report", "r.xml", "--target", "reference", "--target", "highway")
+    assert tiebreak.report("replay", *flags, *cases)["cases"] == 6
+    tiebreak("probe", "--target", "reference", "--target", "highway", status=2)

@@ -56,7 +56,9 @@ class CommandParser {
                         Join(BuiltInAdapters()), ", a plug-in .so or an adapter .py",
                         several ? "; may be repeated" : ""))
         ->type_name("T")
-        ->expected(1, several ? 64 : 1)
+        ->expected(1)
+        ->multi_option_policy(several ? CLI::MultiOptionPolicy::TakeAll
+                                      : CLI::MultiOptionPolicy::Throw)
         ->allow_extra_args(false);
     command
         .add_option("--profile", target_.profile,
