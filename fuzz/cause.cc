@@ -28,8 +28,11 @@ int64_t SizeOf(const Case& c) {
 }
 
 Cause Cause::Of(const Case& c, const Judge& judge, Kind kind) {
-  // Shrinking ends at equal values, whose tie says nothing about a wrong shape.
-  const Traits incidental = kind == Kind::kWrongShape ? Traits{Trait::kTie} : Traits{};
+  // Shrinking ends at equal values, whose tie says nothing about a wrong shape. A loss depends on
+  // the differences of its logits, however those are spelt.
+  Traits incidental;
+  incidental.AddIf(kind == Kind::kWrongShape, Trait::kTie);
+  if (Info(c.op).family == Family::kLoss) incidental = incidental | Traits{Trait::kNegative, Trait::kDigits};
   return {c.op, kind, ValueType(c), TraitsOf(c, judge) - incidental, SizeOf(c)};
 }
 
