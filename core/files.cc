@@ -27,7 +27,7 @@ void WriteFile(const Path& path, std::string_view contents) {
   RequireInput(!error, path.string(), ": cannot be written: ", error.message());
   const Path draft = path.parent_path() / Cat(".tiebreak-", getpid(), ".part");
   std::ofstream file(draft, std::ios::binary);
-  file.write(contents.data(), std::ssize(contents));
+  file << contents;
   file.close();
   if (file) {
     std::filesystem::rename(draft, path, error);

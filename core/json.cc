@@ -127,7 +127,7 @@ const Json& Member(const Json& object, std::string_view key) {
 
 const Json& AsList(const Json& json) {
   if (!json.is_array()) Throw<InputError>("expected a list, not ", Excerpt(json));
-  return json;
+  return json;  // NOLINT(bugprone-return-const-ref-from-parameter): it is a checked view.
 }
 
 const std::string& AsText(const Json& json) {

@@ -53,7 +53,8 @@ Scalar AsScalar(DType dtype, const Json& json) {
   std::optional<Scalar> value;
   if (json.is_string()) value = FromText(dtype, Lowercase(AsText(json)));
   if (json.is_number()) value = FromNumber(dtype, json);
-  if (json.is_boolean() && dtype == DType::kBool) value = Scalar::FromInt(dtype, AsBool(json));
+  if (json.is_boolean() && dtype == DType::kBool)
+    value = Scalar::FromInt(dtype, AsBool(json) ? 1 : 0);
   if (!value) Throw<InputError>(Excerpt(json), " is not a value of type ", dtype);
   return *value;
 }
@@ -62,7 +63,7 @@ Json ToJson(Scalar value) {
   if (value.dtype == DType::kBool) return value.bits != 0;
   if (IsSigned(value.dtype)) return value.ToInt();
   if (!IsFloat(value.dtype)) return value.bits;
-  const std::string text = Cat(value);
+  std::string text = Cat(value);
   if (value.IsNaN() || value.IsInfinite()) return text;
   return Json::parse(text);
 }

@@ -32,7 +32,8 @@ Cause Cause::Of(const Case& c, const Judge& judge, Kind kind) {
   // the differences of its logits, however those are spelt.
   Traits incidental;
   incidental.AddIf(kind == Kind::kWrongShape, Trait::kTie);
-  if (Info(c.op).family == Family::kLoss) incidental = incidental | Traits{Trait::kNegative, Trait::kDigits};
+  if (Info(c.op).family == Family::kLoss)
+    incidental = incidental | Traits{Trait::kNegative, Trait::kDigits};
   return {c.op, kind, ValueType(c), TraitsOf(c, judge) - incidental, SizeOf(c)};
 }
 

@@ -152,7 +152,8 @@ std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, do
   const auto needs = [&](const Scenario& staged) -> std::optional<Finding> {
     Ruling ruling;
     for (int i = 0; i < 2; ++i) {
-      if (!(ruling = Run(staged, true)).failed()) return std::nullopt;
+      ruling = Run(staged, true);
+      if (!ruling.failed()) return std::nullopt;
     }
     for (int i = 0; i < 2; ++i) {
       if (Run({call}, true).failed()) return std::nullopt;

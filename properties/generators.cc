@@ -128,7 +128,7 @@ class Builder {
     Attrs attrs{.window = ones.With(axis_, 2 + sketch_.axes % 2),
                 .stride = ones.With(axis_, 1 + sketch_.axes / 2 % 2),
                 .border = static_cast<Border>(sketch_.variant % 5)};
-    const Case pool{Op::kArgmaxPool, attrs, {x}};
+    Case pool{Op::kArgmaxPool, attrs, {x}};
     if (op_ == Op::kArgmaxPool) return pool;
     const Tensor indices = Reference(pool);
     if (op_ == Op::kSample) return {op_, attrs, {x, indices}};

@@ -57,7 +57,7 @@ bool WithinProduct(double answer, const Tensor& terms, const FloatFormat& format
   bool has_zero = false;
   bool has_infinity = false;
   for (const Scalar term : terms) {
-    negative ^= term.HasSignBit();
+    negative = negative != term.HasSignBit();
     has_zero |= term.IsZero();
     has_infinity |= term.IsInfinite();
     if (term.IsZero() || term.IsInfinite()) continue;

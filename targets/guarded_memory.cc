@@ -67,7 +67,7 @@ void GuardedMemory::Release() {
 }
 
 std::span<std::byte> GuardedMemory::Place(size_t bytes, DType dtype, Placement placement) {
-  const auto lead = static_cast<size_t>(placement.misalign * SizeOf(dtype));
+  const auto lead = static_cast<size_t>(placement.misalign) * SizeOf(dtype);
   if (lead + bytes + kMarginBytes > usable_.size()) {
     Release();
     const size_t size = ((lead + bytes + bytes / 8 + kMarginBytes) / kGranule + 1) * kGranule;

@@ -33,7 +33,7 @@ Tensor DrawPositions(Ingredients& in, int64_t lanes, int64_t count, int64_t exte
   Tensor positions = Tensor::Zeros(DType::kI64, {lanes, count});
   if (extent == 0 || positions.size() == 0) return positions;
   const int mode = MustBeUnique(in) ? kUnique : draw.Weighted({5, 4, 1, 2, 3, 1});
-  const int64_t step = draw.Pick<int64_t>({1, extent - 1, CoprimeStep(extent)});
+  const auto step = draw.Pick<int64_t>({1, extent - 1, CoprimeStep(extent)});
   const int64_t first = DrawPosition(draw, extent, -1);
   Draw noise = draw.Fork();
   for (int64_t lane = 0; lane < lanes; ++lane) {

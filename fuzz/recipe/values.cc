@@ -138,7 +138,7 @@ Tensor Background(Draw& draw, DType dtype, const Dims& shape) {
       return Cluster(draw, dtype, shape);
     case 3: {
       const int64_t spread = draw.Pick({1, 3, 9, 60});
-      const int64_t least = draw.Pick<int64_t>({0, 1, -spread / 2, -spread - 1});
+      const auto least = draw.Pick<int64_t>({0, 1, -spread / 2, -spread - 1});
       return DrawIntegers(draw, dtype, shape, least, least + spread);
     }
     case 4:

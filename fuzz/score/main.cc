@@ -62,7 +62,7 @@ int Score(const Settings& settings) {
     return !settings.methods.empty() && std::ranges::count(settings.methods, method.name) == 0;
   });
   std::vector<Mutant> mutants;
-  for (const std::string& name : settings.mutants) mutants.push_back(FindMutant(name));
+  std::ranges::transform(settings.mutants, std::back_inserter(mutants), FindMutant);
   for (const Mutant& mutant : AllMutants()) {
     if (settings.mutants.empty() && mutant.huge == settings.plan.huge) mutants.push_back(mutant);
   }

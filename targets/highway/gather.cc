@@ -58,8 +58,7 @@ Tensor GatherTuples(const Isa& isa, const Case& c, const Allocate& allocate) {
   const Grid data = Grid::Of(c.x());
   const Locator locator = Locator::ByTuples(isa, data, tuples, batch_dims);
   const Grid slice = data.Axes(batch_dims + static_cast<int>(tuples.shape().back()), c.x().rank());
-  const Tensor result =
-      allocate(c.x().dtype(), tuples.shape().Sub(0, tuples.rank() - 1) + slice.extents);
+  Tensor result = allocate(c.x().dtype(), tuples.shape().Sub(0, tuples.rank() - 1) + slice.extents);
   if (result.size() == 0 && tuples.size() == 0) return result;
   return CopySlices(isa, c.x(), locator, slice, result);
 }

@@ -84,7 +84,7 @@ void ShareSearch(const Team* team, const Isa& isa, const Tensor& x, AxisMask red
     for (int64_t part = 1; part < cuts.count(); ++part) {
       const int64_t rival = cuts.Before(part, inner.size()) + winners[part * subspans + subspan];
       const auto order = rule.KeyOf(element(rival)) <=> rule.KeyOf(element(best));
-      if (order > 0 || (order == 0 && tie == Tie::kLast)) best = rival;
+      if (std::is_gt(order) || (std::is_eq(order) && tie == Tie::kLast)) best = rival;
     }
     if (answers.locals != nullptr) {
       answers.locals[subspan] = best;

@@ -32,7 +32,7 @@ Panel OpenMutants(const std::vector<Mutant>& mutants, Ops correct) {
     const auto first = std::ranges::find_if(mutants, gets);
     if (first == mutants.end()) return mutants::Correct(c, allocate);
     if (first->unchecked) return first->kernel(c, allocate);
-    const Tensor right = mutants::Correct(c);
+    Tensor right = mutants::Correct(c);
     if (c.x().size() == 0 || right.size() == 0) return right;
     for (const Mutant& mutant : mutants) {
       if (!gets(mutant)) continue;

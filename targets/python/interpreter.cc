@@ -35,6 +35,7 @@ std::string InterpreterFor(std::string_view runtime, const std::string& chosen) 
   if (!chosen.empty()) return chosen;
   if (std::getenv("TIEBREAK_INSTALLER") == nullptr) return "python3";
   // `runtime` is one of our own names, so it needs no quoting.
+  // NOLINTNEXTLINE(bugprone-command-processor)
   FILE* const installer = popen(Cat("\"$TIEBREAK_INSTALLER\" ", runtime).c_str(), "re");
   RequireInput(installer != nullptr, "cannot run $TIEBREAK_INSTALLER");
   std::array<char, 4096> line{};

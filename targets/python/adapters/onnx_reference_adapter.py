@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import onnx
 from onnx.reference import ReferenceEvaluator
 from onnx_operators import *  # noqa: F403
@@ -14,7 +15,16 @@ MAX_ELEMENTS = 20_000  # Several of its operators are Python loops.
 
 def _load(model: onnx.ModelProto) -> Runner:
     evaluator = ReferenceEvaluator(model)
-    return lambda feeds: evaluator.run(None, feeds)[0]
+
+    def run(feeds: dict[str, np.ndarray]) -> np.ndarray:
+        try:
+            return evaluator.run(None, feeds)[0]
+        except RuntimeError as error:
+            if "Not implemented yet" in str(error):
+                raise NotImplementedError("pooling over more than three axes") from error
+            raise
+
+    return run
 
 
 use(_load, shapes="dynamic", indices="input")
