@@ -185,7 +185,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tiebreak::highway {
 
-ArithmeticLeaves ArithmeticLeavesFor(int64_t target) { TIEBREAK_RETURN_LEAVES(target); }
+ArithmeticLeaves ArithmeticLeavesFor(int64_t target) { TIEBREAK_RETURN_LEAVES(); }
 
 }  // namespace tiebreak::highway
 #endif

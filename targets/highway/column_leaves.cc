@@ -115,7 +115,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tiebreak::highway {
 
-SearchLeaves ColumnLeavesFor(int64_t target) { TIEBREAK_RETURN_LEAVES(target); }
+SearchLeaves ColumnLeavesFor(int64_t target) { TIEBREAK_RETURN_LEAVES(); }
 
 }  // namespace tiebreak::highway
 #endif

@@ -165,7 +165,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tiebreak::highway {
 
-IndexLeaves IndexLeavesFor(int64_t target) { TIEBREAK_RETURN_LEAVES(target); }
+IndexLeaves IndexLeavesFor(int64_t target) { TIEBREAK_RETURN_LEAVES(); }
 
 }  // namespace tiebreak::highway
 #endif

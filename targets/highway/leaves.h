@@ -94,15 +94,11 @@ IndexLeaves IndexLeavesFor(int64_t target);
 ArithmeticLeaves ArithmeticLeavesFor(int64_t target);
 
 // The body of those four: returns the `kLeaves` that the file defined for `target`.
-#define TIEBREAK_LEAVES_CASE(TARGET, NAMESPACE) \
-  case TARGET:                                  \
-    return NAMESPACE::kLeaves;
-#define TIEBREAK_RETURN_LEAVES(target)      \
-  switch (target) {                         \
-    HWY_VISIT_TARGETS(TIEBREAK_LEAVES_CASE) \
-    default:                                \
-      return {};                            \
-  }
+// Highway may visit a target twice, so this cannot be a switch.
+#define TIEBREAK_RETURN_LEAVES_IF(TARGET, NAMESPACE) \
+  if (target == (TARGET)) return NAMESPACE::kLeaves;
+#define TIEBREAK_RETURN_LEAVES() \
+  HWY_VISIT_TARGETS(TIEBREAK_RETURN_LEAVES_IF) return {}
 
 // Calls `visit` with a zero of the unsigned type that has `size` bytes.
 template <class Visitor>

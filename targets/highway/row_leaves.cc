@@ -211,7 +211,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tiebreak::highway {
 
-SearchLeaves RowLeavesFor(int64_t target) { TIEBREAK_RETURN_LEAVES(target); }
+SearchLeaves RowLeavesFor(int64_t target) { TIEBREAK_RETURN_LEAVES(); }
 
 }  // namespace tiebreak::highway
 #endif
