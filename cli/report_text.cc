@@ -55,10 +55,10 @@ std::string OperatorTable(const Run& run) {
     const auto findings =
         std::ranges::count(run.results.findings, op, [](const Finding& f) { return f.cause.op; });
     const bool vast = tally.longest_axis >= int64_t{1} << 33;
-    rows.push_back({Cat(op), Count(tally.Compared()), DescribeTypes(types), Cat(tally.largest_rank),
-                    vast ? Cat("2^", std::bit_width(static_cast<uint64_t>(tally.longest_axis)) - 1)
-                         : Grouped(tally.longest_axis),
-                    Count(tally.Unsupported()), Count(tally.undefined), Count(findings)});
+    rows.push_back(
+        {Cat(op), Count(tally.Compared()), DescribeTypes(types), Cat(tally.largest_rank),
+         vast ? Cat("2^", BitWidth(tally.longest_axis) - 1) : Grouped(tally.longest_axis),
+         Count(tally.Unsupported()), Count(tally.undefined), Count(findings)});
   }
   return rows.size() > 1 ? Table(rows, "lrlrrrrr") + "\n" : "";
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
@@ -93,6 +94,9 @@ inline int64_t ElementCount(const Dims& shape) {
   }
   return empty ? 0 : product;
 }
+
+// The binary digits of a count. The type of std::bit_width differs between libraries.
+inline int BitWidth(int64_t count) { return 64 - std::countl_zero(static_cast<uint64_t>(count)); }
 
 inline Dims RowMajorStrides(const Dims& shape) {
   Dims strides = shape;

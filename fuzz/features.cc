@@ -1,7 +1,6 @@
 #include "fuzz/features.h"
 
 #include <array>
-#include <bit>
 
 #include "fuzz/recipe/draw.h"
 #include "reference/traits.h"
@@ -22,8 +21,6 @@ void Report(Parts... parts) {
   counters[Hash(parts...) % counters.size()] = 1;
 }
 
-int Magnitude(int64_t count) { return std::bit_width(static_cast<uint64_t>(count)); }
-
 }  // namespace
 
 void ReportShape(const Case& c) { Report(0, c.op, ValueType(c)); }
@@ -31,7 +28,7 @@ void ReportShape(const Case& c) { Report(0, c.op, ValueType(c)); }
 void ReportMeaning(const Case& c, const Judge& judge) {
   if (c.ElementTotal() > kLargestScanned) return;
   const Family family = Info(c.op).family;
-  const int scale = Magnitude(c.x().size());
+  const int scale = BitWidth(c.x().size());
   Report(1, c.op, c.x().rank(), scale / 2);
   Report(2, c.op, judge.touched().bits());
   const Traits traits = SurfaceTraits(c);
@@ -48,7 +45,7 @@ void ReportMeaning(const Case& c, const Judge& judge) {
     return;
   const int64_t length = c.x().size() / answer->size();
   const int64_t winner = answer->Flat(0).ToInt();
-  Report(6, SizeOf(c.x().dtype()), Magnitude(length), Magnitude(length - winner));
+  Report(6, SizeOf(c.x().dtype()), BitWidth(length), BitWidth(length - winner));
   Report(7, SizeOf(c.x().dtype()), length % 64);
 }
 

@@ -17,7 +17,7 @@ Dims MaybeStretched(Ingredients& in, Dims shape, const Dims& axes) {
   for (const int64_t axis : draw.Shuffled(axes)) {
     const int64_t most = limit / ElementCount(shape.With(axis, 1));
     if (most < 2) break;
-    const int64_t share = most >> draw.Below(std::bit_width(static_cast<uint64_t>(most)) - 1);
+    const int64_t share = most >> draw.Below(BitWidth(most) - 1);
     const int64_t extent = axis == axes.back() ? most : share;
     shape[axis] = draw.OneIn(4) ? DrawExtent(draw, extent) : draw.Between(extent / 2 + 1, extent);
   }

@@ -87,7 +87,7 @@ int64_t DrawExtent(Draw& draw, int64_t limit) {
     case 1:
       return draw.Between(2, std::min<int64_t>(limit, 5));
     case 2: {
-      const int widest = std::bit_width(static_cast<uint64_t>(limit)) - 1;
+      const int widest = BitWidth(limit) - 1;
       const int64_t block = int64_t{1} << draw.Between(std::max(widest - 4, 1), widest);
       return std::clamp<int64_t>(block * draw.Between(1, limit / block) + draw.Between(-1, 2), 1,
                                  limit);

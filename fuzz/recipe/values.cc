@@ -105,7 +105,7 @@ Tensor ConflictingHalves(Draw& draw, DType dtype, const Dims& shape) {
 Tensor Ramps(Draw& draw, DType dtype, const Dims& shape) {
   const int64_t length = shape.back();
   const int64_t rungs = dtype == DType::kBool ? 2 : int64_t{1} << std::min(BitsOf(dtype) - 2, 40);
-  const int shift = std::bit_width(static_cast<uint64_t>((length - 1) / rungs));
+  const int shift = BitWidth((length - 1) / rungs);
   const int64_t start = IsFloat(dtype) || IsSigned(dtype) ? draw.Pick({1, 1, -1, -100}) : 0;
   const Scalar first = Scalar::FromInt(dtype, start);
   const bool rising = draw.OneIn(2);
@@ -207,9 +207,7 @@ void PlantRow(Draw& draw, const Tensor& rows, int64_t row, std::span<const Plant
 }  // namespace
 
 int64_t DrawPosition(Draw& draw, int64_t length, int64_t previous) {
-  const auto block = [&] {
-    return int64_t{1} << draw.Below(std::bit_width(static_cast<uint64_t>(length)));
-  };
+  const auto block = [&] { return int64_t{1} << draw.Below(BitWidth(length)); };
   switch (draw.Weighted({2, 3, 3, 3, previous >= 0 ? 5 : 0, 5})) {
     case 0:
       return 0;

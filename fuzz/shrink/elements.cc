@@ -125,7 +125,7 @@ std::optional<std::vector<Scalar>> Ranked(const std::vector<Scalar>& values, DTy
 void FillByHalves(Shrinker& shrinker, size_t operand, Scalar filler) {
   const int64_t size = shrinker.best().inputs[operand].size();
   // Enough to single out a few elements, and no more where nearly all of them matter.
-  int64_t tries = int64_t{shrinker.large() ? 2 : 8} * std::bit_width(static_cast<uint64_t>(size));
+  int64_t tries = int64_t{shrinker.large() ? 2 : 8} * BitWidth(size);
   const double plain = Intricacy(filler);
   std::deque<std::pair<int64_t, int64_t>> ranges{{0, size}};
   for (; !ranges.empty() && tries > 0 && !shrinker.stopped(); ranges.pop_front()) {
