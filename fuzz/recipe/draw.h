@@ -46,7 +46,7 @@ class Draw {
   int64_t Below(int64_t count) {
     if (count <= 1) return 0;
     const auto limit = static_cast<uint64_t>(count);
-    return static_cast<int64_t>(Take((BitWidth(static_cast<int64_t>(limit)) + 8) / 8) % limit);
+    return static_cast<int64_t>(Take((BitWidth(count) + 8) / 8) % limit);
   }
   int64_t Between(int64_t least, int64_t most) { return least + Below(most - least + 1); }
   bool OneIn(int64_t count) { return Below(count) == 0; }

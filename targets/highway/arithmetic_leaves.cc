@@ -1,6 +1,6 @@
 // The leaves that compute with values: scatter's reductions, the losses, and 16-bit floats.
 #include <cmath>
-#include <limits>
+#include <numbers>
 
 #include "targets/highway/leaves.h"
 
@@ -107,10 +107,36 @@ void Combine(DType dtype, Reduction reduction, const std::byte* updates, int64_t
   VisitUnsigned(SizeOf(dtype), [&]<class T>(T) { Accumulate<T>(add, updates, count, elements); });
 }
 
-// exp(z) for z in [-inf, 0]. Highway's Exp needs a finite argument.
-template <class D>
+// The Taylor series of exp, from its term in r^kFrom to that in r^kTo, divided by r^kFrom.
+template <int kFrom, int kTo, class D, class T = hn::TFromD<D>>
+HWY_INLINE hn::Vec<D> ExpSeries(D d, hn::Vec<D> r, double coefficient) {
+  const auto term = hn::Set(d, static_cast<T>(coefficient));
+  if constexpr (kFrom == kTo) {
+    return term;
+  } else {
+    return hn::MulAdd(ExpSeries<kFrom + 1, kTo>(d, r, coefficient / (kFrom + 1)), r, term);
+  }
+}
+
+// exp(z) for z in [-inf, 0], as 2^n exp(r) with |r| <= log(2) / 2; 0 where that would be denormal.
+// Highway's Exp needs a finite argument, and converts with an instruction that crashes QEMU 7.
+template <class D, class T = hn::TFromD<D>>
 HWY_INLINE hn::Vec<D> ExpOfNonPositive(D d, hn::Vec<D> z) {
-  return hn::Exp(d, hn::Max(z, hn::Set(d, -2000)));
+  constexpr bool kSingle = sizeof(T) == 4;
+  constexpr int kFractionBits = hwy::MantissaBits<T>();
+  const hn::RebindToUnsigned<D> du;
+  const auto set = [&](double value) HWY_ATTR { return hn::Set(d, static_cast<T>(value)); };
+  // Adding this rounds to a whole number, and leaves it in the low bits.
+  const auto rounder = set(static_cast<double>(int64_t{3} << (kFractionBits - 1)));
+  const auto shifted = hn::MulAdd(z, set(std::numbers::log2e), rounder);
+  const auto n = hn::Sub(shifted, rounder);
+  // log(2) in two parts, the first so short that n times it is exact.
+  const auto r =
+      hn::NegMulAdd(n, set(1.4286068203094172e-6), hn::NegMulAdd(n, set(0x1.62e4p-1), z));
+  const auto series = ExpSeries<0, (kSingle ? 7 : 13)>(d, r, 1);
+  const auto scaled =
+      hn::Add(hn::BitCast(du, series), hn::ShiftLeft<kFractionBits>(hn::BitCast(du, shifted)));
+  return hn::IfThenZeroElse(hn::Lt(z, set(kSingle ? -87 : -708)), hn::BitCast(d, scaled));
 }
 
 template <class T>

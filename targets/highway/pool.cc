@@ -96,7 +96,8 @@ class ArgmaxPool {
     Tile cells;
     std::copy_n(winners, count, cells.data());
     if (!by_cell()) {
-      Tile rest = cells;
+      Tile rest;
+      std::copy_n(winners, count, rest.data());
       corner_names.Fill(winners, count);
       AddOffsets(isa_, geometry_.Cells(names_).Merged(), rest.data(), count, winners);
     }
