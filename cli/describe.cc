@@ -100,12 +100,11 @@ std::string DescribeTypes(DTypes types) {
 }
 
 Comparison CompareResults(const Finding& finding) {
-  const std::optional<Tensor>& expected = finding.scenario.expected;
+  const std::optional<Tensor>& expected = finding.expected;
   const std::optional<Tensor> actual =
       finding.actual.answered() ? std::optional(finding.actual.result) : std::nullopt;
-  Comparison comparison{
-      expected ? Cat(expected->dtype(), " ", expected->shape()) : "an error under strict",
-      actual ? Cat(actual->dtype(), " ", actual->shape()) : "no result"};
+  Comparison comparison{expected ? Cat(expected->dtype(), " ", expected->shape()) : "an error",
+                        actual ? Cat(actual->dtype(), " ", actual->shape()) : "no result"};
   const int64_t size = std::max(expected ? expected->size() : 0, actual ? actual->size() : 0);
   const int64_t first =
       std::max<int64_t>(std::min(finding.fault.position - 2, size - kMostCells), 0);

@@ -28,6 +28,8 @@ const Target& Exhibit(const Bench& bench, const Scenario& scenario, Reproducer& 
                  "the case breaks a law, which no single call shows; use `tiebreak replay`");
     reproducer.why =
         Cat(member->name(), " ", member->abilities().version, ": ", ruling.fault.detail);
+    reproducer.expected = Judge(scenario.call, bench.profile).ModelAnswer();
+    if (ruling.fault.kind == Kind::kAccepted) reproducer.expected.reset();
     return *member;
   }
   Complain(Cat("the case passes on ", bench.name, ", and so will the reproducer"));

@@ -228,9 +228,12 @@ void CompareMembers(Finding& finding, const Panel& panel, const Profile& profile
     if (ruling.compared())
       (ruling.failed() ? finding.failing : finding.agreeing).push_back(member->name());
   }
-  if (finding.scenario.expected || finding.scenario.expects_error) return;
-  finding.scenario.expected = Judge(finding.scenario.call, StrictProfile()).strict_answer();
-  finding.scenario.expects_error = !finding.scenario.expected;
+  Scenario& scenario = finding.scenario;
+  const Judge judge(scenario.call, profile);
+  finding.expected = finding.fault.broke == "expected" ? scenario.expected : judge.ModelAnswer();
+  if (scenario.expected || scenario.expects_error) return;
+  scenario.expected = judge.strict_answer();
+  scenario.expects_error = !scenario.expected;
 }
 
 }  // namespace tiebreak

@@ -147,6 +147,11 @@ void Judge::Consider(const Evaluation& evaluation, const Tensor& result) {
   }
 }
 
+std::optional<Tensor> Judge::ModelAnswer() const {
+  if (strict_answer_ || candidates_.empty()) return strict_answer_;
+  return candidates_.front().result;
+}
+
 Verdict Judge::Assess(const Outcome& outcome) const {
   if (const std::optional<Fault> failure = Failure(outcome)) return {failure};
   if (outcome.answered()) return AssessAnswer(outcome.result);

@@ -29,6 +29,9 @@ class Judge {
   const std::optional<Tensor>& strict_answer() const { return strict_answer_; }
   const std::string& strict_error() const { return strict_error_; }
 
+  // What to show as expected: the answer under `strict`, or else one that the profile allows.
+  std::optional<Tensor> ModelAnswer() const;
+
   // `outcome` must not be "unsupported".
   Verdict Assess(const Outcome& outcome) const;
 
