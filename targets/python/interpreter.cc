@@ -54,6 +54,8 @@ std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_v
     const Descriptor file(memfd_create("tiebreak-setup", 0));
     if (pwrite(file.fd(), text.data(), text.size(), 0) == std::ssize(text)) {
       for (const int fd : {socket, shared}) fcntl(fd, F_SETFD, 0);
+      // ONNX Runtime would report each of many thousand sessions to its maker.
+      setenv("ORT_DISABLE_TELEMETRY", "1", 0);
       execlp(interpreter.c_str(), interpreter.c_str(), "-u", "-c",
              AsText(setup["sources"]["bootstrap"]).c_str(), Cat(file.fd()).c_str(), nullptr);
     }
