@@ -57,7 +57,7 @@ Bench OpenBench(const std::string& name, const TargetFlags& flags) {
   const Abilities abilities = panel.front()->abilities();
   if (!profile) {
     // A profile file that a target names lies beside the target.
-    const bool file = abilities.profile.ends_with(".json");
+    const bool file = NamesJson(abilities.profile);
     profile = Within(name, [&] {
       return LoadProfile(file ? (Path(name).parent_path() / abilities.profile).string()
                               : abilities.profile);

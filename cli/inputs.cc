@@ -28,8 +28,7 @@ std::optional<Input::Form> FormOf(const Path& path, bool named_by_user) {
   // A report or a known-findings file may lie among the cases.
   if (!named_by_user && ((has("\"cases\"") && has("\"findings\"")) || has("\"known\": [")))
     return {};
-  if (path.extension() == ".json" || path.extension() == ".JSON" || has("\"format\"") ||
-      has("\"op\"")) {
+  if (NamesJson(path) || has("\"format\"") || has("\"op\"")) {
     return path.extension() == ".md" ? std::nullopt : std::optional(Input::Form::kCaseFile);
   }
   if (!path.has_extension() || path.extension() == ".bin") return Input::Form::kRaw;

@@ -135,3 +135,9 @@ def test_a_damaged_npy_file_is_refused(tiebreak):
     for damaged in (b"", whole[:9], whole[:70], whole[:-1], whole.replace(b"<f4", b"<c8")):
         Path("x.npy").write_bytes(damaged)
         assert "case.json: inputs[0]: x.npy: " in tiebreak("replay", case, status=2)
+
+
+def test_an_extension_in_capitals_is_still_json(tiebreak):
+    Path("MINE.JSON").write_text((tiebreak.root / "cli/format_1/profile.json").read_text())
+    case = tiebreak.case("argmax", [1, 2], name="CASE.JSON")
+    assert tiebreak.report("replay", "--profile", "MINE.JSON", case)["cases"] == 1

@@ -115,8 +115,10 @@ int ReplayCommand(const TargetFlags& target, const OutputFlags& output,
     }
     report.runs.push_back(replayer.Finish());
   }
-  if (!report.errors.empty())
-    Complain(Cat(report.errors.size(), " of the inputs could not be used"));
+  if (!report.errors.empty() && report.runs.front().results.tally.cases > 0) {
+    Complain(Cat(report.errors.size(), " of the inputs could not be used; the first is ",
+                 report.errors.front()));
+  }
   WriteReports(output.reports, report);
   return report.ExitStatus();
 }

@@ -12,6 +12,10 @@ namespace tiebreak {
 
 using Path = std::filesystem::path;
 
+inline bool NamesJson(const Path& path) {
+  return path.extension() == ".json" || path.extension() == ".JSON";
+}
+
 // Refuses a file above `limit` bytes without reading it.
 std::string ReadFile(const Path& path, uintmax_t limit);
 

@@ -83,7 +83,7 @@ std::vector<std::string_view> BuiltInProfileNames() {
 }
 
 Profile LoadProfile(const std::string& name_or_path) {
-  if (Path(name_or_path).extension() != ".json") return BuiltIn(name_or_path);
+  if (!NamesJson(name_or_path)) return BuiltIn(name_or_path);
   return Within(name_or_path, [&] { return ParseProfile(ReadFile(name_or_path, kMaxJsonBytes)); });
 }
 
