@@ -85,8 +85,10 @@ void Diagnosis::Shrink(Finding& finding, const Case& start,
     if (!ruling.failed() || ruling.fault.kind != kind) continue;
     finding = Describe(shrunk, ruling, target_, profile_);
     finding.minimal = minimal;
-    if (tries == 1 && !fresh && !tick_())
-      finding.threshold = DescribeThreshold(shrinker.best(), probe);
+    if (tries > 1 || fresh || tick_()) break;
+    finding.threshold = DescribeThreshold(shrinker.best(), [&](const Case& shorter) {
+      return Run(stage(shorter), false).state == Ruling::State::kPassed;
+    });
     break;
   }
   timeout_ = patience;

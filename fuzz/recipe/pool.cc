@@ -134,7 +134,14 @@ Decoded PoolRecipe(Ingredients& in) {
     const bool usable = std::ranges::all_of(implied, [](int64_t extent) { return extent > 0; }) &&
                         ElementCount(implied) <= in.limit;
     if (in.Supports(Attr::kShape) && (!usable || !in.attrs.OneIn(4))) c.attrs.shape = shape;
-    if (!c.attrs.shape && usable) windows = Windows(implied, c.attrs);
+    if (!c.attrs.shape && !usable) {
+      // Without padding, the implied input has no negative extent.
+      c.attrs.padding = {Dims::Filled(rank, 0), Dims::Filled(rank, 0)};
+      if (!in.Supports(Attr::kPadding)) c.attrs.padding = {};
+      windows = Windows(Windows::DefaultInput(windows.output(), c.attrs), c.attrs);
+    } else if (!c.attrs.shape) {
+      windows = Windows(implied, c.attrs);
+    }
   }
   const Dims& data = desample ? windows.output() : shape;
   const Tensor x = desample && in.values.OneIn(2) ? DrawIntegers(in.values, in.dtype, data, 1, 9)

@@ -65,6 +65,20 @@ TEST_CASE("a target is given only what it says it supports") {
   CHECK(lacking == 0);
 }
 
+TEST_CASE("a target that does not check its calls is given no malformed one") {
+  Abilities narrow;
+  narrow[Op::kDesample].attrs = {Attr::kWindow, Attr::kStride, Attr::kDilation, Attr::kPadding};
+  for (const Ops ops : {Ops::All(), Ops{Op::kDesample}}) {
+    const Scope scope(narrow, StrictProfile(), ops, 300);
+    int malformed = 0;
+    for (int i = 0; i < 10'000; ++i) {
+      const Case c = Decode(RandomRecipe(i), scope).call;
+      malformed += Judge(c, StrictProfile()).malformed() ? 1 : 0;
+    }
+    CHECK(malformed == 0);
+  }
+}
+
 TEST_CASE("a planted winner is the one that the reference finds") {
   const Scope scope = ScopeUpTo(400'000, OpsOf(Family::kReduce));
   int planted = 0;

@@ -125,7 +125,7 @@ void ShrinkExtents(Shrinker& shrinker) {
   DropAxes(shrinker);
 }
 
-std::string DescribeThreshold(const Case& shrunk, const Probe& probe) {
+std::string DescribeThreshold(const Case& shrunk, const std::function<bool(const Case&)>& passes) {
   if (Malformed(shrunk)) return "";
   const std::vector<Link> links = LinksOf(shrunk);
   const auto longest =
@@ -135,7 +135,7 @@ std::string DescribeThreshold(const Case& shrunk, const Probe& probe) {
   std::optional<Case> shorter;
   for (const int64_t position : {int64_t{0}, extent - 1}) {
     shorter = Remove(shrunk, *longest, position, 1);
-    if (!shorter || probe(*shorter)) return "";
+    if (!shorter || !passes(*shorter)) return "";
   }
   const bool of_data = longest->data_axis != Link::kNone;
   if (SizeOf(shrunk) == extent) {

@@ -60,6 +60,6 @@ void ShrinkValues(Shrinker& shrinker);
 void ShrinkIndices(Shrinker& shrinker);
 
 // Such as "passes at 4095 elements, fails at 4096", if the fault needs its size. Otherwise empty.
-std::string DescribeThreshold(const Case& shrunk, const Probe& probe);
+std::string DescribeThreshold(const Case& shrunk, const std::function<bool(const Case&)>& passes);
 
 }  // namespace tiebreak

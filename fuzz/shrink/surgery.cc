@@ -209,6 +209,10 @@ std::optional<Case> Remove(const Case& c, const Link& link, int64_t first, int64
     const Cut gone{std::min(first / stride, windows), c.inputs[1].shape()[axis] - windows};
     for (size_t i = c.op == Op::kDesample ? 0 : 1; i < 2; ++i)
       cut.inputs[i] = Without(cut.inputs[i], axis, gone);
+    // The target may not take a shape.
+    if (!c.attrs.shape && cut.attrs.shape == Windows::DefaultInput(cut.x().shape(), cut.attrs)) {
+      cut.attrs.shape.reset();
+    }
   } catch (const InvalidCase&) {
     return std::nullopt;
   }

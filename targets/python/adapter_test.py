@@ -135,3 +135,21 @@ def test_no_process_or_shared_memory_is_left_behind(tiebreak):
     assert len(pids) > 4
     assert not [path for path in commands if path.exists() and path.read_bytes()]
     assert set(os.listdir("/dev/shm")) <= before
+
+
+def test_a_desample_without_shape_shrinks_and_claims_no_false_threshold(tiebreak):
+    source = """
+    TYPES = "f32"
+    def desample(x, indices, window):
+        if max(window, default=1) > 1:
+            raise NotImplementedError
+        return np.zeros_like(x)
+    """
+    ones = {"dtype": "f32", "shape": [4, 41], "fill": 1}
+    case = tiebreak.case(
+        "desample", ones, {**ones, "dtype": "i64", "fill": 0}, attrs={"window": [1, 1]}
+    )
+    report = tiebreak.report("shrink", case, "--target", tiebreak.adapter(source), status=1)
+    (finding,) = report["findings"]
+    assert finding["threshold"] == ""
+    assert json.loads(Path(finding["case"]).read_text())["inputs"][0]["data"] == [1]

@@ -37,7 +37,8 @@ def _run(operation: str, operands: dict[str, np.ndarray], **attrs: Any) -> np.nd
         lines.append(f"  {name} = external<{item}>(shape = {list(array.shape)});")
     spelt = (f"{k} = {list(v) if isinstance(v, tuple) else v!r}" for k, v in attrs.items())
     lines += [f"  y = {operation}({names}, {', '.join(spelt)});", "}"]
-    return _compiled("\n".join(lines))([np.asarray(a, order="C") for a in operands.values()])
+    # Only a copy is sure to have no negative stride, even on an axis of extent 1.
+    return _compiled("\n".join(lines))([array.copy() for array in operands.values()])
 
 
 def _reduce(operation: str, x: np.ndarray, axes: Dims, keepdims: bool) -> np.ndarray:
