@@ -6,6 +6,7 @@
 
 #include "fuzz/meter.h"
 #include "fuzz/recipe/draw.h"
+#include "fuzz/recipe/motifs.h"
 
 namespace tiebreak {
 namespace {
@@ -37,10 +38,10 @@ std::vector<int64_t> NearThresholds(int64_t above, int64_t most) {
   return lengths;
 }
 
-// f32 is the likeliest to have a path of its own, so it comes first, and again halfway.
+// f32 is the likeliest to have a path of its own, so it comes first and most often.
 using enum DType;
-constexpr std::array kTypeOrder{kF32, kU8, kI32,  kF64, kI16, kF16, kI64,
-                                kF32, kI8, kBF16, kU16, kU64, kU32, kBool};
+constexpr std::array kTypeOrder{kF32, kU8, kI32,  kF32, kF64, kI16, kF16, kF32,
+                                kI64, kI8, kBF16, kF32, kU16, kU64, kU32, kBool};
 
 std::vector<DType> InOrder(DTypes types) {
   std::vector<DType> order;
@@ -62,24 +63,28 @@ Sweep::Sweep(const Scope& scope, const Plan& plan, int job, Progress& progress)
   const Ops reductions = OpsOf(Family::kReduce);
   const Ops along_an_axis =
       reductions | Ops{Op::kGather, Op::kGatherElements, Op::kScatterElements};
-  const Ops quick = Ops::All() - OpsOf(Family::kLoss) - OpsOf(Family::kPool);
+  const Ops quick = reductions | OpsOf(Family::kGather) | OpsOf(Family::kScatter);
   std::vector<int64_t> every;
   for (int64_t length = 1; length <= kEveryLengthUpTo; ++length) every.push_back(length);
-  Add({{0}, Ops::All()});  // No length is dictated, so there are empty and malformed calls too.
+  // The search does well on small cases, and the largest are slow, so the middle gets most time.
+  Add({{0},
+       Ops::All(),
+       0.5});  // No length is dictated, so there are empty and malformed calls too.
   Add({every, Ops::All()});
-  Add({NearThresholds(kEveryLengthUpTo, 1100), Ops::All()});
-  Add({NearThresholds(1100, 9000), Ops::All()});
-  Add({{140'002}, reductions, true});
-  Add({NearThresholds(9000, 140'000), Ops::All()});
+  Add({NearThresholds(kEveryLengthUpTo, 1100), Ops::All(), 2});
+  Add({NearThresholds(1100, 9000), Ops::All(), 2});
+  Add({{140'002}, reductions, 2, true});
+  Add({NearThresholds(9000, 140'000), Ops::All(), 2});
+  Add({{1'100'002}, reductions, 1, true});
   Add({NearThresholds(140'000, 1'100'000), quick});
-  Add({{4'300'002}, reductions, true});
-  Add({NearThresholds(1'100'000, 4'300'000), along_an_axis});
-  Add({{kPastFloatIndices}, reductions, true});
-  Add({{kPastFloatIndices, kPastFloatIndices + 34, kPastFloatIndices + 1}, along_an_axis});
+  Add({{4'300'002}, reductions, 1, true});
+  Add({NearThresholds(1'100'000, 4'300'000), along_an_axis, 0.5});
+  Add({{kPastFloatIndices}, reductions, 2, true});
+  Add({{kPastFloatIndices, kPastFloatIndices + 34, kPastFloatIndices + 1}, along_an_axis, 0.5});
   if (!plan.huge) return;
   const std::vector<int64_t> huge{(int64_t{1} << 31) + 512, (int64_t{1} << 32) + 64};
-  Add({huge, reductions, true, true});
-  Add({huge, reductions, false, true});
+  Add({huge, reductions, 8, true, true});
+  Add({huge, reductions, 1, false, true});
 }
 
 void Sweep::Add(Tier tier) {
@@ -91,8 +96,9 @@ void Sweep::Add(Tier tier) {
 
 bool Sweep::Finished(size_t tier_number) const {
   const Tier& tier = tiers_[tier_number];
-  const int64_t steps = tier.ops.size() * std::ssize(kTypeOrder) * std::ssize(tier.lengths);
-  return tier.plain && progress_.steps[tier_number] * parts_ + part_ >= steps;
+  const int64_t steps =
+      tier.ops.size() * std::ssize(kTypeOrder) * std::ssize(tier.lengths) * recipe::kMotifCount;
+  return tier.motifs && progress_.steps[tier_number] * parts_ + part_ >= steps;
 }
 
 double Sweep::MeanSeconds(size_t tier) const {
@@ -106,11 +112,10 @@ std::optional<Recipe> Sweep::Next(double seconds_left) {
   for (size_t i = 0; i < tiers_.size(); ++i) {
     const auto length = static_cast<double>(std::max(tiers_[i].lengths.front(), kEveryLengthUpTo));
     const double cost = std::max(Meter::CostOf(tiers_[i].lengths.front()), MeanSeconds(i));
-    double& rate = latest_per_element[tiers_[i].plain ? 1 : 0];
+    double& rate = latest_per_element[tiers_[i].motifs ? 1 : 0];
     if (progress_.steps[i] > 0) rate = MeanSeconds(i) / length;
     if (Finished(i) || (progress_.steps[i] == 0 && rate * length > seconds_left)) continue;
-    // One plain step can show any fault that only needs length, so those get a double share.
-    const double finish = (progress_.seconds[i] + cost) / (tiers_[i].plain ? 2 : 1);
+    const double finish = (progress_.seconds[i] + cost) / tiers_[i].share;
     if (cost > seconds_left || finish >= least) continue;
     least = finish;
     last_tier_ = i;
@@ -127,12 +132,22 @@ Recipe Sweep::Step(size_t tier_number, int64_t step) const {
   const int64_t turn = step / tier.ops.size();
   const int64_t type_number = turn % std::ssize(types);
   const int64_t count = std::ssize(tier.lengths);
-  const int64_t length =
-      tier.lengths[(turn / std::ssize(types) + type_number) % count * CoprimeStep(count) % count];
-
-  Recipe recipe{.size = Recipe::kMaxBytes, .dtype = types[type_number], .plain = tier.plain};
-  recipe.length = tier.in_bytes ? length / SizeOf(types[type_number]) : length;
+  const int64_t round = turn / std::ssize(types);
+  int64_t length = tier.lengths[(round + type_number) % count * CoprimeStep(count) % count];
   Draw draw(Hash(seed_, tier_number, step));
+  // Not every threshold is a likely one, so now and then any length of the tier is taken.
+  if (count > 3 && tier.lengths.front() > kEveryLengthUpTo && draw.OneIn(5)) {
+    length = draw.Between(tier.lengths.back(), tier.lengths.front());
+  }
+
+  const DType dtype = types[type_number];
+  Recipe recipe{.size = Recipe::kMaxBytes, .dtype = dtype};
+  recipe.length = tier.in_bytes ? length / SizeOf(dtype) : length;
+  if (tier.motifs) {
+    const auto repeats = std::count(types.begin(), types.begin() + type_number, dtype);
+    recipe.motif = static_cast<int>((round / count * std::ranges::count(types, dtype) + repeats) %
+                                    recipe::kMotifCount);
+  }
   recipe.bytes[0] = static_cast<uint8_t>(op);
   for (size_t i = 1; i < recipe.size; i += sizeof(uint64_t)) {
     const uint64_t bits = draw.Bits();

@@ -1,7 +1,8 @@
 // The sweep dictates the lengths that search reaches slowly or never, and crosses them with every
 // operator and type. The rest of each recipe comes from the seed.
 //
-// Lengths fall into tiers that share the time equally, so cheap cases come first and most often.
+// Lengths fall into tiers that each get a share of the time, so cheap cases come first and most
+// often.
 #pragma once
 
 #include <array>
@@ -15,7 +16,7 @@ namespace tiebreak {
 
 class Sweep {
  public:
-  static constexpr size_t kMaxTiers = 13;
+  static constexpr size_t kMaxTiers = 14;
 
   // Plain data, so that a new process can go on where a crashed one stopped.
   struct Progress {
@@ -35,7 +36,8 @@ class Sweep {
   struct Tier {
     std::vector<int64_t> lengths;
     Ops ops;
-    bool plain = false;     // See Recipe::plain. Having no variety, such a tier is run only once.
+    double share = 1;       // Of the time, against other tiers.
+    bool motifs = false;    // It goes through recipe/motifs.h once, rather than drawing cases.
     bool in_bytes = false;  // The lengths count bytes.
   };
 

@@ -10,6 +10,9 @@ namespace tiebreak {
 namespace {
 
 constexpr size_t kPageBytes = 4096;
+// A library may load much of itself on a first call. While it says so, the timeout starts afresh.
+constexpr std::string_view kLoading = "loading";
+constexpr double kMostLoadingSeconds = 60;
 // In the order of `Status`.
 constexpr auto kStatusNames =
     std::to_array<std::string_view>({"answered", "refused", "unsupported", "memory"});
@@ -84,14 +87,22 @@ Child& RemoteTarget::Running() {
 std::optional<Json> RemoteTarget::Exchange(const Json& request, double seconds, Outcome& end) {
   Child& child = Running();
   Send(child.socket(), CompactJson(request));
-  if (!child.Await(seconds)) {
-    end = Outcome::Without(Status::kTimedOut,
-                           Cat("no answer came in ", std::lround(std::ceil(seconds)), " s"));
-  } else if (const auto reply = Receive(child.socket())) {
-    Relay(child.TakeOutput());
-    return Json::parse(*reply);
-  } else {
-    end = child.Autopsy();
+  const double patience_ends = Now() + kMostLoadingSeconds;
+  end = Outcome::Without(Status::kTimedOut, "");
+  while (child.Await(seconds)) {
+    const auto reply = Receive(child.socket());
+    if (!reply) {
+      end = child.Autopsy();
+      break;
+    }
+    if (*reply != kLoading) {
+      Relay(child.TakeOutput());
+      return Json::parse(*reply);
+    }
+    if (Now() > patience_ends) break;
+  }
+  if (end.status == Status::kTimedOut) {
+    end.message = Cat("no answer came in ", std::lround(std::ceil(seconds)), " s");
   }
   child_.reset();
   return std::nullopt;

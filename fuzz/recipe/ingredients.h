@@ -26,7 +26,6 @@ struct Ingredients {
   int64_t limit = 0;   // The same, for a total that its extents must round up.
   int64_t length = 0;  // If not 0, the data must have this extent or total ...
   int64_t count = 0;   // ... or there must be this many indices.
-  bool plain = false;
 
   bool Supports(Attr attr) const { return support.attrs.Has(attr); }
   // Whether a case that touches `rule` can be judged at all.

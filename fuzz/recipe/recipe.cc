@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fuzz/recipe/ingredients.h"
+#include "fuzz/recipe/motifs.h"
 
 namespace tiebreak {
 namespace {
@@ -60,7 +61,7 @@ Decoded DecodeWithin(const Recipe& recipe, const Scope& scope, int64_t most) {
   in.index_dtype = DrawIndexType(in.attrs, in.support.index_types);
   in.room = std::min(most, recipe.length > 0 ? SweepRoom(recipe.length) : SearchRoom(Mix(digest)));
   in.limit = std::min(most, in.room + in.room / 8);
-  in.plain = recipe.plain;
+  if (recipe.motif) return recipe::MotifRow(op, in.dtype, recipe.length, *recipe.motif);
   const Family family = Info(op).family;
   const bool counts = (family == Family::kGather && op != Op::kFlip) ||
                       family == Family::kScatter || op == Op::kRavel || op == Op::kUnravel;

@@ -46,7 +46,7 @@ struct Recipe {
   // The sweep dictates these; the search leaves them to the bytes.
   int64_t length = 0;
   std::optional<DType> dtype;
-  bool plain = false;  // A reduction of one row-major row, whose last element wins.
+  std::optional<int> motif;  // For a reduction: see motifs.h.
   // Later takes repeat the call with other values, and now and then other extents.
   int take = 0;
 };

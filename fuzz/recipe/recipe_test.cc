@@ -6,6 +6,7 @@
 #include "core/testing.h"
 #include "fuzz/meter.h"
 #include "fuzz/recipe/draw.h"
+#include "fuzz/recipe/motifs.h"
 #include "fuzz/sweep.h"
 #include "reference/reference.h"
 #include "reference/traits.h"
@@ -85,13 +86,24 @@ TEST_CASE("a planted winner is the one that the reference finds") {
   for (int i = 0; i < 150; ++i) {
     Recipe recipe = RandomRecipe(i);
     recipe.length = 100'000 + i;
-    recipe.plain = i % 8 == 0;
+
     const Decoded decoded = Decode(recipe, scope);
     if (!decoded.known_answer) continue;
     ++planted;
     CHECK(Identical(*decoded.known_answer, Reference(decoded.call)));
   }
   CHECK(planted > 30);
+}
+
+TEST_CASE("each motif's answer is the reference's") {
+  for (const Op op : OpsOf(Family::kReduce)) {
+    for (const DType dtype : kAllTypes) {
+      for (int motif = 0; motif < recipe::kMotifCount; ++motif) {
+        const Decoded decoded = recipe::MotifRow(op, dtype, 10, motif);
+        CHECK(Identical(*decoded.known_answer, Reference(decoded.call)));
+      }
+    }
+  }
 }
 
 TEST_CASE("a case file keeps every bit, stride and placement") {

@@ -33,23 +33,13 @@ Needles PlantNeedles(Ingredients& in, const Attrs& attrs, int64_t count, int64_t
                   Tensor::Uninitialized(gives_indices ? attrs.index_dtype : in.dtype, {count})};
   for (int64_t row = 0; row < count; ++row) {
     const int64_t late = length - 1 - draw.Pick({0, 0, 0, 1, 2});
-    const int64_t twin = draw.OneIn(4) ? DrawPosition(draw, length, -1) : late;
+    const int64_t twin = draw.OneIn(2) ? DrawPosition(draw, length, -1) : late;
     for (const int64_t position : {late, twin}) needles.rows.Set({row, position}, needle);
     const int64_t winner = attrs.tie == Tie::kFirst ? std::min(late, twin) : std::max(late, twin);
     needles.answers.SetFlat(row,
                             gives_indices ? Scalar::FromInt(attrs.index_dtype, winner) : needle);
   }
   return needles;
-}
-
-Decoded PlainRow(Ingredients& in) {
-  const bool max = DirectionOf(in.op) == Direction::kMax;
-  const Scalar needle = Scalar::FromInt(in.dtype, max ? 1 : 0);
-  const Tensor row = Tensor::Full({in.length}, Scalar::FromInt(in.dtype, max ? 0 : 1));
-  row.SetFlat(in.length - 1, needle);
-  const bool gives_indices = Info(in.op).result == Role::kIndex;
-  return {{in.op, {}, {row}},
-          Tensor::Full({}, gives_indices ? Scalar::FromInt(DType::kI64, in.length - 1) : needle)};
 }
 
 Dims ResultShape(const Dims& shape, const Dims& axes, bool keepdims) {
@@ -63,7 +53,6 @@ Dims ResultShape(const Dims& shape, const Dims& axes, bool keepdims) {
 }  // namespace
 
 Decoded ReduceRecipe(Ingredients& in) {
-  if (in.plain) return PlainRow(in);
   Case c{in.op};
   Attrs& attrs = c.attrs;
   const int rank = DrawRank(in, in.support.one_axis ? 1 : 0);

@@ -13,6 +13,7 @@ namespace {
 
 // Large tensors repeat, to be quick to make. A prime period lines up with no block size.
 constexpr int64_t kPeriod = 4099;
+constexpr int64_t kMostBands = 16;
 
 Scalar ElementAt(const Tensor& dense, int64_t i) {
   return Scalar::Load(dense.dtype(), dense.origin() + i * SizeOf(dense.dtype()));
@@ -204,6 +205,30 @@ void PlantRow(Draw& draw, const Tensor& rows, int64_t row, std::span<const Plant
   }
 }
 
+// One background, and the same few values planted in it.
+Tensor AlikeRows(Draw& draw, DType dtype, int64_t count, int64_t length, Direction direction) {
+  Tensor rows = Background(draw, dtype, {count, length});
+  std::array<Plant, 3> storage;
+  const std::span<Plant> plants = std::span(storage).first(draw.Weighted({4, 5, 5, 2}));
+  if (plants.empty()) return rows;
+  const Scalar best = BestNumber(rows, direction);
+  const Plant* previous = nullptr;
+  for (Plant& plant : plants) {
+    plant = DrawPlant(draw, best, direction, previous);
+    previous = &plant;
+  }
+  // The fuzzer's bytes place the plants of one row. The others get theirs elsewhere, or none.
+  const int64_t steered = draw.OneIn(2) ? count - 1 : draw.Below(count);
+  const int64_t one_in = draw.Pick({1, 1, 2, 0});
+  Draw noise = draw.Fork();
+  for (int64_t row = 0; one_in > 0 && row < std::min(count, kPeriod); ++row) {
+    if (row != steered && noise.OneIn(one_in)) PlantRow(noise, rows, row, plants);
+  }
+  if (count > kPeriod) Repeat(rows, kPeriod * length);
+  PlantRow(draw, rows, steered, plants);
+  return rows;
+}
+
 }  // namespace
 
 int64_t DrawPosition(Draw& draw, int64_t length, int64_t previous) {
@@ -233,25 +258,17 @@ int64_t DrawPosition(Draw& draw, int64_t length, int64_t previous) {
 
 Tensor DrawRows(Draw& draw, DType dtype, int64_t count, int64_t length, Direction direction) {
   if (count == 0 || length == 0) return Tensor::Uninitialized(dtype, {count, length});
-  Tensor rows = Background(draw, dtype, {count, length});
-  std::array<Plant, 3> storage;
-  const std::span<Plant> plants = std::span(storage).first(draw.Weighted({4, 5, 5, 2}));
-  if (plants.empty()) return rows;
-  const Scalar best = BestNumber(rows, direction);
-  const Plant* previous = nullptr;
-  for (Plant& plant : plants) {
-    plant = DrawPlant(draw, best, direction, previous);
-    previous = &plant;
-  }
-  // The fuzzer's bytes place the plants of one row. The others get theirs elsewhere, or none.
-  const int64_t steered = draw.OneIn(2) ? count - 1 : draw.Below(count);
-  const int64_t one_in = draw.Pick({1, 1, 2, 0});
+  if (count == 1 || draw.OneIn(3)) return AlikeRows(draw, dtype, count, length, direction);
+  // Rows do not affect each other's answers, so one call can try a pattern in each band of them.
+  Tensor rows = Tensor::Uninitialized(dtype, {count, length});
+  const int64_t bands = std::min(count, kMostBands);
   Draw noise = draw.Fork();
-  for (int64_t row = 0; one_in > 0 && row < std::min(count, kPeriod); ++row) {
-    if (row != steered && noise.OneIn(one_in)) PlantRow(noise, rows, row, plants);
+  for (int64_t band = 0; band < bands; ++band) {
+    const int64_t first = count * band / bands;
+    const int64_t height = count * (band + 1) / bands - first;
+    CopyElements(AlikeRows(band == 0 ? draw : noise, dtype, height, length, direction),
+                 rows.Slice({first, 0}, {height, length}));
   }
-  if (count > kPeriod) Repeat(rows, kPeriod * length);
-  PlantRow(draw, rows, steered, plants);
   return rows;
 }
 

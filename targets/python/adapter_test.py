@@ -153,3 +153,21 @@ def test_a_desample_without_shape_shrinks_and_claims_no_false_threshold(tiebreak
     (finding,) = report["findings"]
     assert finding["threshold"] == ""
     assert json.loads(Path(finding["case"]).read_text())["inputs"][0]["data"] == [1]
+
+
+def test_slow_imports_in_a_first_call_are_no_hang(tiebreak):
+    for number in range(12):
+        Path(f"slow{number}.py").write_text("import time\ntime.sleep(0.2)\n")
+    source = """
+    def argmax(x, axis):
+        for number in range(12):
+            __import__(f"slow{number}")
+        return np.argmax(x, axis)
+    """
+    case = tiebreak.case("argmax", [1, 2])
+    assert (
+        tiebreak.report("replay", "--target", tiebreak.adapter(source), "--timeout", 2, case)[
+            "cases"
+        ]
+        == 1
+    )

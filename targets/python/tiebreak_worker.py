@@ -5,11 +5,13 @@ This runs under the user's interpreter, so it keeps to Python 3.8 and NumPy.
 
 from __future__ import annotations
 
+import contextlib
 import json
 import mmap
 import os
 import socket
 import sys
+import threading
 import traceback
 from typing import Any
 
@@ -45,6 +47,24 @@ class SharedTensors:
         return [TYPE_NAMES[array.dtype], array.shape, strides, offset, 0, False]
 
 
+class ImportWatch:
+    """Finds no module, but tells the other side that a call is loading rather than hanging."""
+
+    def __init__(self, channel: socket.socket) -> None:
+        self._channel = channel
+        self._process = os.getpid()
+        self._seen: set[str] = set()
+
+    def find_spec(self, name: str, *_: object) -> None:
+        ours = (
+            os.getpid() == self._process and threading.current_thread() is threading.main_thread()
+        )
+        if ours and name not in self._seen:
+            self._seen.add(name)
+            with contextlib.suppress(OSError):  # Modules are imported on the way out, too.
+                self._channel.send(b"loading")
+
+
 def answer(adapter: Adapter, request: dict[str, Any], tensors: SharedTensors) -> dict[str, Any]:
     tensors.reserve(request["free"])
     inputs = [tensors.view(tensor) for tensor in request["inputs"]]
@@ -73,6 +93,7 @@ def serve(channel: socket.socket, setup: dict[str, Any]) -> None:
         return
     send(adapter.abilities())
     tensors = SharedTensors(setup["tensors"])
+    sys.meta_path.insert(0, ImportWatch(channel))
     np.seterr(all="ignore")  # NaN and overflow are in the inputs on purpose.
     while message := channel.recv(MAX_MESSAGE):
         send(answer(adapter, json.loads(message), tensors))
