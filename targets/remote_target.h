@@ -4,6 +4,7 @@
 //   {"op", "attrs", "inputs": [TENSOR], "free": the first offset that the result may use}
 //   {"status", "message"}, or {"status": "answered", "result": TENSOR}
 // A TENSOR is [dtype, shape, strides in elements, byte offset of element 0, misalign, at_page_end].
+// Before its reply, the other side may send the bare word "loading" to restart the timeout.
 #pragma once
 
 #include <memory>

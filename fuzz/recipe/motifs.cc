@@ -1,18 +1,9 @@
 #include "fuzz/recipe/motifs.h"
 
-#include <array>
-
 #include "fuzz/recipe/palette.h"
 #include "reference/order.h"
 
 namespace tiebreak::recipe {
-namespace {
-
-struct Motif {
-  Scalar rest;
-  Scalar early;
-  Scalar late;
-};
 
 std::array<Motif, kMotifCount> Motifs(DType dtype, Direction direction) {
   const bool max = direction == Direction::kMax;
@@ -51,8 +42,6 @@ std::array<Motif, kMotifCount> Motifs(DType dtype, Direction direction) {
           {Scalar::FromInt(dtype, -up), worse_zero, better_zero},
           {zero, zero, denormal}};
 }
-
-}  // namespace
 
 Decoded MotifRow(Op op, DType dtype, int64_t length, int motif) {
   const auto [rest, early, late] = Motifs(dtype, DirectionOf(op))[motif];

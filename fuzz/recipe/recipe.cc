@@ -10,6 +10,7 @@ namespace {
 
 constexpr int64_t kLeastSearchRoom = 96;
 constexpr int64_t kMostSearchRoom = int64_t{1} << 17;
+constexpr int64_t kWideRoom = 80'000;
 
 // The chance of twice the room is half as great, so each order of size gets an equal share of time.
 // It hangs on the digest, not on a byte, or the corpus would drift to large and slow cases.
@@ -19,7 +20,9 @@ int64_t SearchRoom(uint64_t digest) {
 }
 
 // Room for a dictated length, with other axes beside it while that is cheap.
-int64_t SweepRoom(int64_t length) {
+int64_t SweepRoom(int64_t length, uint64_t digest) {
+  // Now and then enough for two or three long axes, which tiled kernels wait for.
+  if (length <= kWideRoom / 16 && digest % 12 == 0) return kWideRoom;
   if (length <= 130) return 256 + 32 * length;
   return length * (length <= 9000 ? 12 : length <= 70'000 ? 6 : length <= 1'100'000 ? 3 : 1);
 }
@@ -59,7 +62,7 @@ Decoded DecodeWithin(const Recipe& recipe, const Scope& scope, int64_t most) {
                          section(5, retake)};
   in.dtype = recipe.dtype.value_or(DrawType(in.attrs, ValueTypes(scope.abilities, op)));
   in.index_dtype = DrawIndexType(in.attrs, in.support.index_types);
-  in.room = std::min(most, recipe.length > 0 ? SweepRoom(recipe.length) : SearchRoom(Mix(digest)));
+  in.room = std::min(most, recipe.length > 0 ? SweepRoom(recipe.length, Mix(digest)) : SearchRoom(Mix(digest)));
   in.limit = std::min(most, in.room + in.room / 8);
   if (recipe.motif) return recipe::MotifRow(op, in.dtype, recipe.length, *recipe.motif);
   const Family family = Info(op).family;

@@ -24,7 +24,10 @@ Case WithOperands(Ingredients& in, const Attrs& attrs, const Dims& shape, const 
 
 Decoded ScatterRecipe(Ingredients& in) {
   Attrs attrs;
-  if (in.Supports(Attr::kReduction)) attrs.reduction = in.attrs.Pick(EnumSet<Reduction>::All());
+  if (in.Supports(Attr::kReduction)) {
+    // Add is the reduction that libraries give threaded and sorted paths of its own.
+    attrs.reduction = in.attrs.OneIn(4) ? Reduction::kAdd : in.attrs.Pick(EnumSet<Reduction>::All());
+  }
   if (in.op == Op::kScatterElements) {
     const int rank = DrawRank(in, 1);
     int axis = 0;

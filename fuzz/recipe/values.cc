@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "fuzz/recipe/motifs.h"
 #include "fuzz/recipe/palette.h"
 #include "reference/order.h"
 
@@ -205,8 +206,27 @@ void PlantRow(Draw& draw, const Tensor& rows, int64_t row, std::span<const Plant
   }
 }
 
+void PlantRows(Draw& draw, const Tensor& rows, std::span<const Plant> plants) {
+  const int64_t count = rows.shape()[0];
+  // The fuzzer's bytes place the plants of one row. The others get theirs elsewhere, or none.
+  const int64_t steered = draw.OneIn(2) ? count - 1 : draw.Below(count);
+  const int64_t one_in = draw.Pick({1, 1, 2, 0});
+  Draw noise = draw.Fork();
+  for (int64_t row = 0; one_in > 0 && row < std::min(count, kPeriod); ++row) {
+    if (row != steered && noise.OneIn(one_in)) PlantRow(noise, rows, row, plants);
+  }
+  if (count > kPeriod) Repeat(rows, kPeriod * rows.shape()[1]);
+  PlantRow(draw, rows, steered, plants);
+}
+
 // One background, and the same few values planted in it.
 Tensor AlikeRows(Draw& draw, DType dtype, int64_t count, int64_t length, Direction direction) {
+  if (draw.OneIn(3)) {
+    const Motif motif = Motifs(dtype, direction)[draw.Below(kMotifCount)];
+    Tensor rows = Tensor::Full({count, length}, motif.rest);
+    PlantRows(draw, rows, std::array{Plant{motif.early}, Plant{motif.late}});
+    return rows;
+  }
   Tensor rows = Background(draw, dtype, {count, length});
   std::array<Plant, 3> storage;
   const std::span<Plant> plants = std::span(storage).first(draw.Weighted({4, 5, 5, 2}));
@@ -217,15 +237,7 @@ Tensor AlikeRows(Draw& draw, DType dtype, int64_t count, int64_t length, Directi
     plant = DrawPlant(draw, best, direction, previous);
     previous = &plant;
   }
-  // The fuzzer's bytes place the plants of one row. The others get theirs elsewhere, or none.
-  const int64_t steered = draw.OneIn(2) ? count - 1 : draw.Below(count);
-  const int64_t one_in = draw.Pick({1, 1, 2, 0});
-  Draw noise = draw.Fork();
-  for (int64_t row = 0; one_in > 0 && row < std::min(count, kPeriod); ++row) {
-    if (row != steered && noise.OneIn(one_in)) PlantRow(noise, rows, row, plants);
-  }
-  if (count > kPeriod) Repeat(rows, kPeriod * length);
-  PlantRow(draw, rows, steered, plants);
+  PlantRows(draw, rows, plants);
   return rows;
 }
 
