@@ -71,11 +71,19 @@ def test_a_plugin_built_by_gcc_is_clean_and_a_wrong_one_exports(tiebreak, prefix
     tiebreak.run("./a.out", "./right.so")
 
 
-def test_under_clang_a_plugin_gets_sanitizers(tiebreak, prefix):
-    overflow = "size_t best = 0; int lanes[8] = {}; lanes[count % 9]++;"
-    build_example(tiebreak, prefix, "cpp", "clang++", ("size_t best = 0;", overflow))
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("int lanes[8] = {}; int* lane = lanes; lane[count % 9]++;", "stack-buffer-overflow"),
+        ("int total = 2147483640; total += int(count % 9);", "signed integer overflow"),
+    ],
+)
+def test_under_clang_a_plugin_gets_sanitizers(tiebreak, prefix, fault, message):
+    start = "size_t best = 0;"
+    build_example(tiebreak, prefix, "cpp", "clang++", (start, start + fault))
     output = tiebreak.run("built/fuzz_my_argmax", *LIMITS, status=1)
-    assert "index 8 out of bounds" in output
+    assert message in output
+    assert "1 finding in" in output
     replay = next(line for line in output.splitlines() if line.startswith("  replay"))
     tiebreak.run("bash", "-c", replay.removeprefix("  replay"), status=1)
 

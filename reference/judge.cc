@@ -48,11 +48,15 @@ std::unique_ptr<Examiner> Examine(const Case& c, Reading reading, const Tensor& 
 
 // The rule that stands between `rules` and an element's being legal, if opening rules helps.
 std::optional<Rule> RuleInTheWay(const Examiner& examiner, int64_t position, const Rules& rules) {
+  const auto open = [](Rules& opened, Rule rule) { opened[rule] = ChoicesFor(rule) - kNoAnswer; };
+  Rules loosest = rules;
+  for (const Rule rule : kValueRules) open(loosest, rule);
+  if (!examiner.Legal(position, loosest)) return std::nullopt;
   for (const bool cumulative : {false, true}) {
     Rules opened = rules;
     for (const Rule rule : kValueRules) {
       if (!cumulative) opened = rules;
-      opened[rule] = ChoicesFor(rule) - kNoAnswer;
+      open(opened, rule);
       if (examiner.Legal(position, opened)) return rule;
     }
   }

@@ -11,7 +11,7 @@ namespace {
 
 struct Oddities {
   bool nan = false;
-  bool tiny = false;  // A zero or a denormal.
+  bool tiny = false;  // A negative zero or a denormal.
 };
 
 Oddities OdditiesOf(const Tensor& values) {
@@ -19,7 +19,7 @@ Oddities OdditiesOf(const Tensor& values) {
   if (!IsFloat(values.dtype())) return found;
   for (const Scalar value : values) {
     found.nan |= value.IsNaN();
-    found.tiny |= Flushed(value).IsZero();
+    found.tiny |= value.bits != 0 && Flushed(value).IsZero();
   }
   return found;
 }

@@ -41,6 +41,7 @@ struct Abilities {
   int64_t max_elements = INT64_MAX;  // Larger tensors would be too slow to be worth making.
   bool checks_calls = false;         // It refuses malformed calls, so it may be given some.
   bool own_process = false;          // A crash or a hang comes back as an outcome.
+  bool interpreted = false;          // Any call costs as much as a few thousand elements do.
   Compiles compiles = Compiles::kNever;
 
   Support& operator[](Op op) { return support[static_cast<size_t>(op)]; }

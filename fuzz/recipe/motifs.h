@@ -1,4 +1,5 @@
-// Rows of one value with two others planted: the plainest form of each way to get a reduction wrong.
+// Rows of one value with two others planted: the plainest form of each way to get a reduction
+// wrong.
 #pragma once
 
 #include <array>

@@ -8,15 +8,14 @@
 namespace tiebreak {
 namespace {
 
-constexpr int64_t kLeastSearchRoom = 96;
 constexpr int64_t kMostSearchRoom = int64_t{1} << 17;
 constexpr int64_t kWideRoom = 80'000;
 
 // The chance of twice the room is half as great, so each order of size gets an equal share of time.
 // It hangs on the digest, not on a byte, or the corpus would drift to large and slow cases.
-int64_t SearchRoom(uint64_t digest) {
-  return kMostSearchRoom /
-         (1 + static_cast<int64_t>(digest % (kMostSearchRoom / kLeastSearchRoom)));
+int64_t SearchRoom(uint64_t digest, const Abilities& target) {
+  const int64_t least = target.interpreted ? 2048 : 96;
+  return kMostSearchRoom / (1 + static_cast<int64_t>(digest % (kMostSearchRoom / least)));
 }
 
 // Room for a dictated length, with other axes beside it while that is cheap.
@@ -62,7 +61,8 @@ Decoded DecodeWithin(const Recipe& recipe, const Scope& scope, int64_t most) {
                          section(5, retake)};
   in.dtype = recipe.dtype.value_or(DrawType(in.attrs, ValueTypes(scope.abilities, op)));
   in.index_dtype = DrawIndexType(in.attrs, in.support.index_types);
-  in.room = std::min(most, recipe.length > 0 ? SweepRoom(recipe.length, Mix(digest)) : SearchRoom(Mix(digest)));
+  in.room = std::min(most, recipe.length > 0 ? SweepRoom(recipe.length, Mix(digest))
+                                             : SearchRoom(Mix(digest), scope.abilities));
   in.limit = std::min(most, in.room + in.room / 8);
   if (recipe.motif) return recipe::MotifRow(op, in.dtype, recipe.length, *recipe.motif);
   const Family family = Info(op).family;

@@ -26,7 +26,8 @@ Decoded ScatterRecipe(Ingredients& in) {
   Attrs attrs;
   if (in.Supports(Attr::kReduction)) {
     // Add is the reduction that libraries give threaded and sorted paths of its own.
-    attrs.reduction = in.attrs.OneIn(4) ? Reduction::kAdd : in.attrs.Pick(EnumSet<Reduction>::All());
+    attrs.reduction =
+        in.attrs.OneIn(4) ? Reduction::kAdd : in.attrs.Pick(EnumSet<Reduction>::All());
   }
   if (in.op == Op::kScatterElements) {
     const int rank = DrawRank(in, 1);

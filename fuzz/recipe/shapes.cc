@@ -8,6 +8,7 @@ namespace {
 
 // With a dictated length, the operand that does not get it stays this small.
 constexpr int64_t kMinorRoom = 600;
+constexpr int64_t kLeastStoutRoom = 8192;
 
 int64_t AtLeastOne(int64_t value) { return std::max<int64_t>(value, 1); }
 
@@ -39,6 +40,24 @@ Dims Factor(Draw& draw, int rank, int64_t total, int64_t limit) {
 Dims WithLength(Draw& draw, int rank, int64_t axis, int64_t length, int64_t limit) {
   const Dims others = draw.Shuffled(Dims::Iota(rank).Without(static_cast<int>(axis)));
   return Share(draw, Dims::Filled(rank, length), others, limit / length);
+}
+
+// Gives `axes` about equal shares of `limit`, as images and feature maps have. Tiled kernels start
+// only once every axis is long, which independent extents seldom are.
+Dims Stout(Draw& draw, Dims shape, Dims axes, int64_t limit) {
+  if (axes.size() > 2 && axes[0] == 0 && !draw.OneIn(3)) {
+    shape[0] = std::min(draw.Between(1, 2), limit);  // A batch.
+    limit /= shape[0];
+    axes = axes.From(1);
+  }
+  for (int i = 0; i < axes.size(); ++i) {
+    const auto even =
+        static_cast<int64_t>(std::pow(static_cast<double>(limit), 1.0 / (axes.size() - i)));
+    const int64_t extent = AtLeastOne(draw.Between(even * 2 / 3, even));
+    shape[axes[i]] = draw.OneIn(3) ? int64_t{1} << (BitWidth(extent) - 1) : extent;
+    limit /= shape[axes[i]];
+  }
+  return shape;
 }
 
 Dims MaybeEmpty(Ingredients& in, Dims shape) {
@@ -116,6 +135,12 @@ Dims DrawShape(Ingredients& in, int rank, const Dims& focus) {
         DrawExtent(draw, draw.OneIn(3) ? in.count : std::min(in.room, kMinorRoom));
     return WithLength(draw, rank, along, 1, in.room / std::max(in.count, extent))
         .With(along, extent);
+  }
+  if (rank > 1 && in.room >= kLeastStoutRoom && in.room >= 16 * in.length && draw.OneIn(2)) {
+    const Dims axes = Dims::Iota(rank);
+    return Stout(draw, Dims::Filled(rank, in.length),
+                 in.length > 0 ? axes.Without(static_cast<int>(axis)) : axes,
+                 in.room / AtLeastOne(in.length));
   }
   if (in.length > 0) {
     if (rank > 1 && !pinned && draw.OneIn(3)) return Factor(draw, rank, in.length, in.limit);

@@ -292,7 +292,12 @@ Tensor DrawPayload(Draw& draw, DType dtype, const Dims& shape) {
       return Noise(draw, dtype, shape);
     default:
       const Direction direction = draw.Pick({Direction::kMax, Direction::kMin});
-      return DrawRows(draw, dtype, 1, ElementCount(shape), direction).Reshaped(shape);
+      // Stretches of several patterns, since a large call is too costly to try only one.
+      const int64_t size = ElementCount(shape);
+      const int64_t count = std::clamp<int64_t>(size / 8, 1, kMostBands);
+      const int64_t length = (size + count - 1) / count;
+      const Tensor rows = DrawRows(draw, dtype, count, length, direction);
+      return rows.Reshaped({rows.size()}).Slice({0}, {size}).Reshaped(shape);
   }
 }
 

@@ -1,6 +1,7 @@
 // Plainer data and indices.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "fuzz/recipe/draw.h"
 #include "fuzz/shrink/elements.h"
@@ -143,6 +144,31 @@ void Redeal(Shrinker& shrinker) {
   }
 }
 
+// Equal values are the plainest, whether or not the fault needs a tie. So each element is offered
+// its rank as a value, in an order that leaves every winner where it was.
+void BreakTies(Shrinker& shrinker) {
+  Case c = shrinker.best();
+  const Tensor ranks = c.x().RowMajorCopy();
+  const DType dtype = ranks.dtype();
+  const auto exact = [&](int64_t n) {
+    return Scalar::FromInt(dtype, n).ToDouble() == static_cast<double>(n);
+  };
+  if (!exact(ranks.size()) || !exact(ranks.size() - 1)) return;
+  std::vector<int64_t> places(static_cast<size_t>(ranks.size()));
+  std::iota(places.begin(), places.end(), 0);
+  if (c.attrs.tie == Tie::kLast) std::ranges::reverse(places);
+  const Order order{DirectionOf(c.op)};
+  std::ranges::stable_sort(
+      places, [&](int64_t a, int64_t b) { return order.Beats(ranks.Flat(a), ranks.Flat(b)); });
+  if (order.direction == Direction::kMax) std::ranges::reverse(places);
+  for (int64_t rank = 0; rank < ranks.size(); ++rank) {
+    ranks.SetFlat(places[rank], Scalar::FromInt(dtype, rank));
+  }
+  c.inputs[0] = InLayoutOf(c.x(), ranks);
+  // Padding may tie all the same.
+  if (!TraitsOf(c, Judge(c, StrictProfile())).Has(Trait::kTie)) shrinker.Try(c, {Trait::kDigits});
+}
+
 // The smallest x makes updates collide whether or not the fault needs that, so each is offered a
 // place of its own.
 void SeparateUpdates(Shrinker& shrinker) {
@@ -183,6 +209,7 @@ void ShrinkValues(Shrinker& shrinker) {
     SimplifyEach(shrinker, operand, SimplerValues);
   }
   if (c.ElementTotal() <= kMostElementsRedealt) Redeal(shrinker);
+  if (shrinker.traits().Has(Trait::kTie) && !shrinker.large()) BreakTies(shrinker);
 }
 
 void ShrinkIndices(Shrinker& shrinker) {

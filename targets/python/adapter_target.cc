@@ -25,6 +25,7 @@ Abilities ReadAbilities(const Json& json) {
                       .version = AsText(json["version"]),
                       .max_elements = Field(json, "MAX_ELEMENTS", AsInt),
                       .own_process = true,
+                      .interpreted = true,
                       .compiles = Parse<Compiles>(AsText(json["COMPILES"]), "COMPILES")};
   for (const auto& [name, function] : json["ops"].items()) {
     const Op op = Parse<Op>(name, "operator");
