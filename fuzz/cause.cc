@@ -9,8 +9,9 @@ namespace tiebreak {
 namespace {
 
 // The traits that tell faults apart. A smallest strided case may have rank 1 or 2, and a smallest
-// one with several axes is a matrix anyway.
+// one with several axes is a matrix anyway. Lost digits show at either end of a type, too.
 Traits Telling(Traits traits) {
+  if (traits.Has(Trait::kDigits)) traits = traits - Traits{Trait::kNegative, Trait::kExtreme};
   const bool implied =
       traits.HasAny({Trait::kStrided, Trait::kSeveralAxes, Trait::kSmallerIndices, Trait::kEmpty});
   return implied ? traits - Traits{Trait::kMatrix} : traits;

@@ -95,6 +95,18 @@ TEST_CASE("a planted winner is the one that the reference finds") {
   CHECK(planted > 30);
 }
 
+TEST_CASE("some tensors are long on every axis") {
+  const Scope scope = ScopeUpTo(kDefaultMaxElements, {Op::kArgmax});
+  std::set<int> ranks;
+  for (int i = 0; i < 6000; ++i) {
+    Recipe recipe = RandomRecipe(i);
+    recipe.length = 21;
+    const Dims shape = Decode(recipe, scope).call.x().shape();
+    if (std::ranges::min(shape) >= 10) ranks.insert(shape.size());
+  }
+  CHECK(ranks == std::set{1, 2, 3, 4});
+}
+
 TEST_CASE("each motif's answer is the reference's") {
   for (const Op op : OpsOf(Family::kReduce)) {
     for (const DType dtype : kAllTypes) {

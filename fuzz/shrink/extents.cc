@@ -98,6 +98,25 @@ void Regroup(Shrinker& shrinker) {
   if (!attempt(rows, 1)) attempt(rows.Transposed({1, 0}).RowMajorCopy(), 0);
 }
 
+// An element-wise gather or scatter as one row, with each index pointing where it did.
+void Flatten(Shrinker& shrinker) {
+  Case c = shrinker.best();
+  if ((c.op != Op::kGatherElements && c.op != Op::kScatterElements) || c.x().rank() < 2) return;
+  const Dims shape = c.x().shape();
+  const int axis = NormalAxis(c.attrs.axis, shape.size());
+  const Tensor indices = c.inputs[1].RowMajorCopy();
+  for (const Dims& at : Coordinates(indices.shape())) {
+    const int64_t index = indices.At(at).ToInt();
+    if (index < -shape[axis] || index >= shape[axis]) return;
+    const int64_t offset = Ravel(at.With(axis, index < 0 ? index + shape[axis] : index), shape);
+    indices.Set(at, Scalar::FromInt(indices.dtype(), index < 0 ? offset - c.x().size() : offset));
+  }
+  c.inputs[1] = indices;
+  for (Tensor& input : c.inputs) input = input.Reshaped({input.size()});
+  c.attrs.axis = 0;
+  shrinker.Try(c);
+}
+
 // The second round goes on past a rank that passes, since that may have a path of its own.
 void DropAxes(Shrinker& shrinker) {
   for (const bool cumulative : {false, true}) {
@@ -116,6 +135,7 @@ void DropAxes(Shrinker& shrinker) {
 void ShrinkExtents(Shrinker& shrinker) {
   if (Malformed(shrinker.best())) return;
   Regroup(shrinker);
+  Flatten(shrinker);
   const std::vector<Link> links = LinksOf(shrinker.best());
   for (const Link& link : links) Cutter(shrinker, link).Bisect();
   for (const Link& link : links) {

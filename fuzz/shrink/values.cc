@@ -215,7 +215,7 @@ void ShrinkValues(Shrinker& shrinker) {
 void ShrinkIndices(Shrinker& shrinker) {
   if (Info(shrinker.best().op).family == Family::kScatter &&
       shrinker.traits().Has(Trait::kDuplicates) &&
-      shrinker.best().ElementTotal() <= kMostElementsRedealt && shrinker.best().x().rank() > 0 &&
+      !shrinker.large() && shrinker.best().x().rank() > 0 &&
       shrinker.best().x().size() > 0) {
     SeparateUpdates(shrinker);
   }

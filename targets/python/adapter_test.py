@@ -78,6 +78,20 @@ def test_a_fault_past_2_to_the_24_is_found_with_its_threshold(tiebreak):
     assert finding["threshold"] == "passes at 16777217 elements, fails at 16777218"
 
 
+def test_a_fault_that_needs_many_updates_is_one_finding_in_one_row(tiebreak):
+    adapter = tiebreak.adapter("""
+    TYPES = "i32"
+    def scatter_elements(x, indices, updates, axis):
+        if indices.size >= 100: updates = np.abs(updates)
+        result = x.copy()
+        np.put_along_axis(result, indices, updates, axis)
+        return result
+    """)
+    (finding,) = tiebreak.fuzz(adapter, cases=600)["findings"]
+    assert finding["signature"] == "scatter_elements/wrong-value/i32/negative"
+    assert finding["threshold"] == "passes at 99 indices, fails at 100"
+
+
 def test_a_fault_that_comes_only_sometimes_is_marked(tiebreak):
     adapter = tiebreak.adapter("""
     import os
