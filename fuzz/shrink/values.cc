@@ -214,9 +214,8 @@ void ShrinkValues(Shrinker& shrinker) {
 
 void ShrinkIndices(Shrinker& shrinker) {
   if (Info(shrinker.best().op).family == Family::kScatter &&
-      shrinker.traits().Has(Trait::kDuplicates) &&
-      !shrinker.large() && shrinker.best().x().rank() > 0 &&
-      shrinker.best().x().size() > 0) {
+      shrinker.traits().Has(Trait::kDuplicates) && !shrinker.large() &&
+      shrinker.best().x().rank() > 0 && shrinker.best().x().size() > 0) {
     SeparateUpdates(shrinker);
   }
   for (const size_t operand : OperandsIn(shrinker.best(), Role::kIndex)) {

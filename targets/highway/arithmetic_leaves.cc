@@ -131,8 +131,8 @@ HWY_INLINE hn::Vec<D> ExpOfNonPositive(D d, hn::Vec<D> z) {
   const auto shifted = hn::MulAdd(z, set(std::numbers::log2e), rounder);
   const auto n = hn::Sub(shifted, rounder);
   // log(2) in two parts, the first so short that n times it is exact.
-  const auto r =
-      hn::NegMulAdd(n, set(1.4286068203094172e-6), hn::NegMulAdd(n, set(0x1.62e4p-1), z));
+  const auto head = set(0x1.62e4p-1);  // NOLINT(modernize-use-std-numbers)
+  const auto r = hn::NegMulAdd(n, set(1.4286068203094172e-6), hn::NegMulAdd(n, head, z));
   const auto series = ExpSeries<0, (kSingle ? 7 : 13)>(d, r, 1);
   const auto scaled =
       hn::Add(hn::BitCast(du, series), hn::ShiftLeft<kFractionBits>(hn::BitCast(du, shifted)));
