@@ -18,6 +18,10 @@ Dims DrawStrides(Draw& draw, const Dims& shape, bool may_broadcast) {
   Dims order = Dims::Iota(shape.size());  // From the fastest axis to the slowest.
   if (!has(kPermuted)) {
     std::ranges::reverse(order);
+  } else if (shape.size() > 2 && draw.OneIn(2)) {
+    // Channels last: axis 1 is the fastest, and the others keep their order.
+    std::ranges::reverse(order);
+    order = Dims{1} + order.Without(shape.size() - 2);
   } else if (draw.OneIn(2)) {
     order = draw.Shuffled(order);
   }

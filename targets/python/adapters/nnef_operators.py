@@ -70,6 +70,12 @@ def gather(x: np.ndarray, indices: np.ndarray, axis: int) -> np.ndarray:
 def argmax_pool(
     x: np.ndarray, window: Dims, stride: Dims, dilation: Dims, padding: Pads, border: str
 ) -> np.ndarray:
+    # Without `padding`, a side gets up to half of the window's reach, rounded up.
+    pads = [max(pair) for pair in padding] or [
+        ((size - 1) * gap + 1) // 2 for size, gap in zip(window, dilation)
+    ]
+    if border == "reflect" and any(pad >= extent for pad, extent in zip(pads, x.shape)):
+        raise NotImplementedError("padding that needs a second reflection")
     geometry = {"size": window, "stride": stride, "dilation": dilation, "padding": padding}
     return _run("argmax_pool", {"x": x}, border=border, **geometry)
 
