@@ -253,6 +253,8 @@ def desample(
     _check_i64(indices)
     if not padding or border not in ("ignore", "constant"):
         raise NotImplementedError("MaxUnpool with automatic padding or a repeating border")
+    if 0 in x.shape[2:]:
+        raise NotImplementedError("MaxUnpool of no windows, whose formula gives another shape")
     attrs = _pooling(x.shape, window, stride, (1,) * x.ndim, padding, index)
     del attrs["dilations"]
     graph = _Graph(x=x, indices=indices)
