@@ -7,6 +7,7 @@
 #include "core/testing.h"
 #include "fuzz/family_fuzzer.h"
 #include "fuzz/recipe/draw.h"
+#include "fuzz/shrink/shrinker.h"
 #include "fuzz/trial.h"
 #include "targets/mutants/mutants.h"
 #include "targets/remote_target.h"
@@ -70,6 +71,21 @@ TEST_CASE("a fault that needs a size says which") {
   CHECK(Hunt({"index-in-u8"}).Only(4000, 3000).threshold == "passes at 256 elements, fails at 257");
   CHECK(Hunt({"threads-drop-remainder"}).Only(20'000, 150'000).threshold ==
         "passes at 49999 elements, fails at 50000");
+}
+
+TEST_CASE("shrinking never slides a long window one cell at a time") {
+  const Case start{Op::kArgmaxPool,
+                   {.window = {5000}, .stride = {5000}},
+                   {Tensor::Zeros(DType::kF32, {10'000})}};
+  int64_t most_overlap = 0;
+  const Probe probe = [&](const Case& c) {
+    most_overlap = std::max(most_overlap, c.attrs.window[0] / c.attrs.stride[0]);
+    return Traits{};
+  };
+  Shrinker shrinker(start, {}, probe, [] { return false; });
+  ShrinkAttrs(shrinker);
+  CHECK(most_overlap < 500);
+  CHECK(shrinker.best().attrs.window == Dims{1});
 }
 
 TEST_CASE("one fault in many types is one finding with a count") {

@@ -27,16 +27,17 @@ std::optional<Detection> Product(const PanelFactory& open, const Plan& plan) {
   return Detection{results.seconds, results.tally.cases};
 }
 
-std::optional<Detection> NoFeedback(const PanelFactory& open, const Plan& plan) {
-  Plan without = plan;
-  without.semantic_feedback = false;
-  return Product(open, without);
-}
-
 std::optional<Detection> NoSweep(const PanelFactory& open, const Plan& plan) {
   Plan without = plan;
   without.sweep_share = 0;
   return Product(open, without);
+}
+
+// Feedback steers only the search, so the sweep would hide what it adds.
+std::optional<Detection> EdgesOnly(const PanelFactory& open, const Plan& plan) {
+  Plan without = plan;
+  without.semantic_feedback = false;
+  return NoSweep(open, without);
 }
 
 // Runs in a child process, which ends at the first failure.
@@ -128,8 +129,8 @@ std::optional<Detection> RawBytes(const PanelFactory& open, Plan plan) {
 
 std::vector<Method> AllMethods() {
   return {{"tiebreak", Product},
-          {"no-feedback", NoFeedback},
           {"no-sweep", NoSweep},
+          {"edges-only", EdgesOnly},
           {"uniform", Uniform},
           {"raw-bytes",
            [](const PanelFactory& open, const Plan& plan) { return RawBytes(open, plan); }}};

@@ -8,6 +8,17 @@
 namespace tiebreak {
 namespace {
 
+// A smaller stride under a long window is simpler, but can take minutes to check.
+constexpr double kQuickVisits = 1 << 20;
+
+double Visits(const Case& c) try {
+  if (c.op != Op::kArgmaxPool) return 0;
+  return static_cast<double>(ElementCount(Windows(c.x().shape(), c.attrs).output())) *
+         static_cast<double>(ElementCount(c.attrs.window));
+} catch (const InvalidCase&) {
+  return 0;  // It is refused at once.
+}
+
 template <class Edit>
 bool Attempt(Shrinker& shrinker, const Edit& edit, Traits may_gain = {}) {
   Case c = shrinker.best();
@@ -15,7 +26,8 @@ bool Attempt(Shrinker& shrinker, const Edit& edit, Traits may_gain = {}) {
   if (c.attrs == shrinker.best().attrs) return false;
   if (Info(c.op).family != Family::kPool) return shrinker.Try(c, may_gain);
   const std::optional<Case> refitted = RefitPooled(c);
-  return refitted && shrinker.Try(*refitted, may_gain);
+  return refitted && Visits(*refitted) <= std::max(Visits(shrinker.best()), kQuickVisits) &&
+         shrinker.Try(*refitted, may_gain);
 }
 
 void ShrinkAxes(Shrinker& shrinker) {
