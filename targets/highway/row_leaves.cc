@@ -60,32 +60,15 @@ HWY_INLINE int64_t MediumRow(K keys, const T* row, int64_t length, Tie tie,
   return at + WinningLane(d, hn::Eq(keys.Of(hn::LoadU(d, row + at)), best), tie);
 }
 
-// The best key of [begin, end), which is at least four vectors. The first and last loads overlap
-// the aligned ones between them: seeing an element twice changes no maximum.
-template <class K, class T = K::T, class V = K::V>
-HWY_INLINE T BestKey(K keys, const T* begin, const T* end, bool uncached) {
-  const typename K::D d;
-  const hn::RebindToUnsigned<typename K::D> du;
+// Gives `take` four vectors at a time, to cover all but the first vector of [begin, end), which is
+// at least four. The loads overlap so that most are aligned: an element seen twice does no harm.
+template <class T, class Taker>
+HWY_INLINE void Scan(const T* begin, const T* end, bool uncached, const Taker& take) {
+  const hn::ScalableTag<T> d;
   const int64_t lanes = LaneCount(d);
-  const auto unsigned_max = [&](V a, V b) HWY_ATTR {
-    return hn::BitCast(d, hn::Max(hn::BitCast(du, a), hn::BitCast(du, b)));
-  };
-  // Floats are ordered by sign and magnitude, so in either direction the best one is the signed
-  // maximum, the signed minimum or the unsigned maximum of the bits. Only those need a key.
-  const auto load = [&](const T* at) HWY_ATTR {
-    return K::kFloat ? hn::LoadU(d, at) : keys.Of(hn::LoadU(d, at));
-  };
-  V high = load(begin);
-  V low = high;
-  V far = high;
   const auto take_four = [&](const T* at) HWY_ATTR {
-    const V a = load(at);
-    const V b = load(at + lanes);
-    const V c = load(at + 2 * lanes);
-    const V e = load(at + 3 * lanes);
-    high = hn::Max(high, hn::Max(hn::Max(a, b), hn::Max(c, e)));
-    low = hn::Min(low, hn::Min(hn::Min(a, b), hn::Min(c, e)));
-    far = unsigned_max(far, unsigned_max(unsigned_max(a, b), unsigned_max(c, e)));
+    take(hn::LoadU(d, at), hn::LoadU(d, at + lanes), hn::LoadU(d, at + 2 * lanes),
+         hn::LoadU(d, at + 3 * lanes));
   };
   const T* const last = end - 4 * lanes;
   begin += lanes - static_cast<int64_t>(reinterpret_cast<uintptr_t>(begin) / sizeof(T) % lanes);
@@ -97,8 +80,67 @@ HWY_INLINE T BestKey(K keys, const T* begin, const T* end, bool uncached) {
   }
   for (; begin < last; begin += 4 * lanes) take_four(begin);
   take_four(last);
-  return hn::ReduceMax(
-      d, K::kFloat ? hn::Max(keys.Of(high), hn::Max(keys.Of(low), keys.Of(far))) : high);
+}
+
+template <class T, class Rank>
+HWY_INLINE auto GreatestRank(const T* begin, const T* end, bool uncached, const Rank& rank) {
+  const hn::ScalableTag<T> d;
+  using V = hn::Vec<decltype(d)>;
+  auto best = rank(hn::LoadU(d, begin));
+  Scan(begin, end, uncached, [&](V a, V b, V c, V e) HWY_ATTR {
+    best = hn::Max(best, hn::Max(hn::Max(rank(a), rank(b)), hn::Max(rank(c), rank(e))));
+  });
+  return hn::BitCast(d, best);
+}
+
+// A float's key takes many steps, so both of these find the best floats first, on their bits.
+#if HWY_NATIVE_MASK
+// On the winning side of zero, the bits are in order already. On the other, infinity minus the bits
+// is, and that wraps NaN round to the top. Mirroring again gives the float back, or another NaN.
+template <class K, class T = K::T, class V = K::V>
+HWY_INLINE V BestFloatKeys(K keys, const T* begin, const T* end, bool uncached) {
+  const typename K::D d;
+  const hn::RebindToUnsigned<typename K::D> du;
+  // Given a constant, the compiler would test the sign instead, on the one port that Max has.
+  const V zero = hn::Set(d, static_cast<T>(keys.infinity & 1));
+  const auto mirror = [&](V v) HWY_ATTR { return hn::Sub(hn::Set(d, keys.infinity), v); };
+  const auto for_max = [&](V v) HWY_ATTR { return hn::IfThenElse(hn::Lt(v, zero), mirror(v), v); };
+  const auto for_min = [&](V v) HWY_ATTR { return hn::IfThenElse(hn::Lt(v, zero), v, mirror(v)); };
+  if (keys.flip == 0) return keys.Of(for_max(GreatestRank(begin, end, uncached, for_max)));
+  const auto as_unsigned = [&](V v) HWY_ATTR { return hn::BitCast(du, for_min(v)); };
+  return keys.Of(for_min(GreatestRank(begin, end, uncached, as_unsigned)));
+}
+#else
+// Without masked operations this is quicker: in either direction, the best float is the signed
+// maximum, the signed minimum or the unsigned maximum of the bits.
+template <class K, class T = K::T, class V = K::V>
+HWY_INLINE V BestFloatKeys(K keys, const T* begin, const T* end, bool uncached) {
+  const typename K::D d;
+  const hn::RebindToUnsigned<typename K::D> du;
+  const auto unsigned_max = [&](V a, V b) HWY_ATTR {
+    return hn::BitCast(d, hn::Max(hn::BitCast(du, a), hn::BitCast(du, b)));
+  };
+  V high = hn::LoadU(d, begin);
+  V low = high;
+  V far = high;
+  Scan(begin, end, uncached, [&](V a, V b, V c, V e) HWY_ATTR {
+    high = hn::Max(high, hn::Max(hn::Max(a, b), hn::Max(c, e)));
+    low = hn::Min(low, hn::Min(hn::Min(a, b), hn::Min(c, e)));
+    far = unsigned_max(far, unsigned_max(unsigned_max(a, b), unsigned_max(c, e)));
+  });
+  return hn::Max(keys.Of(high), hn::Max(keys.Of(low), keys.Of(far)));
+}
+#endif
+
+template <class K, class T = K::T, class V = K::V>
+HWY_INLINE T BestKey(K keys, const T* begin, const T* end, bool uncached) {
+  const typename K::D d;
+  if constexpr (K::kFloat) {
+    return hn::ReduceMax(d, BestFloatKeys(keys, begin, end, uncached));
+  } else {
+    const auto key = [&](V v) HWY_ATTR { return keys.Of(v); };
+    return hn::ReduceMax(d, GreatestRank(begin, end, uncached, key));
+  }
 }
 
 // The bits of an element that has `key`, if that is not the key of NaN.
