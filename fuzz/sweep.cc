@@ -67,9 +67,8 @@ Sweep::Sweep(const Scope& scope, const Plan& plan, int job, Progress& progress)
   std::vector<int64_t> every;
   for (int64_t length = 1; length <= kEveryLengthUpTo; ++length) every.push_back(length);
   // The search does well on small cases, and the largest are slow, so the middle gets most time.
-  Add({{0},
-       Ops::All(),
-       0.5});  // No length is dictated, so there are empty and malformed calls too.
+  // The first tier dictates no length, so it has empty and malformed calls too.
+  Add({{0}, Ops::All(), 0.5});
   Add({every, Ops::All()});
   Add({NearThresholds(kEveryLengthUpTo, 1100), Ops::All(), 2});
   Add({NearThresholds(1100, 9000), Ops::All(), 2});

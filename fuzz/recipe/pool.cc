@@ -134,13 +134,11 @@ Decoded PoolRecipe(Ingredients& in) {
     const bool usable = std::ranges::all_of(implied, [](int64_t extent) { return extent > 0; }) &&
                         ElementCount(implied) <= in.limit;
     if (in.Supports(Attr::kShape) && (!usable || !in.attrs.OneIn(4))) c.attrs.shape = shape;
-    if (!c.attrs.shape && !usable) {
+    if (!c.attrs.shape) {
       // Without padding, the implied input has no negative extent.
-      c.attrs.padding = {Dims::Filled(rank, 0), Dims::Filled(rank, 0)};
-      if (!in.Supports(Attr::kPadding)) c.attrs.padding = {};
+      const Dims none = in.Supports(Attr::kPadding) ? Dims::Filled(rank, 0) : Dims{};
+      if (!usable) c.attrs.padding = {none, none};
       windows = Windows(Windows::DefaultInput(windows.output(), c.attrs), c.attrs);
-    } else if (!c.attrs.shape) {
-      windows = Windows(implied, c.attrs);
     }
   }
   const Dims& data = desample ? windows.output() : shape;

@@ -86,7 +86,6 @@ TEST_CASE("a planted winner is the one that the reference finds") {
   for (int i = 0; i < 150; ++i) {
     Recipe recipe = RandomRecipe(i);
     recipe.length = 100'000 + i;
-
     const Decoded decoded = Decode(recipe, scope);
     if (!decoded.known_answer) continue;
     ++planted;
