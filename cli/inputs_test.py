@@ -93,7 +93,7 @@ def test_profile_and_known_files_take_a_bom_and_crlf(tiebreak):
 
 
 def test_files_of_format_1_still_open_whole(tiebreak):
-    folder = tiebreak.root / "cli/format_1"
+    folder = tiebreak.root / "compatibility/format_1"
     flags = ("--profile", folder / "profile.json", "--known", folder / "known.json")
     report = tiebreak.report("replay", *flags, folder / "case.json")
     assert report["targets"][0]["stale"] == ["argmax/wrong-value/f32/tie"]
@@ -138,6 +138,8 @@ def test_a_damaged_npy_file_is_refused(tiebreak):
 
 
 def test_an_extension_in_capitals_is_still_json(tiebreak):
-    Path("MINE.JSON").write_text((tiebreak.root / "cli/format_1/profile.json").read_text())
+    Path("MINE.JSON").write_text(
+        (tiebreak.root / "compatibility/format_1/profile.json").read_text()
+    )
     case = tiebreak.case("argmax", [1, 2], name="CASE.JSON")
     assert tiebreak.report("replay", "--profile", "MINE.JSON", case)["cases"] == 1

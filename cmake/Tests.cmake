@@ -5,7 +5,7 @@ find_library(RAPIDCHECK rapidcheck REQUIRED)
 find_package(Python3 3.10 REQUIRED)
 include(Catch)
 
-set(folders bench cli core fuzz properties reference targets)
+set(folders bench cli compatibility core fuzz properties reference targets)
 list(TRANSFORM folders APPEND "/*_test.cc" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 add_library(tiebreak_test_cases OBJECT ${sources} properties/generators.cc)

@@ -1,0 +1,74 @@
+/* The C interface between tiebreak and a plug-in. C++ users want tiebreak/tiebreak.h instead.
+ *
+ * A plug-in is a shared library that defines tiebreak_plugin_v1. The structs of version 1 never
+ * change; a later version gets a function of its own, and this one stays supported.
+ *
+ * Operators, types and attributes are named by strings, as in case files: "argmax", "f32", "axes".
+ */
+#ifndef TIEBREAK_PLUGIN_H_
+#define TIEBREAK_PLUGIN_H_
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming, performance-enum-size): this is C. */
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum tiebreak_status {
+  TIEBREAK_ANSWERED = 0,
+  TIEBREAK_REFUSED = 1,    /* The call is invalid. */
+  TIEBREAK_UNSUPPORTED = 2 /* The kernel does not implement it; counted, never judged. */
+} tiebreak_status;
+
+typedef struct tiebreak_tensor {
+  const char* dtype;
+  size_t rank;
+  const int64_t* shape;
+  const int64_t* strides; /* In elements; they may be negative or zero. */
+  const void* data;       /* The element at coordinates 0. */
+} tiebreak_tensor;
+
+/* Everything here is valid until the kernel returns. */
+typedef struct tiebreak_call {
+  const tiebreak_tensor* inputs; /* As many as the operator has operands. */
+  /* An attribute that is a number, a bool or a list. "axes" always lists its axes, and "padding"
+   * is before and after for each axis in turn. */
+  const int64_t* (*numbers)(const struct tiebreak_call* call, const char* name, size_t* count);
+  /* An attribute that is a word, such as "tie" or "reduction". */
+  const char* (*word)(const struct tiebreak_call* call, const char* name);
+  /* Call this once for the row-major result. NULL means that the shape is impossible. */
+  void* (*allocate)(const struct tiebreak_call* call, const char* dtype, size_t rank,
+                    const int64_t* shape);
+  void* host; /* Private. */
+} tiebreak_call;
+
+/* Exactly one of `row` and `tensor` is set. */
+typedef struct tiebreak_kernel {
+  const char* op;
+  const char* dtype; /* Of the values; NULL for every type. */
+  /* For argmax, argmin, reduce_max and reduce_min: reduces `count` > 0 contiguous elements to an
+   * int64_t position, or to one element. tiebreak lifts it to tensors. */
+  tiebreak_status (*row)(void* context, const void* data, size_t count, void* result);
+  tiebreak_status (*tensor)(void* context, const tiebreak_call* call);
+  /* For `tensor`: the attributes that it reads, separated by spaces. "axis" in place of "axes"
+   * means exactly one. The others keep their defaults. */
+  const char* attributes;
+  void* context;
+} tiebreak_kernel;
+
+typedef struct tiebreak_plugin {
+  const char* profile; /* What the kernels promise; NULL for "strict". */
+  size_t kernel_count;
+  const tiebreak_kernel* kernels;
+} tiebreak_plugin;
+
+__attribute__((visibility("default"))) const tiebreak_plugin* tiebreak_plugin_v1(void);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size) */
+
+#endif /* TIEBREAK_PLUGIN_H_ */
