@@ -6,8 +6,8 @@
 
 #include "bench/heap_watch.h"
 #include "bench/stream_read.h"
-#include "core/case_file.h"
-#include "core/npy.h"
+#include "core/files/case_file.h"
+#include "core/files/npy.h"
 #include "targets/highway/kernels.h"
 
 namespace tiebreak {
@@ -24,10 +24,10 @@ void Register(const Path& path) {
   const std::string name = path.stem().string();
   for (const int threads : {1, 2}) {
     benchmark::RegisterBenchmark(Cat(name, "/ours/", threads), [=, &isa](benchmark::State& state) {
-      const highway::Team team = highway::MakeTeam(threads);
+      const highway::ThreadPool pool = highway::MakeThreadPool(threads);
       // As with the peers, the time includes allocating the result.
       while (state.KeepRunning()) {
-        benchmark::DoNotOptimize(highway::Compute(isa, c, AllocateOnHeap, &team));
+        benchmark::DoNotOptimize(highway::Compute(isa, c, AllocateOnHeap, &pool));
       }
       state.counters["temporary_bytes"] = static_cast<double>(temporary);
       state.SetLabel(isa.name);

@@ -1,12 +1,8 @@
 find_package(CLI11 2.5 REQUIRED)
 
-tiebreak_library(cli
-  bench.cc describe.cc inputs.cc known.cc onnx_folders.cc questions.cc terminal.cc
-  report.cc report_html.cc report_json.cc report_junit.cc report_text.cc
-  export/cpp_source.cc export/through_python.cc
-  export_command.cc fuzz_command.cc keep_command.cc probe_command.cc profiles_command.cc
-  replay_command.cc shrink_command.cc
-  USES tiebreak_campaign tiebreak_highway_panel tiebreak_threaded_highway)
+tiebreak_library(cli inputs.cc known.cc onnx_folders.cc loaded_target.cc terminal.cc
+  FOLDERS commands export report
+  USES tiebreak_campaign tiebreak_highway_targets tiebreak_threaded_highway)
 tiebreak_embed(tiebreak_cli ReproducerFiles "${PROJECT_SOURCE_DIR}/include/tiebreak/plugin.h"
                "${CMAKE_CURRENT_SOURCE_DIR}/export/host.cc.in")
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/case_file.h"
-#include "properties/laws.h"
-#include "reference/judge.h"
+#include "core/files/case_file.h"
+#include "properties/laws/laws.h"
+#include "reference/judge/judge.h"
 
 namespace tiebreak {
 namespace {

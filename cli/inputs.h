@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/case.h"
-#include "core/files.h"
-#include "fuzz/recipe/recipe.h"
+#include "core/files/files.h"
+#include "fuzz/generate/recipe.h"
 
 namespace tiebreak {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fuzz/diagnosis.h"
+#include "fuzz/triage/replay.h"
 
 namespace tiebreak {
 namespace {
@@ -13,17 +13,17 @@ constexpr int kTries = 8;
 }  // namespace
 
 std::vector<Finding> CheckKnown(const std::vector<KnownFinding>& entries, const Path& file,
-                                const Bench& bench, Run& run) {
+                                const LoadedTarget& loaded, Run& run) {
   std::vector<Finding> known;
   for (const KnownFinding& entry : entries) {
     if (!entry.scenario.before.empty()) {
-      for (const auto& member : bench.panel) member->Reset();
+      for (const auto& member : loaded.group) member->Reset();
     }
     bool compared = false;
     std::optional<Finding> finding;
     for (int i = 0; i < kTries && !finding; ++i)
-      finding = FindingIn(entry.scenario, bench.panel, bench.profile,
-                          [&](const Ruling& ruling) { compared = ruling.compared(); });
+      finding = FindingIn(entry.scenario, loaded.group, loaded.profile,
+                          [&](const Verdict& verdict) { compared = verdict.compared(); });
     if (finding) {
       finding->file = file;
       known.push_back(std::move(*finding));

@@ -2,7 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <random>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/terminal.h"
 #include "targets/python/adapter_target.h"
 

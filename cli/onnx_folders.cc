@@ -1,6 +1,6 @@
 #include "cli/onnx_folders.h"
 
-#include "core/case_file.h"
+#include "core/files/case_file.h"
 #include "targets/python/interpreter.h"
 
 namespace tiebreak {

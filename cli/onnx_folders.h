@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/case.h"
-#include "core/files.h"
-#include "targets/process.h"
+#include "core/files/files.h"
+#include "targets/host/child.h"
 
 namespace tiebreak {
 

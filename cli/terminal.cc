@@ -13,7 +13,7 @@
 #include <sstream>
 
 #include "core/text.h"
-#include "targets/process.h"
+#include "targets/host/clock.h"
 
 namespace tiebreak {
 namespace {

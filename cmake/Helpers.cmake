@@ -5,10 +5,17 @@ if(TARGET nlohmann_json::nlohmann_json)
   target_precompile_headers(tiebreak_precompiled PRIVATE "${CMAKE_CURRENT_LIST_DIR}/precompiled.h")
 endif()
 
-# tiebreak_library(<name> <source>... [USES <library>...]) defines tiebreak_<name>.
+# tiebreak_library(<name> <source>... [FOLDERS <folder>...] [USES <library>...]) defines
+# tiebreak_<name>. A folder stands for every source directly in it but the tests.
 function(tiebreak_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
-  add_library(tiebreak_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES")
+  set(sources ${arg_UNPARSED_ARGUMENTS})
+  foreach(folder IN LISTS arg_FOLDERS)
+    file(GLOB found CONFIGURE_DEPENDS "${folder}/*.cc")
+    list(FILTER found EXCLUDE REGEX "_test\\.cc$")
+    list(APPEND sources ${found})
+  endforeach()
+  add_library(tiebreak_${name} STATIC ${sources})
   target_include_directories(tiebreak_${name} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/include>")
   target_link_libraries(tiebreak_${name} PUBLIC ${arg_USES})

@@ -8,7 +8,7 @@ include(Catch)
 set(folders bench cli compatibility core fuzz properties reference targets)
 list(TRANSFORM folders APPEND "/*_test.cc" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
-add_library(tiebreak_test_cases OBJECT ${sources} properties/generators.cc)
+add_library(tiebreak_test_cases OBJECT ${sources} properties/falsify.cc)
 target_precompile_headers(tiebreak_test_cases REUSE_FROM tiebreak_precompiled)
 target_link_libraries(tiebreak_test_cases PUBLIC
   tiebreak_campaign tiebreak_family_fuzzer tiebreak_kernels tiebreak_mutants

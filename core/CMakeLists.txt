@@ -1,5 +1,4 @@
-tiebreak_library(core operators.cc scalar.cc tensor.cc)
+tiebreak_library(core FOLDERS .)
 if(NOT TIEBREAK_PARTS STREQUAL "kernels")
-  tiebreak_library(files attrs_json.cc case_file.cc files.cc json.cc npy.cc tensor_json.cc
-                   USES tiebreak_core nlohmann_json::nlohmann_json)
+  tiebreak_library(files FOLDERS files USES tiebreak_core nlohmann_json::nlohmann_json)
 endif()

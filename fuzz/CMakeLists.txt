@@ -1,24 +1,25 @@
-add_subdirectory(recipe)
-tiebreak_library(trial cause.cc features.cc known_findings.cc sweep.cc trial.cc
-                 USES tiebreak_laws tiebreak_recipe)
-tiebreak_library(family_fuzzer family_fuzzer.cc USES tiebreak_trial tiebreak_highway_panel)
+tiebreak_library(generate FOLDERS generate generate/common USES tiebreak_reference tiebreak_targets)
+tiebreak_library(trial trial.cc campaign/features.cc campaign/sweep.cc triage/known_findings.cc
+                 USES tiebreak_laws tiebreak_generate)
+tiebreak_library(family_fuzzer entry_points/family_fuzzer.cc
+                 USES tiebreak_trial tiebreak_highway_targets)
 
 # Needs no second process, so it also runs under an emulator and for coverage.
-tiebreak_program(check check_main.cc USES tiebreak_family_fuzzer)
+tiebreak_program(check entry_points/check_main.cc USES tiebreak_family_fuzzer)
 if(TIEBREAK_PARTS STREQUAL "cross")
   return()
 endif()
 
 separate_arguments(engine UNIX_COMMAND "${TIEBREAK_ENGINE}")
 if(NOT engine)
-  tiebreak_library(replay_main replay_main.cc USES tiebreak_files)
+  tiebreak_library(replay_main entry_points/replay_main.cc USES tiebreak_files)
   set(engine tiebreak_replay_main)
 endif()
-tiebreak_program(parser_fuzzer parser_entry_point.cc USES tiebreak_trial ${engine})
-tiebreak_program(judge_fuzzer judge_entry_point.cc USES tiebreak_trial ${engine})
+tiebreak_program(parser_fuzzer entry_points/parser.cc USES tiebreak_trial ${engine})
+tiebreak_program(judge_fuzzer entry_points/judge.cc USES tiebreak_trial ${engine})
 add_custom_target(fuzzers DEPENDS judge_fuzzer parser_fuzzer)
 foreach(family reduce gather offsets scatter pool loss)
-  tiebreak_program(${family}_fuzzer entry_point.cc USES tiebreak_family_fuzzer ${engine})
+  tiebreak_program(${family}_fuzzer entry_points/family.cc USES tiebreak_family_fuzzer ${engine})
   target_compile_definitions(${family}_fuzzer PRIVATE TIEBREAK_FAMILY="${family}")
   add_dependencies(fuzzers ${family}_fuzzer)
 endforeach()
@@ -26,19 +27,17 @@ if(NOT TIEBREAK_PARTS STREQUAL "all")
   return()
 endif()
 
-tiebreak_library(shrink
-  shrink/attrs.cc shrink/elements.cc shrink/extents.cc shrink/layout.cc shrink/shrinker.cc
-  shrink/surgery.cc shrink/types.cc shrink/values.cc
-  USES tiebreak_trial)
-
 execute_process(COMMAND "${CMAKE_CXX_COMPILER}" --print-resource-dir
                 OUTPUT_VARIABLE resource_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_library(TIEBREAK_LIBFUZZER
              NAMES clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR} clang_rt.fuzzer_no_main
              HINTS "${resource_folder}/lib/linux" REQUIRED)
 find_package(Threads REQUIRED)
-tiebreak_library(campaign campaign.cc diagnosis.cc engine.cc tally.cc triage.cc worker.cc
-  USES tiebreak_shrink tiebreak_outside_targets "${TIEBREAK_LIBFUZZER}" Threads::Threads)
+tiebreak_library(campaign
+  campaign/campaign.cc campaign/engine.cc campaign/tally.cc campaign/worker.cc
+  triage/cause.cc triage/diagnosis.cc triage/history.cc triage/replay.cc triage/triage.cc
+  FOLDERS shrink
+  USES tiebreak_trial tiebreak_outside_targets "${TIEBREAK_LIBFUZZER}" Threads::Threads)
 
 find_package(CLI11 2.5 REQUIRED)
 tiebreak_library(score_methods score/methods.cc USES tiebreak_campaign tiebreak_mutants)

@@ -6,22 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "reference/judge.h"
+#include "reference/judge/judge.h"
 #include "targets/target.h"
 
 namespace tiebreak {
-
-struct Ruling {
-  enum class State : uint8_t { kPassed, kFailed, kUnsupported, kUndefined };
-
-  State state = State::kPassed;
-  Fault fault;                   // If it failed.
-  std::optional<Rule> latitude;  // If it passed only because the profile leaves this open.
-  Outcome outcome;               // Its message says why a case was not compared.
-
-  bool failed() const { return state == State::kFailed; }
-  bool compared() const { return state == State::kPassed || failed(); }
-};
 
 class Trial {
  public:
@@ -31,21 +19,21 @@ class Trial {
   // Runs the reference, the first time that it is called.
   const Judge& judge();
   // Why the case must not or need not be given to `target`.
-  std::optional<Ruling> Screen(const Target& target);
-  Ruling Assess(Outcome outcome);
-  Ruling Run(Target& target);
+  std::optional<Verdict> Screen(const Target& target);
+  Verdict Assess(Outcome outcome);
+  Verdict Run(Target& target);
 
  private:
   const Case& call_;
   const Profile& profile_;
   std::optional<Judge> judge_;
   std::optional<Tensor> passed_;  // An answer that needs no second look.
-  std::optional<Rule> passed_latitude_;
+  std::optional<Rule> passed_open_rule_;
 };
 
 // Runs the earlier calls and then the case, and checks any law and expected answer.
-Ruling Replay(const Scenario& scenario, Target& target, const Profile& profile);
+Verdict Replay(const Scenario& scenario, Target& target, const Profile& profile);
 // The same with a trial of the scenario's call, which several targets can share.
-Ruling Replay(const Scenario& scenario, Trial& trial, Target& target, const Profile& profile);
+Verdict Replay(const Scenario& scenario, Trial& trial, Target& target, const Profile& profile);
 
 }  // namespace tiebreak

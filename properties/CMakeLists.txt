@@ -1,3 +1,1 @@
-tiebreak_library(laws
-  laws.cc index_laws.cc loss_laws.cc pool_laws.cc reduce_laws.cc lowerings.cc subject.cc
-  USES tiebreak_reference tiebreak_targets)
+tiebreak_library(laws lowerings.cc subject.cc FOLDERS laws USES tiebreak_reference tiebreak_targets)

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "reference/evaluation.h"
-#include "reference/order.h"
-#include "reference/subspans.h"
+#include "reference/semantics/evaluation.h"
+#include "reference/semantics/order.h"
+#include "reference/semantics/subspans.h"
 
 namespace tiebreak {
 namespace {

@@ -1,11 +1,11 @@
 #include "properties/lowerings.h"
 
 #include "core/testing.h"
-#include "properties/generators.h"
-#include "reference/order.h"
-#include "reference/reference.h"
-#include "reference/subspans.h"
-#include "targets/highway/panel.h"
+#include "properties/falsify.h"
+#include "reference/semantics/order.h"
+#include "reference/semantics/reference.h"
+#include "reference/semantics/subspans.h"
+#include "targets/highway/targets.h"
 
 namespace tiebreak {
 namespace {
@@ -32,9 +32,9 @@ Backend TakingTieAt(double share) {
 }
 
 std::vector<Backend> ExactBackends() {
-  static const Panel kPanel = OpenHighway();
+  static const TargetGroup kGroup = OpenHighway();
   std::vector<Backend> backends{Reference};
-  for (const auto& member : kPanel) {
+  for (const auto& member : kGroup) {
     backends.emplace_back([&member](const Case& c) { return member->Run(c).result; });
   }
   return backends;

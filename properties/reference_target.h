@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "reference/reference.h"
-#include "targets/kernel_target.h"
+#include "reference/semantics/reference.h"
+#include "targets/host/kernel_target.h"
 
 namespace tiebreak {
 

@@ -1,8 +1,8 @@
 #include "properties/subject.h"
 
-#include "reference/order.h"
-#include "reference/reference.h"
-#include "reference/traits.h"
+#include "reference/judge/traits.h"
+#include "reference/semantics/order.h"
+#include "reference/semantics/reference.h"
 
 namespace tiebreak {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/embedded.h"
-#include "core/json.h"
+#include "core/files/json.h"
 
 namespace tiebreak {
 namespace {

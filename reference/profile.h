@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/files.h"
+#include "core/files/files.h"
 #include "core/operators.h"
 #include "reference/rules.h"
 

@@ -1,4 +1,4 @@
-// The questions on which systems differ, and the answers that each may give.
+// The points on which systems differ, and the choices that each may make.
 #pragma once
 
 #include <array>

@@ -94,9 +94,9 @@ class Target {
 };
 
 // Targets with the same abilities that all get each case, as Highway's instruction sets do.
-using Panel = std::vector<std::unique_ptr<Target>>;
+using TargetGroup = std::vector<std::unique_ptr<Target>>;
 // Each process that needs the targets opens its own.
-using PanelFactory = std::function<Panel()>;
+using TargetFactory = std::function<TargetGroup()>;
 
 // How long a case with this many elements may take, if a small one may take `seconds`.
 inline double TimeLimit(double seconds, int64_t elements) {

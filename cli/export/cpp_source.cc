@@ -3,7 +3,7 @@
 
 #include "cli/export/reproducer.h"
 #include "core/embedded.h"
-#include "targets/plugin_target.h"
+#include "targets/host/plugin_target.h"
 
 namespace tiebreak {
 namespace {

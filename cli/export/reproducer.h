@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/case.h"
-#include "core/files.h"
+#include "core/files/files.h"
 #include "targets/python/adapter_target.h"
 
 namespace tiebreak {

@@ -1,7 +1,7 @@
 // The reproducers that targets/python/tiebreak_export.py writes.
 #include "cli/export/reproducer.h"
-#include "core/attrs_json.h"
-#include "core/npy.h"
+#include "core/files/attrs_json.h"
+#include "core/files/npy.h"
 #include "targets/python/interpreter.h"
 
 namespace tiebreak {

@@ -29,7 +29,7 @@ Detection Median(std::vector<Detection> runs) {
 }
 
 Detection Measure(const Method& method, const Mutant& mutant, const Settings& settings) {
-  const PanelFactory open = [&] {
+  const TargetFactory open = [&] {
     return OpenMutants({mutant}, settings.whole ? Ops::All() : Ops{});
   };
   Plan plan = settings.plan;

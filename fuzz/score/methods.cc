@@ -6,10 +6,12 @@
 
 #include <cstring>
 
-#include "fuzz/campaign.h"
-#include "fuzz/engine.h"
-#include "fuzz/recipe/draw.h"
-#include "targets/remote_target.h"
+#include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/engine.h"
+#include "fuzz/generate/common/draw.h"
+#include "targets/host/clock.h"
+#include "targets/host/remote_target.h"
+#include "targets/host/shared_memory.h"
 
 namespace tiebreak {
 namespace {
@@ -17,24 +19,24 @@ namespace {
 constexpr size_t kRawBytes = 4096;  // libFuzzer's own default.
 constexpr size_t kHeaderBytes = 8;
 
-std::optional<Detection> Product(const PanelFactory& open, const Plan& plan) {
+std::optional<Detection> Product(const TargetFactory& open, const Plan& plan) {
   const ScratchFolder out;
-  const Panel panel = Isolate(open());
-  Campaign campaign{open, &panel, &StrictProfile(), plan, out.path()};
+  const TargetGroup group = Isolate(open());
+  Campaign campaign{open, &group, &StrictProfile(), plan, out.path()};
   campaign.plan.stop_at_first_failure = true;
   const Results results = RunCampaign(campaign);
   if (results.findings.empty()) return std::nullopt;
   return Detection{results.seconds, results.tally.cases};
 }
 
-std::optional<Detection> NoSweep(const PanelFactory& open, const Plan& plan) {
+std::optional<Detection> NoSweep(const TargetFactory& open, const Plan& plan) {
   Plan without = plan;
   without.sweep_share = 0;
   return Product(open, without);
 }
 
 // Feedback steers only the search, so the sweep would hide what it adds.
-std::optional<Detection> EdgesOnly(const PanelFactory& open, const Plan& plan) {
+std::optional<Detection> EdgesOnly(const TargetFactory& open, const Plan& plan) {
   Plan without = plan;
   without.semantic_feedback = false;
   return NoSweep(open, without);
@@ -48,11 +50,11 @@ class Baseline {
     bool exhausted = false;
   };
 
-  Baseline(const PanelFactory& open, const Plan& plan, Shared& shared)
+  Baseline(const TargetFactory& open, const Plan& plan, Shared& shared)
       : plan_(plan),
         shared_(shared),
-        panel_(open()),
-        scope_(panel_.front()->abilities(), StrictProfile(), plan.ops, plan.max_elements) {}
+        group_(open()),
+        scope_(group_.front()->abilities(), StrictProfile(), plan.ops, plan.max_elements) {}
 
   // `element` gives the next element of a data operand.
   template <class Element>
@@ -66,19 +68,20 @@ class Baseline {
     shared_.latest = {Now() - start_, shared_.latest.cases + 1};
     shared_.exhausted = (plan_.seconds > 0 && shared_.latest.seconds > plan_.seconds) ||
                         (plan_.cases > 0 && shared_.latest.cases > plan_.cases);
-    if (shared_.exhausted || Trial(c, StrictProfile()).Run(*panel_.front()).failed()) _exit(0);
+    if (shared_.exhausted || Trial(c, StrictProfile()).Run(*group_.front()).failed()) _exit(0);
   }
 
  private:
   const Plan& plan_;
   Shared& shared_;
-  Panel panel_;
+  TargetGroup group_;
   Scope scope_;
   double start_ = Now();
 };
 
 template <class Loop>
-std::optional<Detection> RunBaseline(const PanelFactory& open, const Plan& plan, const Loop& loop) {
+std::optional<Detection> RunBaseline(const TargetFactory& open, const Plan& plan,
+                                     const Loop& loop) {
   const auto shared = MakeShared<Baseline::Shared>();
   const Child child([&](int) {
     Baseline baseline(open, plan, *shared);
@@ -97,7 +100,7 @@ Scalar FromBits(DType dtype, uint64_t bits) {
 }
 
 // Integers over their whole type, and floats over [-1, 1].
-std::optional<Detection> Uniform(const PanelFactory& open, const Plan& plan) {
+std::optional<Detection> Uniform(const TargetFactory& open, const Plan& plan) {
   return RunBaseline(open, plan, [&](Baseline& baseline) {
     for (Draw draw(Hash(plan.seed));;) {
       baseline.Try(std::bit_cast<std::array<uint8_t, kHeaderBytes>>(draw.Bits()), [&](DType dtype) {
@@ -109,7 +112,7 @@ std::optional<Detection> Uniform(const PanelFactory& open, const Plan& plan) {
 }
 
 // The bytes after the header are the elements, and zeros follow them.
-std::optional<Detection> RawBytes(const PanelFactory& open, Plan plan) {
+std::optional<Detection> RawBytes(const TargetFactory& open, Plan plan) {
   plan.max_elements = kRawBytes;
   return RunBaseline(open, plan, [&](Baseline& baseline) {
     RunLibFuzzer(plan.seed, kRawBytes, {}, [&](std::span<const uint8_t> input) {
@@ -133,7 +136,7 @@ std::vector<Method> AllMethods() {
           {"edges-only", EdgesOnly},
           {"uniform", Uniform},
           {"raw-bytes",
-           [](const PanelFactory& open, const Plan& plan) { return RawBytes(open, plan); }}};
+           [](const TargetFactory& open, const Plan& plan) { return RawBytes(open, plan); }}};
 }
 
 }  // namespace tiebreak

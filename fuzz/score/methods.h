@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fuzz/plan.h"
+#include "fuzz/campaign/plan.h"
 
 namespace tiebreak {
 
@@ -18,7 +18,7 @@ struct Detection {
 struct Method {
   std::string_view name;
   // Searches from nothing until the first failure, or until the plan's time or cases run out.
-  std::optional<Detection> (*search)(const PanelFactory&, const Plan&);
+  std::optional<Detection> (*search)(const TargetFactory&, const Plan&);
 };
 
 // The product, then the product without each of its parts, then the baselines.

@@ -1,9 +1,9 @@
 // Attributes nearer their defaults.
 #include <algorithm>
 
+#include "fuzz/shrink/cuts.h"
 #include "fuzz/shrink/shrinker.h"
-#include "fuzz/shrink/surgery.h"
-#include "reference/pool.h"
+#include "reference/semantics/pool.h"
 
 namespace tiebreak {
 namespace {
@@ -78,7 +78,7 @@ void ShrinkAttrs(Shrinker& shrinker) {
   VisitAttrs(modes, [&](Attr, auto member) {
     Attempt(shrinker, [&](Attrs& attrs) { attrs.*member = Attrs{}.*member; });
   });
-  // One fault often spoils several reductions, or both wider index forms.
+  // One fault often breaks several reductions, or both wider index forms.
   for (const Reduction simpler : {Reduction::kAdd, Reduction::kMul, Reduction::kMax}) {
     Attempt(shrinker, [&](Attrs& attrs) { attrs.reduction = std::min(attrs.reduction, simpler); },
             {Trait::kAdd, Trait::kMul, Trait::kMax});

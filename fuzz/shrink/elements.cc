@@ -7,7 +7,7 @@
 #include <unordered_set>
 
 #include "fuzz/shrink/layout.h"
-#include "reference/order.h"
+#include "reference/semantics/order.h"
 
 namespace tiebreak {
 namespace {
@@ -45,7 +45,7 @@ std::vector<size_t> OperandsIn(const Case& c, Role role) {
   return operands;
 }
 
-double Intricacy(Scalar value) {
+double Complexity(Scalar value) {
   const Traits traits = TraitsOf(value);
   if (traits.Has(Trait::kNaN)) return traits.Has(Trait::kNaNBits) ? 9000 : 8000;
   if (traits.Has(Trait::kNegativeZero)) return 7000;
@@ -126,7 +126,7 @@ void FillByHalves(Shrinker& shrinker, size_t operand, Scalar filler) {
   const int64_t size = shrinker.best().inputs[operand].size();
   // Enough to single out a few elements, and no more where nearly all of them matter.
   int64_t tries = int64_t{shrinker.large() ? 2 : 8} * BitWidth(size);
-  const double plain = Intricacy(filler);
+  const double plain = Complexity(filler);
   std::deque<std::pair<int64_t, int64_t>> ranges{{0, size}};
   for (; !ranges.empty() && tries > 0 && !shrinker.stopped(); ranges.pop_front()) {
     const auto [first, last] = ranges.front();
@@ -134,7 +134,7 @@ void FillByHalves(Shrinker& shrinker, size_t operand, Scalar filler) {
     const Tensor flat = input.RowMajorCopy().Reshaped({size});
     const Tensor part = flat.Slice({first}, {last - first});
     double gain = 0;
-    for (const Scalar value : part) gain += value == filler ? 0 : Intricacy(value) - plain;
+    for (const Scalar value : part) gain += value == filler ? 0 : Complexity(value) - plain;
     if (gain <= 0) continue;
     part.FillFootprint(filler);
     --tries;
@@ -150,7 +150,7 @@ void SimplifyEach(Shrinker& shrinker, size_t operand,
   for (int64_t i = 0; size <= kMostElementsTriedSingly && i < size; ++i) {
     const Scalar value = shrinker.best().inputs[operand].Flat(i);
     for (const Scalar candidate : simpler(value)) {
-      if (Intricacy(candidate) >= Intricacy(value)) continue;
+      if (Complexity(candidate) >= Complexity(value)) continue;
       const Tensor values = shrinker.best().inputs[operand].RowMajorCopy();
       values.SetFlat(i, candidate);
       if (TryOperand(shrinker, operand, values)) break;

@@ -14,7 +14,7 @@ namespace tiebreak {
 std::vector<size_t> OperandsIn(const Case& c, Role role);
 
 // How hard a value is to read; 0 for zero. A step must lower the sum of this.
-double Intricacy(Scalar value);
+double Complexity(Scalar value);
 
 // The different values of the data operands in ascending order, NaNs last. Nothing if very many.
 std::optional<std::vector<Scalar>> DistinctValues(const Case& c);

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "fuzz/cause.h"
+#include "fuzz/shrink/cuts.h"
 #include "fuzz/shrink/shrinker.h"
-#include "fuzz/shrink/surgery.h"
-#include "reference/subspans.h"
+#include "fuzz/triage/cause.h"
+#include "reference/semantics/subspans.h"
 
 namespace tiebreak {
 namespace {

@@ -4,7 +4,7 @@ namespace tiebreak {
 
 bool Shrinker::Try(const Case& candidate, Traits may_gain) {
   if (stopped()) return false;
-  const std::optional<Traits> traits = probe_(candidate);
+  const std::optional<Traits> traits = fails_(candidate);
   if (!traits || !(traits_ | may_gain).HasAll(*traits)) return false;
   best_ = candidate;
   traits_ = *traits;

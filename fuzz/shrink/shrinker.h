@@ -9,20 +9,20 @@
 #include <string>
 
 #include "core/case.h"
-#include "reference/traits.h"
+#include "reference/judge/traits.h"
 
 namespace tiebreak {
 
 // The traits of a case, if it fails in the way that is being shrunk.
-using Probe = std::function<std::optional<Traits>(const Case&)>;
+using Predicate = std::function<std::optional<Traits>(const Case&)>;
 
 class Shrinker {
  public:
   // `failing` has `traits`. Once `exhausted` says so, no more steps are tried.
-  Shrinker(Case failing, Traits traits, Probe probe, std::function<bool()> exhausted)
+  Shrinker(Case failing, Traits traits, Predicate fails, std::function<bool()> exhausted)
       : best_(std::move(failing)),
         traits_(traits),
-        probe_(std::move(probe)),
+        fails_(std::move(fails)),
         exhausted_(std::move(exhausted)) {}
 
   // Whether it went on until no step was left.
@@ -45,7 +45,7 @@ class Shrinker {
  private:
   Case best_;
   Traits traits_;
-  Probe probe_;
+  Predicate fails_;
   std::function<bool()> exhausted_;
   int64_t steps_ = 0;
   bool stopped_ = false;

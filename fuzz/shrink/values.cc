@@ -3,16 +3,16 @@
 #include <cmath>
 #include <numeric>
 
-#include "fuzz/recipe/draw.h"
+#include "fuzz/generate/common/draw.h"
 #include "fuzz/shrink/elements.h"
 #include "fuzz/shrink/layout.h"
-#include "reference/order.h"
+#include "reference/semantics/order.h"
 
 namespace tiebreak {
 namespace {
 
 constexpr size_t kMostValuesTriedSingly = 12;
-constexpr int64_t kMostElementsRedealt = 64;
+constexpr int64_t kMostElementsRedrawn = 64;
 
 std::vector<Scalar> SimplerValues(Scalar value) {
   const DType dtype = value.dtype;
@@ -40,7 +40,7 @@ bool TrySubstitution(Shrinker& shrinker, const std::vector<Scalar>& from,
     std::ranges::sort(values, {}, &Scalar::bits);
     values.erase(std::ranges::unique(values).begin(), values.end());
     double sum = 0;
-    for (const Scalar value : values) sum += 1 + Intricacy(value);
+    for (const Scalar value : values) sum += 1 + Complexity(value);
     return sum;
   };
   return total(*to) < total(from) && shrinker.Try(Substituted(shrinker.best(), from, *to));
@@ -94,7 +94,7 @@ void ShrinkAllAtOnce(Shrinker& shrinker) {
        ++i) {
     for (const Scalar simpler : SimplerValues((*values)[i])) {
       std::vector<Scalar> images = *values;
-      if (Intricacy(simpler) >= Intricacy(std::exchange(images[i], simpler))) continue;
+      if (Complexity(simpler) >= Complexity(std::exchange(images[i], simpler))) continue;
       if (!TrySubstitution(shrinker, *values, images)) continue;
       values = DistinctValues(shrinker.best());
       break;
@@ -118,9 +118,9 @@ void RepeatOneRow(Shrinker& shrinker) {
   }
 }
 
-// Some odd values can only go if several elements change at once, so small numbers are dealt anew.
-void Redeal(Shrinker& shrinker) {
-  constexpr int kDeals = 8;
+// Some odd values can only go if several elements change at once, so small numbers are drawn anew.
+void Redraw(Shrinker& shrinker) {
+  constexpr int kDraws = 8;
   const Case c = shrinker.best();
   const std::vector<size_t> operands = OperandsIn(c, Role::kData);
   const auto odd = [&](size_t i) {
@@ -130,17 +130,17 @@ void Redeal(Shrinker& shrinker) {
     return false;
   };
   if (std::ranges::none_of(operands, odd)) return;
-  for (int deal = 0; deal < kDeals; ++deal) {
-    Case dealt = c;
+  for (int draw = 0; draw < kDraws; ++draw) {
+    Case drawn = c;
     for (const size_t i : operands) {
       const Tensor values = c.inputs[i].RowMajorCopy();
       for (int64_t k = 0; k < values.size(); ++k) {
         values.SetFlat(k,
-                       Scalar::FromInt(values.dtype(), static_cast<int64_t>(Hash(deal, i, k) % 4)));
+                       Scalar::FromInt(values.dtype(), static_cast<int64_t>(Hash(draw, i, k) % 4)));
       }
-      dealt.inputs[i] = InLayoutOf(c.inputs[i], values);
+      drawn.inputs[i] = InLayoutOf(c.inputs[i], values);
     }
-    if (shrinker.Try(dealt)) return;
+    if (shrinker.Try(drawn)) return;
   }
 }
 
@@ -205,10 +205,10 @@ void ShrinkValues(Shrinker& shrinker) {
     if (input.size() == 0) continue;
     const Scalar common = CommonValue(input);
     FillByHalves(shrinker, operand,
-                 input.size() > 64 && Intricacy(common) < 4 ? common : Scalar{input.dtype(), 0});
+                 input.size() > 64 && Complexity(common) < 4 ? common : Scalar{input.dtype(), 0});
     SimplifyEach(shrinker, operand, SimplerValues);
   }
-  if (c.ElementTotal() <= kMostElementsRedealt) Redeal(shrinker);
+  if (c.ElementTotal() <= kMostElementsRedrawn) Redraw(shrinker);
   if (shrinker.traits().Has(Trait::kTie) && !shrinker.large()) BreakTies(shrinker);
 }
 

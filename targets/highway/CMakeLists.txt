@@ -1,5 +1,6 @@
 tiebreak_library(highway
-  arithmetic_leaves.cc column_leaves.cc index_leaves.cc row_leaves.cc leaves.cc
+  arithmetic_microkernels.cc column_microkernels.cc index_microkernels.cc row_microkernels.cc
+  microkernels.cc
   grid.cc locator.cc pool_geometry.cc reader.cc search.cc shared_search.cc updater.cc
   gather.cc kernels.cc loss.cc offsets.cc pool.cc reduce.cc scatter.cc
   USES tiebreak_core hwy::hwy)
@@ -18,14 +19,14 @@ endif()
 
 if(TIEBREAK_PARTS MATCHES "all|kernels")
   find_package(Threads REQUIRED)
-  tiebreak_library(kernels public_kernels.cc team.cc
+  tiebreak_library(kernels public_kernels.cc thread_pool.cc
                    USES tiebreak_highway hwy::hwy_contrib Threads::Threads)
   target_compile_features(tiebreak_kernels PUBLIC cxx_std_20)
   set_target_properties(tiebreak_kernels PROPERTIES EXPORT_NAME kernels)
   add_library(tiebreak::kernels ALIAS tiebreak_kernels)
 endif()
 if(NOT TIEBREAK_PARTS STREQUAL "kernels")
-  tiebreak_library(highway_panel panel.cc USES tiebreak_highway tiebreak_targets)
+  tiebreak_library(highway_targets targets.cc USES tiebreak_highway tiebreak_targets)
 endif()
 if(TIEBREAK_PARTS STREQUAL "all")
   tiebreak_library(threaded_highway threaded_target.cc USES tiebreak_kernels tiebreak_targets)

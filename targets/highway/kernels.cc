@@ -4,7 +4,7 @@
 
 namespace tiebreak::highway {
 
-Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate, const Team* team) {
+Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool) {
   const OpInfo& info = Info(c.op);
   Require(c.inputs.size() == info.operands.size(), "wrong number of inputs");
   Require(info.types.Has(c.x().dtype()), c.op, " does not take ", c.x().dtype());
@@ -18,7 +18,7 @@ Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate, const Te
   Require((info.operands[0].role != Role::kData || c.x().rank() <= kMaxRank) &&
               (!c.attrs.shape || c.attrs.shape->size() <= kMaxRank),
           "the rank is above ", kMaxRank);
-  if (info.family == Family::kReduce) return Reduce(isa, c, allocate, team);
+  if (info.family == Family::kReduce) return Reduce(isa, c, allocate, pool);
   // In the order of `Family`.
   static constexpr std::array kDrivers{Gather, ConvertOffsets, Scatter, Pool, Loss};
   return kDrivers[static_cast<size_t>(info.family) - 1](isa, c, allocate);

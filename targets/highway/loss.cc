@@ -9,9 +9,9 @@ namespace tiebreak::highway {
 namespace {
 
 // Carries a tile of values between a tensor's type and the type of the arithmetic.
-class Workbench {
+class Buffers {
  public:
-  Workbench(const Isa& isa, DType stored) : leaves_(isa.arithmetic), stored_(stored) {}
+  Buffers(const Isa& isa, DType stored) : microkernels_(isa.arithmetic), stored_(stored) {}
 
   DType type() const { return stored_ == DType::kF64 ? DType::kF64 : DType::kF32; }
   std::byte* results() { return results_.bytes(); }
@@ -19,19 +19,19 @@ class Workbench {
   const std::byte* Read(Reader& reader, int64_t count) {
     const std::byte* const elements = reader.Next(count, raw_.bytes());
     if (stored_ == type()) return elements;
-    leaves_.promote(stored_, elements, count, promoted_.data());
+    microkernels_.promote(stored_, elements, count, promoted_.data());
     return promoted_.bytes();
   }
 
   // The first `count` results in the tensor's type.
   const std::byte* Rounded(int64_t count) {
     if (stored_ == type()) return results();
-    leaves_.demote(stored_, reinterpret_cast<const float*>(results()), count, raw_.bytes());
+    microkernels_.demote(stored_, reinterpret_cast<const float*>(results()), count, raw_.bytes());
     return raw_.bytes();
   }
 
  private:
-  const ArithmeticLeaves& leaves_;
+  const ArithmeticMicrokernels& microkernels_;
   DType stored_;
   Tile raw_;
   TileOf<float> promoted_;
@@ -43,14 +43,14 @@ Tensor SigmoidLoss(const Isa& isa, const Case& c, const Allocate& allocate) {
   Require(c.inputs[1].shape() == x.shape(), "condition must have the shape of x");
   const Tensor result = allocate(x.dtype(), x.shape());
   const int size = SizeOf(x.dtype());
-  Workbench bench(isa, x.dtype());
+  Buffers buffers(isa, x.dtype());
   Reader logits(isa, x);
   Reader conditions(isa, c.inputs[1]);
   TileOf<std::byte> spare;
   ForEachPart(x.size(), kTile, [&](int64_t first, int64_t count) {
-    isa.arithmetic.sigmoid_loss(bench.type(), bench.Read(logits, count),
-                                conditions.Next(count, spare.data()), count, bench.results());
-    std::copy_n(bench.Rounded(count), count * size, result.origin() + first * size);
+    isa.arithmetic.sigmoid_loss(buffers.type(), buffers.Read(logits, count),
+                                conditions.Next(count, spare.data()), count, buffers.results());
+    std::copy_n(buffers.Rounded(count), count * size, result.origin() + first * size);
   });
   return result;
 }
@@ -76,7 +76,7 @@ class SoftmaxLoss {
       : isa_(isa),
         gradient_(gradient),
         classes_(Grid::Of(x).Axes(reduced).size()),
-        bench_(isa, x.dtype()),
+        buffers_(isa, x.dtype()),
         first_pass_(isa, x, BySubspan(Grid::Of(x), reduced)),
         second_pass_(first_pass_),
         places_(gradient ? BySubspan(Grid::Of(result), reduced) : Grid::Of(result)),
@@ -93,11 +93,11 @@ class SoftmaxLoss {
 
  private:
   void Subspan(int64_t label) {
-    const DType type = bench_.type();
+    const DType type = buffers_.type();
     SoftmaxTotals totals{-HUGE_VAL, 0};
     double chosen = 0;
     ForEachPart(classes_, kTile, [&](int64_t first, int64_t count) {
-      const std::byte* const logits = bench_.Read(first_pass_, count);
+      const std::byte* const logits = buffers_.Read(first_pass_, count);
       totals = Merged(isa_.arithmetic.softmax_totals(type, logits, count), totals);
       if (label >= first && label < first + count) {
         chosen = Scalar::Load(type, logits + (label - first) * SizeOf(type)).ToDouble();
@@ -106,17 +106,17 @@ class SoftmaxLoss {
     if (totals.sum == 0) totals.sum = std::nan("");
     if (gradient_) return Gradient(label, totals);
     Scalar::FromDouble(type, std::log(totals.sum) - (chosen - totals.largest))
-        .Store(bench_.results());
+        .Store(buffers_.results());
     Write(1);
   }
 
   void Gradient(int64_t label, SoftmaxTotals totals) {
-    const DType type = bench_.type();
+    const DType type = buffers_.type();
     ForEachPart(classes_, kTile, [&](int64_t first, int64_t count) {
-      isa_.arithmetic.softmax(type, bench_.Read(second_pass_, count), count, totals,
-                              bench_.results());
+      isa_.arithmetic.softmax(type, buffers_.Read(second_pass_, count), count, totals,
+                              buffers_.results());
       if (label >= first && label < first + count) {
-        std::byte* const p = bench_.results() + (label - first) * SizeOf(type);
+        std::byte* const p = buffers_.results() + (label - first) * SizeOf(type);
         Scalar::FromDouble(type, Scalar::Load(type, p).ToDouble() - 1).Store(p);
       }
       Write(count);
@@ -126,13 +126,13 @@ class SoftmaxLoss {
   void Write(int64_t count) {
     Tile offsets;
     places_.Fill(offsets.data(), count);
-    writer_.ApplyAt(offsets.data(), bench_.Rounded(count), count);
+    writer_.ApplyAt(offsets.data(), buffers_.Rounded(count), count);
   }
 
   const Isa& isa_;
   bool gradient_;
   int64_t classes_;
-  Workbench bench_;
+  Buffers buffers_;
   Reader first_pass_;
   Reader second_pass_;
   Walk places_;

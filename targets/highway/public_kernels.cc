@@ -7,7 +7,7 @@
 namespace tiebreak::kernels {
 
 struct Threads::State {
-  highway::Team team;
+  highway::ThreadPool pool;
 };
 
 namespace {
@@ -62,7 +62,7 @@ void Run(Op op, const View& x, std::span<const int64_t> axes, std::span<std::byt
       return Tensor(dtype, shape, RowMajorStrides(shape), result.data());
     };
     highway::Reduce(highway::RunnableIsas().front(), c, allocate,
-                    options.threads != nullptr ? &options.threads->state().team : nullptr);
+                    options.threads != nullptr ? &options.threads->state().pool : nullptr);
   });
 }
 
@@ -70,7 +70,7 @@ void Run(Op op, const View& x, std::span<const int64_t> axes, std::span<std::byt
 
 Threads::Threads(int count)
     : state_(ReportingBadInput(
-          [&] { return std::make_unique<State>(State{highway::MakeTeam(count)}); })) {}
+          [&] { return std::make_unique<State>(State{highway::MakeThreadPool(count)}); })) {}
 Threads::~Threads() = default;
 
 void Argmax(const View& x, std::span<const int64_t> axes, std::span<int64_t> result,

@@ -1,11 +1,11 @@
-// Reading strided elements in row-major order, as contiguous pieces that the leaves can take.
+// Reading strided elements in row-major order, as contiguous pieces that the microkernels can take.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "targets/highway/grid.h"
-#include "targets/highway/leaves.h"
+#include "targets/highway/microkernels.h"
 
 namespace tiebreak::highway {
 

@@ -60,7 +60,7 @@ class IndexWriter {
 
 }  // namespace
 
-Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const Team* team) {
+Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool) {
   const Tensor& x = c.x();
   const Attrs& attrs = c.attrs;
   const Direction direction = DirectionOf(c.op);
@@ -76,7 +76,7 @@ Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const Tea
   if (Info(c.op).result == Role::kData) {
     Tensor result = allocate(x.dtype(), shape);
     if (x.size() > 0) {
-      ShareSearch(team, isa, x, reduced, direction, Tie::kFirst, {.values = result.origin()});
+      ShareSearch(pool, isa, x, reduced, direction, Tie::kFirst, {.values = result.origin()});
     } else {
       result.FillFootprint(direction == Direction::kMax ? Scalar::Lowest(x.dtype())
                                                         : Scalar::Highest(x.dtype()));
@@ -95,7 +95,7 @@ Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const Tea
   } else {
     answers.take = IndexWriter(isa, c, reduced, result);
   }
-  ShareSearch(team, isa, x, reduced, direction, attrs.tie, answers);
+  ShareSearch(pool, isa, x, reduced, direction, attrs.tie, answers);
   return result;
 }
 

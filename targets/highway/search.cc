@@ -46,7 +46,7 @@ class Odometer {
     return std::ranges::any_of(axes(), [](const Axis& axis) { return axis.stride == 1; });
   }
 
-  // Removes the axis that a leaf is to cover: a contiguous one, or else the longest.
+  // Removes the axis that a microkernel is to cover: a contiguous one, or else the longest.
   Axis Extract() {
     if (count_ == 0) return {};
     const auto best = std::ranges::max_element(
@@ -103,9 +103,9 @@ class Searcher {
     run_ = inner_.Extract();
     batch_ = outer_.Extract();
     if (by_columns_)
-      leaves_ = &isa.columns;
+      microkernels_ = &isa.columns;
     else if (run_.stride == 1 || run_.extent == 1)
-      leaves_ = &isa.rows;
+      microkernels_ = &isa.rows;
     // On a reversed run, the first in the tensor is the last in memory.
     run_tie_ = (tie == Tie::kFirst) == (run_.weight > 0) ? Tie::kFirst : Tie::kLast;
   }
@@ -126,9 +126,9 @@ class Searcher {
     if (in_place && answers_.locals != nullptr && run_.weight == 1) {
       return SearchRuns(offset + inner_.offset(), count, answers_.locals + first);
     }
-    if (in_place && answers_.values != nullptr && leaves_ != nullptr) {
-      return leaves_->values(Request(offset + inner_.offset(), count),
-                             answers_.values + first * size_);
+    if (in_place && answers_.values != nullptr && microkernels_ != nullptr) {
+      return microkernels_->values(Request(offset + inner_.offset(), count),
+                                   answers_.values + first * size_);
     }
     Tile locals;
     Tile places;  // The winners' offsets in memory.
@@ -170,7 +170,7 @@ class Searcher {
 
   // The winning step along each of `count` runs.
   void SearchRuns(int64_t offset, int64_t count, int64_t* steps) const {
-    if (leaves_ != nullptr) return leaves_->winners(Request(offset, count), steps);
+    if (microkernels_ != nullptr) return microkernels_->winners(Request(offset, count), steps);
     for (int64_t i = 0; i < count; ++i) steps[i] = SearchSparseRun(offset + i * batch_.stride);
   }
 
@@ -215,7 +215,7 @@ class Searcher {
   Axis batch_;
   Tie run_tie_;
   bool by_columns_;
-  const SearchLeaves* leaves_ = nullptr;  // Null if no axis is contiguous.
+  const SearchMicrokernels* microkernels_ = nullptr;  // Null if no axis is contiguous.
 };
 
 }  // namespace

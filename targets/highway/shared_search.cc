@@ -46,13 +46,13 @@ class Cuts {
 
 }  // namespace
 
-void ShareSearch(const Team* team, const Isa& isa, const Tensor& x, AxisMask reduced,
+void ShareSearch(const ThreadPool* pool, const Isa& isa, const Tensor& x, AxisMask reduced,
                  Direction direction, Tie tie, const Answers& answers) {
   const int size = SizeOf(x.dtype());
   const int64_t wanted =
-      team == nullptr
+      pool == nullptr
           ? 1
-          : std::min({team->most_parts, x.size(), x.size() * size / team->least_part_bytes});
+          : std::min({pool->most_parts, x.size(), x.size() * size / pool->least_part_bytes});
   if (wanted < 2 || answers.take) return FindWinners(isa, x, reduced, direction, tie, answers);
 
   const Grid outer = Grid{x.shape(), x.strides()}.Axes(~reduced);
@@ -60,7 +60,7 @@ void ShareSearch(const Team* team, const Isa& isa, const Tensor& x, AxisMask red
   const int64_t subspans = outer.size();
   if (subspans > kFewSubspans || inner.size() == 1) {
     const Cuts cuts(x, ~reduced, wanted);
-    return team->run(cuts.count(), [&](int64_t part) {
+    return pool->run(cuts.count(), [&](int64_t part) {
       const int64_t first = cuts.Before(part, subspans);
       FindWinners(isa, cuts.Part(part), reduced, direction, tie,
                   answers.locals != nullptr ? Answers{.locals = answers.locals + first}
@@ -70,7 +70,7 @@ void ShareSearch(const Team* team, const Isa& isa, const Tensor& x, AxisMask red
 
   const Cuts cuts(x, reduced, wanted);
   std::vector<int64_t> winners(static_cast<size_t>(cuts.count() * subspans));
-  team->run(cuts.count(), [&](int64_t part) {
+  pool->run(cuts.count(), [&](int64_t part) {
     FindWinners(isa, cuts.Part(part), reduced, direction, tie,
                 {.locals = &winners[part * subspans]});
   });

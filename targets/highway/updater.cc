@@ -35,19 +35,19 @@ Updater::Updater(const Isa& isa, DType dtype, Reduction reduction, std::byte* re
 
 void Updater::ApplyRun(int64_t offset, const std::byte* updates, int64_t count) const {
   std::byte* const elements = result_ + offset * SizeOf(dtype_);
-  const ArithmeticLeaves& leaves = isa_.arithmetic;
+  const ArithmeticMicrokernels& microkernels = isa_.arithmetic;
   if (reduction_ == Reduction::kNone) {
     std::memcpy(elements, updates, count * SizeOf(dtype_));
   } else if (IsHalf(dtype_) && Computes(reduction_)) {
     // f32 has over twice their digits, so rounding twice changes nothing.
     TileOf<float> totals;
     TileOf<float> terms;
-    leaves.promote(dtype_, elements, count, totals.data());
-    leaves.promote(dtype_, updates, count, terms.data());
-    leaves.combine(DType::kF32, reduction_, terms.bytes(), count, totals.bytes());
-    leaves.demote(dtype_, totals.data(), count, elements);
+    microkernels.promote(dtype_, elements, count, totals.data());
+    microkernels.promote(dtype_, updates, count, terms.data());
+    microkernels.combine(DType::kF32, reduction_, terms.bytes(), count, totals.bytes());
+    microkernels.demote(dtype_, totals.data(), count, elements);
   } else {
-    leaves.combine(dtype_, reduction_, updates, count, elements);
+    microkernels.combine(dtype_, reduction_, updates, count, elements);
   }
 }
 

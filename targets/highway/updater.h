@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "targets/highway/leaves.h"
+#include "targets/highway/microkernels.h"
 
 namespace tiebreak::highway {
 

@@ -143,18 +143,18 @@ std::vector<Mutant> Indexing() {
       Misreading("gather-index-extents", kGatherElements, IndexExtents),
       Misreading("gather-second-batch-axis", kGatherNd, BatchStride),
       Misreading("gather-global-as-local", kGatherOffsets, GlobalAsLocal),
-      Spoiling("flip-halves-not-swapped", kFlip, HalvesNotSwapped),
+      Corrupting("flip-halves-not-swapped", kFlip, HalvesNotSwapped),
       Misreading("scatter-negative-axis", kScatterElements, NegativeAxis),
       Misreading("scatter-strides-ignored", kScatterElements, UpdateStridesIgnored),
       Misreading("scatter-lanes-collide", kScatterElements, LanesCollide),
       Misreading("scatter-empty-tuples", kScatterNd, HoistedLoad),
-      Spoiling("scatter-tuple-as-list", kScatterNd, TupleAsList),
+      Corrupting("scatter-tuple-as-list", kScatterNd, TupleAsList),
       Misreading("scatter-mul-overwrites", kScatterElements, MulOverwrites),
       Misreading("scatter-max-drops-nan", kScatterNd, NaNUpdateLoses),
-      Spoiling("ravel-in-32-bits", kRavel, ProductIn32Bits),
+      Corrupting("ravel-in-32-bits", kRavel, ProductIn32Bits),
       Misreading("unravel-through-f64", kUnravel, DividesInDouble),
-      Spoiling("offsets-trailing-axes", kLocalToGlobal, TrailingAxesAssumed),
-      Spoiling("one-hot-bf16-one", kOneHot, WrongOne),
+      Corrupting("offsets-trailing-axes", kLocalToGlobal, TrailingAxesAssumed),
+      Corrupting("one-hot-bf16-one", kOneHot, WrongOne),
   };
 }
 

@@ -98,12 +98,12 @@ std::vector<Mutant> MemoryAndState() {
       OnRows("tail-over-read", kArgmax, kF32, OverRead),
       {"result-short-write", kGather, ShortWrite},
       {"empty-indices-no-copy", kScatterElements, EarlyReturn, true},
-      Spoiling("result-over-write", kFlip, OverWrite),
-      Spoiling("indices-changed", kGatherElements, WrapsInPlace),
+      Corrupting("result-over-write", kFlip, OverWrite),
+      Corrupting("indices-changed", kGatherElements, WrapsInPlace),
       OnRows("aligned-load-crash", kReduceMin, kI16, AlignedLoad),
       OnRows("nan-endless-rescan", kArgmax, kF64, EndlessRescan),
       {"stale-plan", kGather, StalePlan},
-      Spoiling("stale-accumulator", kReduceMax, StaleAccumulator),
+      Corrupting("stale-accumulator", kReduceMax, StaleAccumulator),
   };
 }
 

@@ -1,6 +1,6 @@
 #include "targets/mutants/mutants.h"
 
-#include "targets/kernel_target.h"
+#include "targets/host/kernel_target.h"
 #include "targets/mutants/parts.h"
 
 namespace tiebreak {
@@ -23,7 +23,7 @@ const Mutant& FindMutant(std::string_view name) {
   return AllMutants()[Choose(name, names, "mutant")];
 }
 
-Panel OpenMutants(const std::vector<Mutant>& mutants, Ops correct) {
+TargetGroup OpenMutants(const std::vector<Mutant>& mutants, Ops correct) {
   Abilities abilities{.ops = correct};
   for (const Mutant& mutant : mutants) abilities.ops.Add(mutant.op);
   // Where two are for one operator, the first to go wrong answers.
@@ -41,9 +41,9 @@ Panel OpenMutants(const std::vector<Mutant>& mutants, Ops correct) {
     }
     return right;
   };
-  Panel panel;
-  panel.push_back(MakeKernelTarget("mutant", kernel, abilities));
-  return panel;
+  TargetGroup group;
+  group.push_back(MakeKernelTarget("mutant", kernel, abilities));
+  return group;
 }
 
 }  // namespace tiebreak

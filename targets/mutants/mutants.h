@@ -25,7 +25,7 @@ std::span<const Mutant> AllMutants();
 const Mutant& FindMutant(std::string_view name);
 
 // The mutants' operators, each faulty, among any others in `correct`, which are Highway's.
-Panel OpenMutants(const std::vector<Mutant>& mutants, Ops correct = {});
+TargetGroup OpenMutants(const std::vector<Mutant>& mutants, Ops correct = {});
 
 namespace mutants {
 

@@ -7,8 +7,8 @@
 #include <span>
 
 #include "targets/highway/kernels.h"
+#include "targets/host/rows.h"
 #include "targets/mutants/mutants.h"
-#include "targets/rows.h"
 
 namespace tiebreak::mutants {
 
@@ -63,10 +63,11 @@ inline Mutant Misreading(std::string_view name, Op op, void (*misread)(Case&)) {
 }
 
 // A mistake that can be put as a change to the right result.
-inline Mutant Spoiling(std::string_view name, Op op, void (*spoil)(const Case&, const Tensor&)) {
+inline Mutant Corrupting(std::string_view name, Op op,
+                         void (*corrupt)(const Case&, const Tensor&)) {
   return {name, op, [=](const Case& c, const Allocate& allocate) {
             Tensor result = Correct(c, allocate);
-            spoil(c, result);
+            corrupt(c, result);
             return result;
           }};
 }

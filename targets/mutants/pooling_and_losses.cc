@@ -109,16 +109,16 @@ void PlainSoftplus(const Case& c, const Tensor& result) {
 
 std::vector<Mutant> PoolingAndLosses() {
   return {
-      Spoiling("pool-window-sentinel", kArgmaxPool, WindowSentinel),
-      Spoiling("pool-narrow-rows", kArgmaxPool, NarrowRows),
-      Spoiling("pool-cell-transposed", kArgmaxPool, CellTransposed),
-      Spoiling("pool-clamped-start", kArgmaxPool, ClampedStart),
+      Corrupting("pool-window-sentinel", kArgmaxPool, WindowSentinel),
+      Corrupting("pool-narrow-rows", kArgmaxPool, NarrowRows),
+      Corrupting("pool-cell-transposed", kArgmaxPool, CellTransposed),
+      Corrupting("pool-clamped-start", kArgmaxPool, ClampedStart),
       Misreading("pool-pads-as-pairs", kArgmaxPool, PadsAsPairs),
       Misreading("sample-reflect-repeats-edge", kSample, ReflectRepeatsEdge),
-      Spoiling("desample-overwrites", kDesample, DesampleOverwrites),
-      Spoiling("loss-unshifted", kSoftmaxCrossEntropy, Unshifted),
+      Corrupting("desample-overwrites", kDesample, DesampleOverwrites),
+      Corrupting("loss-unshifted", kSoftmaxCrossEntropy, Unshifted),
       Misreading("gradient-finite-mask", kSoftmaxCrossEntropyGrad, FiniteMask),
-      Spoiling("sigmoid-without-log1p", kSigmoidCrossEntropy, PlainSoftplus),
+      Corrupting("sigmoid-without-log1p", kSigmoidCrossEntropy, PlainSoftplus),
   };
 }
 

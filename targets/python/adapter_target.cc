@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "core/embedded.h"
-#include "core/tensor_json.h"
+#include "core/files/tensor_json.h"
+#include "targets/host/remote_target.h"
 #include "targets/python/interpreter.h"
-#include "targets/remote_target.h"
 
 namespace tiebreak {
 namespace {
@@ -100,14 +100,14 @@ std::vector<std::string> BuiltInAdapters() {
   return names;
 }
 
-Panel OpenAdapter(const AdapterSpec& spec) {
-  Panel panel;
-  for (size_t count = 1; panel.size() < count;) {
-    auto member = std::make_unique<AdapterTarget>(spec, panel.size());
+TargetGroup OpenAdapter(const AdapterSpec& spec) {
+  TargetGroup group;
+  for (size_t count = 1; group.size() < count;) {
+    auto member = std::make_unique<AdapterTarget>(spec, group.size());
     count = member->variant_count();
-    panel.push_back(std::move(member));
+    group.push_back(std::move(member));
   }
-  return panel;
+  return group;
 }
 
 const AdapterSpec* SpecOf(const Target& target) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/json.h"
+#include "core/files/json.h"
 #include "targets/target.h"
 
 namespace tiebreak {
@@ -24,7 +24,7 @@ std::vector<std::string> BuiltInAdapters();
 
 // Starts a worker for each of the adapter's VARIANTS that the options leave open, or else one.
 // Throws InputError if the adapter does not load.
-Panel OpenAdapter(const AdapterSpec& spec);
+TargetGroup OpenAdapter(const AdapterSpec& spec);
 
 // With its variant among the options. Null if the target is no adapter.
 const AdapterSpec* SpecOf(const Target& target);

@@ -12,6 +12,7 @@
 
 #include "core/embedded.h"
 #include "core/operators.h"
+#include "targets/host/output.h"
 
 namespace tiebreak {
 namespace {
@@ -67,7 +68,7 @@ std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_v
 Json FirstMessage(Child& python) {
   RequireInput(python.Await(kStartSeconds), "Python gave no answer in ", kStartSeconds, " s");
   const std::optional<std::string> text = Receive(python.socket());
-  if (!text) Throw<InputError>("while loading, ", python.Autopsy().message);
+  if (!text) Throw<InputError>("while loading, ", python.ExitOutcome().message);
   Relay(python.TakeOutput());
   Json message = Json::parse(*text);
   if (message.contains("error")) Throw<InputError>(AsText(message["error"]));

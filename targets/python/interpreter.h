@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/json.h"
-#include "targets/process.h"
+#include "core/files/json.h"
+#include "targets/host/child.h"
 
 namespace tiebreak {
 

@@ -1,4 +1,4 @@
-"""Writes reproducers that need Python; cli/export_command.cc is the other side."""
+"""Writes reproducers that need Python; cli/commands/export.cc is the other side."""
 
 from __future__ import annotations
 

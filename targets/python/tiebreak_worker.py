@@ -1,4 +1,4 @@
-"""Serves one adapter over a socket; targets/remote_target.h gives the protocol.
+"""Serves one adapter over a socket; targets/host/remote_target.h gives the protocol.
 
 This runs under the user's interpreter, so it keeps to Python 3.8 and NumPy.
 """

@@ -1,0 +1,85 @@
+#include <cstdio>
+
+#include "cli/commands/commands.h"
+#include "cli/export/reproducer.h"
+#include "cli/inputs.h"
+#include "cli/terminal.h"
+#include "fuzz/trial.h"
+
+namespace tiebreak {
+namespace {
+
+Reproducer UnderStrict(const Scenario& scenario) {
+  Reproducer reproducer{scenario.before, Judge(scenario.call, StrictProfile()).strict_answer(),
+                        scenario.why};
+  reproducer.calls.push_back(scenario.call);
+  return reproducer;
+}
+
+// The first member that fails. If none does, the reproducer comes to expect the last one's answer,
+// which may be a legal one other than that under `strict`.
+const Target& MemberToShow(const LoadedTarget& loaded, const Scenario& scenario,
+                           Reproducer& reproducer) {
+  Verdict verdict;
+  for (const auto& member : loaded.group) {
+    verdict = Replay(scenario, *member, loaded.profile);
+    RequireInput(verdict.compared(), loaded.name,
+                 " cannot run the case: ", verdict.outcome.message);
+    if (!verdict.failed()) continue;
+    RequireInput(verdict.fault.kind != Kind::kLaw,
+                 "the case breaks a law, which no single call shows; use `tiebreak replay`");
+    reproducer.why =
+        Cat(member->name(), " ", member->abilities().version, ": ", verdict.fault.detail);
+    reproducer.expected = Judge(scenario.call, loaded.profile).ModelAnswer();
+    if (verdict.fault.kind == Kind::kAccepted) reproducer.expected.reset();
+    return *member;
+  }
+  Complain(Cat("the case passes on ", loaded.name, ", and so will the reproducer"));
+  reproducer.expected.reset();
+  if (verdict.outcome.answered()) reproducer.expected = verdict.outcome.result;
+  return *loaded.group.back();
+}
+
+std::string SourceFor(const std::string& form, const std::string& name, const Target& member,
+                      const Reproducer& reproducer) {
+  if (form == "python") {
+    const AdapterSpec* const adapter = SpecOf(member);
+    RequireInput(adapter != nullptr, name, " is not a Python target; try --as cpp");
+    return PythonSource(reproducer, *adapter);
+  }
+  if (name.ends_with(".so")) return CppSource(reproducer, name, "");
+  RequireInput(member.name().starts_with("highway:") && name != "highway:threads",
+               "a C++ reproducer needs a plug-in or highway as its --target");
+  const Path prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  return CppSource(reproducer, prefix / "lib/tiebreak/highway.so",
+                   member.name().substr(member.name().find(':') + 1));
+}
+
+}  // namespace
+
+int ExportCommand(const TargetFlags& target, const Path& path, const std::string& form,
+                  const Path& destination) {
+  std::string name = target.targets.front();
+  if (form == "python" && name == "highway") name = "numpy";
+  const LoadedTarget loaded = LoadTarget(name, target);
+  Scenario scenario = ReadOneInput(path, Scope(loaded.abilities(), loaded.profile));
+  Reproducer reproducer = UnderStrict(scenario);
+  if (form == "onnx") {
+    const Path folder = destination.empty() ? path.stem() : destination;
+    RequireInput(!std::filesystem::exists(folder) || std::filesystem::is_empty(folder),
+                 folder.string(), ": it exists already");
+    WriteOnnxFolder(reproducer, target.python, folder);
+    Print(Printable(Cat("Wrote ", folder.string(), ".")));
+    return 0;
+  }
+  const Target& member = MemberToShow(loaded, scenario, reproducer);
+  const std::string source = SourceFor(form, name, member, reproducer);
+  if (destination.empty()) {
+    std::fputs(source.c_str(), stdout);
+  } else {
+    WriteFile(destination, source);
+  }
+  return 0;
+}
+
+}  // namespace tiebreak

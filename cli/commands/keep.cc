@@ -1,0 +1,24 @@
+#include "cli/commands/commands.h"
+#include "cli/inputs.h"
+#include "cli/terminal.h"
+#include "core/files/case_file.h"
+#include "reference/judge/judge.h"
+
+namespace tiebreak {
+
+int KeepCommand(const TargetFlags& target, const Path& path, const Path& destination,
+                const std::string& why) {
+  RequireInput(destination.extension() == ".json", destination.string(),
+               ": a case file's name ends in .json");
+  RequireInput(!std::filesystem::exists(destination), destination.string(), ": it exists already");
+  const LoadedTarget loaded = LoadTarget(target.targets.front(), target);
+  Scenario scenario = ReadOneInput(path, Scope(loaded.abilities(), loaded.profile));
+  scenario.why = why;
+  scenario.expected = Judge(scenario.call, StrictProfile()).strict_answer();
+  scenario.expects_error = !scenario.expected;
+  WriteCaseFile(destination, scenario);
+  Print(Printable(Cat("Wrote ", destination.string(), ".")));
+  return 0;
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,36 @@
+// A target opened for testing, with the profile that it is held to.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reference/profile.h"
+#include "targets/target.h"
+
+namespace tiebreak {
+
+// The flags that choose what is tested.
+struct TargetFlags {
+  std::vector<std::string> targets{"highway"};
+  std::string profile;  // Empty for the target's own.
+  std::string python;
+  std::vector<std::string> options;  // KEY=VALUE.
+  double timeout = 0;                // 0 to choose by target.
+};
+
+struct LoadedTarget {
+  std::string name;
+  TargetFactory open;
+  TargetGroup group;  // Isolated.
+  Profile profile;
+  double timeout = 0;
+  std::vector<std::string> flags;  // Those that open it again.
+
+  const Abilities& abilities() const { return group.front()->abilities(); }
+};
+
+// Throws InputError, with the choices, for a name that is no target.
+LoadedTarget LoadTarget(const std::string& name, const TargetFlags& flags);
+
+}  // namespace tiebreak

@@ -1,0 +1,121 @@
+#include "cli/report/describe.h"
+
+#include <algorithm>
+
+#include "cli/terminal.h"
+#include "core/files/attrs_json.h"
+
+namespace tiebreak {
+namespace {
+
+constexpr int64_t kMostListed = 24;
+constexpr size_t kMostExceptions = 6;
+constexpr int64_t kMostCells = 12;
+
+std::string DescribeValues(const Tensor& tensor) {
+  std::vector<std::string> parts;
+  if (tensor.size() > kMostListed) {
+    const Scalar common = CommonValue(tensor);
+    int64_t position = 0;
+    for (const Scalar value : tensor) {
+      if (value != common) parts.push_back(Cat("[", position, "] = ", value));
+      if (parts.size() > kMostExceptions) break;
+      ++position;
+    }
+    if (parts.size() <= kMostExceptions)
+      return Cat("all ", common, parts.empty() ? "" : " but ", Join(parts));
+    parts.clear();
+  }
+  for (int64_t i = 0; i < std::min(tensor.size(), kMostListed); ++i)
+    parts.push_back(Cat(tensor.Flat(i)));
+  return Cat("[", Join(parts), tensor.size() > kMostListed ? ", ...]" : "]");
+}
+
+std::string DescribeTensor(const Tensor& tensor) {
+  std::string text = Cat(tensor.dtype(), " ", tensor.shape(), " = ", DescribeValues(tensor));
+  if (tensor.strides() != RowMajorStrides(tensor.shape()))
+    text += Cat("; strides ", tensor.strides());
+  if (tensor.placement().at_page_end) return text + "; at the end of a page";
+  const int misalign = tensor.placement().misalign;
+  return misalign == 0 ? text : Cat(text, "; misaligned by ", misalign);
+}
+
+}  // namespace
+
+LabelledLines DescribeCall(const Case& c) {
+  std::string call(Name(c.op));
+  const Json attrs = ToJson(c.attrs, ChangedAttrs(c));
+  for (const auto& [name, value] : attrs.items()) {
+    call += Cat(" ", name, "=", value.is_string() ? AsText(value) : CompactJson(value));
+  }
+  LabelledLines lines{{"call", call}};
+  for (size_t i = 0; i < c.inputs.size(); ++i) {
+    lines.emplace_back(Info(c.op).operands[i].name, DescribeTensor(c.inputs[i]));
+  }
+  return lines;
+}
+
+LabelledLines DescribeCase(const Finding& finding) {
+  const Fault& fault = finding.fault;
+  LabelledLines lines{{fault.broke.empty() ? Cat(fault.kind) : "broke",
+                       Cat(fault.broke, fault.broke.empty() ? "" : ": ", fault.detail)}};
+  const std::vector<Case>& before = finding.scenario.before;
+  if (before.size() > 2)
+    lines.emplace_back("first", Cat(before.size(), " earlier calls, which the case file lists"));
+  for (size_t i = 0; before.size() <= 2 && i < before.size(); ++i) {
+    LabelledLines earlier = DescribeCall(before[i]);
+    earlier.front().first = "first";
+    lines.insert(lines.end(), earlier.begin(), earlier.end());
+  }
+  const LabelledLines call = DescribeCall(finding.scenario.call);
+  lines.insert(lines.end(), call.begin(), call.end());
+  return lines;
+}
+
+LabelledLines DescribeReach(const Finding& finding) {
+  LabelledLines lines;
+  if (!finding.threshold.empty()) lines.emplace_back("size", finding.threshold);
+  if (finding.failed_replays < finding.replays) {
+    lines.emplace_back("sometimes", Cat("it failed again in ", finding.failed_replays, " of ",
+                                        finding.replays, " replays"));
+  }
+  if (finding.failing.size() + finding.agreeing.size() > 1) {
+    lines.emplace_back("wrong on", Join(finding.failing));
+    lines.emplace_back("right on", finding.agreeing.empty() ? "none" : Join(finding.agreeing));
+  }
+  return lines;
+}
+
+std::string DescribeCount(const Finding& finding) {
+  if (finding.count <= 1) return "";
+  return Cat(Grouped(finding.count), " times in ", DescribeTypes(finding.types));
+}
+
+std::string DescribeTypes(DTypes types) {
+  if (types == kAllTypes) return "all types";
+  if (types == kIntegerTypes) return "all integers";
+  if (types == kFloatTypes) return "all floats";
+  return types.size() >= kDTypeCount - 4 ? Cat("all but ", Join(kAllTypes - types, " "))
+                                         : Join(types, " ");
+}
+
+Comparison CompareResults(const Finding& finding) {
+  const std::optional<Tensor>& expected = finding.expected;
+  const std::optional<Tensor> actual =
+      finding.actual.answered() ? std::optional(finding.actual.result) : std::nullopt;
+  Comparison comparison{expected ? Cat(expected->dtype(), " ", expected->shape()) : "an error",
+                        actual ? Cat(actual->dtype(), " ", actual->shape()) : "no result"};
+  const int64_t size = std::max(expected ? expected->size() : 0, actual ? actual->size() : 0);
+  const int64_t first =
+      std::max<int64_t>(std::min(finding.fault.position - 2, size - kMostCells), 0);
+  for (int64_t i = first; i < std::min(size, first + kMostCells); ++i) {
+    const auto at = [&](const std::optional<Tensor>& tensor) {
+      return tensor && i < tensor->size() ? Cat(tensor->Flat(i)) : "";
+    };
+    comparison.cells.push_back(
+        {i, at(expected), at(actual), expected && actual && at(expected) != at(actual)});
+  }
+  return comparison;
+}
+
+}  // namespace tiebreak

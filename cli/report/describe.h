@@ -1,0 +1,38 @@
+// Cases and findings in words, for every kind of report. Nothing here is escaped.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "fuzz/triage/finding.h"
+
+namespace tiebreak {
+
+using LabelledLines = std::vector<std::pair<std::string, std::string>>;
+
+// The operator with its attributes, then each operand.
+LabelledLines DescribeCall(const Case& c);
+// What was broken, any earlier calls, and the case.
+LabelledLines DescribeCase(const Finding& finding);
+// The size that it needs, how reliably it fails, and on which members.
+LabelledLines DescribeReach(const Finding& finding);
+// Such as "12 times in f32, i32".
+std::string DescribeCount(const Finding& finding);
+std::string DescribeTypes(DTypes types);
+
+// A stretch of the expected and the actual result, around the first illegal element.
+struct Comparison {
+  struct Cell {
+    int64_t position;
+    std::string expected;
+    std::string actual;
+    bool differs;
+  };
+  std::string expected;  // Type and shape, or why there is no result.
+  std::string actual;
+  std::vector<Cell> cells;
+};
+Comparison CompareResults(const Finding& finding);
+
+}  // namespace tiebreak

@@ -1,0 +1,87 @@
+// The report for programs; docs/findings.md lists the fields.
+#include "core/files/json.h"
+#include "cli/report/report.h"
+
+namespace tiebreak {
+namespace {
+
+template <class E, size_t kSize>
+Json Counts(const std::array<int64_t, kSize>& counts) {
+  Json json = Json::object();
+  for (const E key : EnumSet<E>::All()) {
+    if (counts[static_cast<size_t>(key)] > 0) json[Name(key)] = counts[static_cast<size_t>(key)];
+  }
+  return json;
+}
+
+Json FindingJson(const Run& run, const Finding& finding) {
+  Json types = Json::array();
+  for (const DType dtype : finding.types) types.push_back(Name(dtype));
+  return {{"op", Name(finding.cause.op)},
+          {"kind", Name(finding.cause.kind)},
+          {"signature", finding.cause.Signature()},
+          {"case", std::filesystem::absolute(finding.file).string()},
+          {"target", run.target},
+          {"broke", finding.fault.broke},
+          {"detail", finding.fault.detail},
+          {"count", finding.count},
+          {"types", types},
+          {"threshold", finding.threshold},
+          {"minimal", finding.minimal},
+          {"flaky", finding.failed_replays < finding.replays},
+          {"failing", finding.failing},
+          {"agreeing", finding.agreeing},
+          {"replay", run.ReplayCommand(finding)}};
+}
+
+Json RunJson(const Run& run) {
+  const Tally& tally = run.results.tally;
+  Json operators = Json::object();
+  for (const Op op : run.wanted) {
+    operators[Name(op)] = {{"implemented", run.abilities.ops.Has(op)},
+                           {"compared", Counts<DType>(tally[op].compared)},
+                           {"unsupported", Counts<DType>(tally[op].unsupported)},
+                           {"undefined", tally[op].undefined},
+                           {"avoided", tally[op].avoided},
+                           {"legal_differences", Counts<Rule>(tally[op].legal_differences)},
+                           {"largest_rank", tally[op].largest_rank},
+                           {"longest_axis", tally[op].longest_axis}};
+  }
+  return {{"name", run.target},
+          {"version", run.abilities.version},
+          {"profile", run.profile},
+          {"members", run.members},
+          {"seed", run.seed ? Json(*run.seed) : Json()},
+          {"cases", tally.cases},
+          {"swept", tally.swept},
+          {"law_checks", tally.law_checks},
+          {"seconds", run.results.seconds},
+          {"interrupted", run.results.interrupted},
+          {"stale", run.stale},
+          {"operators", operators}};
+}
+
+}  // namespace
+
+std::string JsonReport(const Report& report) {
+  int64_t cases = 0;
+  double seconds = 0;
+  Json findings = Json::array();
+  Json known = Json::array();
+  Json targets = Json::array();
+  for (const Run& run : report.runs) {
+    cases += run.results.tally.cases;
+    seconds += run.results.seconds;
+    targets.push_back(RunJson(run));
+    for (const Finding& finding : run.results.findings)
+      (finding.known ? known : findings).push_back(FindingJson(run, finding));
+  }
+  return FormatJson({{"cases", cases},
+                     {"seconds", seconds},
+                     {"findings", findings},
+                     {"known", known},
+                     {"errors", report.errors},
+                     {"targets", targets}});
+}
+
+}  // namespace tiebreak

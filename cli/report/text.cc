@@ -1,0 +1,151 @@
+// The report on the terminal.
+#include <algorithm>
+
+#include "cli/report/describe.h"
+#include "cli/report/report.h"
+#include "cli/terminal.h"
+
+namespace tiebreak {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+std::string Line(const std::string& label, std::string_view text) {
+  constexpr size_t kLabelWidth = 10;
+  return Cat("\n  ", label, std::string(kLabelWidth - std::min(label.size(), kLabelWidth - 1), ' '),
+             Printable(text));
+}
+
+std::string Lines(const LabelledLines& lines) {
+  std::string text;
+  for (const auto& [label, line] : lines) text += Line(label, line);
+  return text;
+}
+
+std::string ComparisonText(const Comparison& comparison) {
+  Rows rows{{"  at      ", ""},
+            {"  expected", comparison.expected},
+            {"  actual", comparison.actual},
+            {"", ""}};
+  for (const Comparison::Cell& cell : comparison.cells) {
+    rows[0].push_back(Cat(cell.position));
+    rows[1].push_back(cell.expected);
+    rows[2].push_back(cell.actual);
+    rows[3].emplace_back(cell.differs ? "^" : "");
+  }
+  if (comparison.cells.size() < 2 ||
+      std::ranges::none_of(comparison.cells, &Comparison::Cell::differs))
+    rows.pop_back();
+  if (comparison.cells.empty() || comparison.cells.front().position == 0) rows.erase(rows.begin());
+  return "\n" + Table(rows, "ll" + std::string(comparison.cells.size(), 'r'));
+}
+
+std::string Count(int64_t count) { return count == 0 ? "-" : Grouped(count); }
+
+std::string OperatorTable(const Run& run) {
+  Rows rows{{"operator", "compared", "types", "rank", "longest axis", "unsupported", "undefined",
+             "findings"}};
+  for (const Op op : Ops::All()) {
+    const OpTally& tally = run.results.tally[op];
+    if (tally.Compared() + tally.Unsupported() + tally.undefined == 0) continue;
+    DTypes types;
+    // A call with a type that the operator does not take only checks that it is refused.
+    for (const DType dtype : ValueTypes({}, op))
+      types.AddIf(tally.compared[static_cast<size_t>(dtype)] > 0, dtype);
+    const auto findings =
+        std::ranges::count(run.results.findings, op, [](const Finding& f) { return f.cause.op; });
+    const bool vast = tally.longest_axis >= int64_t{1} << 33;
+    rows.push_back(
+        {Cat(op), Count(tally.Compared()), DescribeTypes(types), Cat(tally.largest_rank),
+         vast ? Cat("2^", BitWidth(tally.longest_axis) - 1) : Grouped(tally.longest_axis),
+         Count(tally.Unsupported()), Count(tally.undefined), Count(findings)});
+  }
+  return rows.size() > 1 ? Table(rows, "lrlrrrrr") + "\n" : "";
+}
+
+std::vector<std::string> Notes(const Run& run) {
+  const Tally& tally = run.results.tally;
+  std::vector<std::string> notes;
+  if (run.members.size() > 1) notes.push_back(Cat("Each case ran on: ", Join(run.members), "."));
+  const Ops missing = run.wanted - run.abilities.ops;
+  if (run.seed && !missing.empty())
+    notes.push_back(Cat("The target does not have: ", Join(missing), "."));
+  std::vector<std::string> reasons;
+  std::array<int64_t, kRuleCount> differences{};
+  int64_t avoided = 0;
+  for (const Op op : Ops::All()) {
+    const std::string reason = Printable(tally[op].unsupported_example.data());
+    if (!reason.empty() && std::ranges::count(reasons, reason) == 0) reasons.push_back(reason);
+    std::ranges::transform(tally[op].legal_differences, differences, differences.begin(),
+                           std::plus());
+    avoided += tally[op].avoided;
+  }
+  if (!reasons.empty())
+    notes.push_back(Cat("Unsupported, for example: ", Join(reasons, "; "), "."));
+  std::vector<std::string> open;
+  for (const Rule rule : RuleSet::All()) {
+    const int64_t count = differences[static_cast<size_t>(rule)];
+    if (count > 0) open.push_back(Cat(rule, " (", Grouped(count), ")"));
+  }
+  if (!open.empty())
+    notes.push_back(Cat("Differences from strict that the profile allows: ", Join(open), "."));
+  if (avoided > 0)
+    notes.push_back(
+        Cat(Grouped(avoided),
+            " cases were skipped as too like a crash, hang or memory fault already found."));
+  if (run.results.slow_calls > 0) {
+    notes.push_back(
+        Cat(run.results.slow_calls, " calls ran past the timeout, but ended when tried again."));
+  }
+  if (run.results.abandoned_calls > 0) {
+    notes.emplace_back("A call was still running when time ran out; a longer run would judge it.");
+  }
+  for (const Finding& finding : run.results.findings) {
+    const std::string count = DescribeCount(finding);
+    notes.push_back(Cat(finding.known ? "Known: " : Painted(Colour::kRed, "Found: "),
+                        finding.cause.Signature(), count.empty() ? "" : Cat(", ", count),
+                        finding.known ? "" : Cat(" (", Printable(finding.file.string()), ")")));
+  }
+  for (const std::string& signature : run.stale) {
+    notes.push_back(
+        Painted(Colour::kYellow, Cat("Known, but no longer reproduces: ", Printable(signature))));
+  }
+  return notes;
+}
+
+std::string Plural(int64_t count, std::string_view noun) {
+  return Cat(Grouped(count), " ", noun, count == 1 ? "" : "s");
+}
+
+std::string VerdictText(const Run& run) {
+  const Results& results = run.results;
+  const int64_t found = run.NewFindings();
+  if (results.tally.cases == 0 && found == 0) return Painted(Colour::kRed, "Nothing was compared.");
+  std::string work = Cat(Plural(results.tally.cases, "case"));
+  if (run.seed) {
+    work += Cat(" (", Grouped(results.tally.swept), " swept) and ",
+                Plural(results.tally.law_checks, "law check"), ", ", Fixed(results.seconds, 1),
+                " s, seed ", *run.seed);
+  }
+  const std::string verdict = found > 0                  ? Plural(found, "finding")
+                              : results.findings.empty() ? "No findings"
+                                                         : "No new findings";
+  return Cat(Painted(found > 0 ? Colour::kRed : Colour::kGreen, verdict), " in ", work,
+             results.interrupted ? "; interrupted." : ".");
+}
+
+}  // namespace
+
+std::string FindingText(const Run& run, const Finding& finding) {
+  return Cat(Painted(Colour::kRed, finding.cause.Signature()), Lines(DescribeCase(finding)),
+             ComparisonText(CompareResults(finding)), Lines(DescribeReach(finding)),
+             Line("replay", run.ReplayCommand(finding)));
+}
+
+std::string SummaryText(const Run& run) {
+  std::vector<std::string> lines = Notes(run);
+  lines.push_back(VerdictText(run));
+  return OperatorTable(run) + "\n" + Join(lines, "\n");
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,86 @@
+#include "core/files/case_file.h"
+
+#include "core/files/attrs_json.h"
+#include "core/files/case_json.h"
+#include "core/files/npy.h"
+
+namespace tiebreak {
+namespace {
+
+Case ReadCall(const Json& json, const Path& folder) {
+  Case c;
+  c.op = Parse<Op>(Field(json, "op", AsText), "operator");
+  if (json.contains("attrs")) {
+    c.attrs = Field(json, "attrs", [&](const Json& attrs) { return ReadAttrs(c.op, attrs); });
+  }
+  const size_t operands = Info(c.op).operands.size();
+  Field(json, "inputs", [&](const Json& inputs) {
+    RequireInput(AsList(inputs).size() == operands, c.op, " takes ", operands, ", not ",
+                 inputs.size());
+  });
+  ForEachItem(json, "inputs", [&](const Json& t) { c.inputs.push_back(ReadTensor(t, folder)); });
+  return c;
+}
+
+void ReadExpected(const Json& json, const Path& folder, Scenario& scenario) {
+  scenario.expects_error = json == "error";
+  if (scenario.expects_error) return;
+  RequireInput(json.is_array() && json.size() == 1, R"(expected a list of one tensor, or "error")");
+  scenario.expected = ReadTensor(json[0], folder);
+}
+
+void WriteCall(const Case& c, const Spill& spill, Json& json) {
+  json["op"] = Name(c.op);
+  json["attrs"] = ToJson(c.attrs, ChangedAttrs(c));
+  Json& inputs = json["inputs"] = Json::array();
+  for (const Tensor& input : c.inputs) inputs.push_back(ToJson(input, spill));
+}
+
+}  // namespace
+
+Scenario ReadScenario(const Json& json, const Path& folder) {
+  CheckFormat(json);
+  CheckKeys(json, {"format", "why", "op", "attrs", "inputs", "expected", "before", "law"});
+  Scenario scenario{ReadCall(json, folder)};
+  if (json.contains("why")) scenario.why = Field(json, "why", AsText);
+  if (json.contains("law")) scenario.law = Field(json, "law", AsText);
+  if (json.contains("expected")) {
+    Field(json, "expected", [&](const Json& value) { ReadExpected(value, folder, scenario); });
+  }
+  if (json.contains("before")) {
+    ForEachItem(json, "before", [&](const Json& call) {
+      CheckKeys(call, {"op", "attrs", "inputs"});
+      scenario.before.push_back(ReadCall(call, folder));
+    });
+  }
+  return scenario;
+}
+
+Json ToJson(const Scenario& scenario, const Spill& spill) {
+  Json json{{"format", 1}};
+  if (!scenario.why.empty()) json["why"] = scenario.why;
+  if (!scenario.law.empty()) json["law"] = scenario.law;
+  for (const Case& call : scenario.before) WriteCall(call, spill, json["before"].emplace_back());
+  WriteCall(scenario.call, spill, json);
+  if (scenario.expected) json["expected"] = Json::array({ToJson(*scenario.expected, spill)});
+  if (scenario.expects_error) json["expected"] = "error";
+  return json;
+}
+
+Spill SpillBeside(const Path& path) {
+  return [path, count = 0](const Tensor& tensor) mutable {
+    std::string name = Cat(path.stem().string(), ".", count++, ".npy");
+    WriteFile(path.parent_path() / name, FormatNpy(tensor));
+    return name;
+  };
+}
+
+Scenario ReadCaseFile(const Path& path) {
+  return Within(path.string(), [&] { return ReadScenario(ReadJson(path), path.parent_path()); });
+}
+
+void WriteCaseFile(const Path& path, const Scenario& scenario) {
+  WriteFile(path, FormatJson(ToJson(scenario, SpillBeside(path))));
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,63 @@
+#include "core/files/files.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+namespace tiebreak {
+
+std::string ReadFile(const Path& path, uintmax_t limit) {
+  std::error_code error;
+  const uintmax_t size = std::filesystem::file_size(path, error);
+  RequireInput(!error, "cannot be read: ", error.message());
+  RequireInput(size <= limit, "has ", size, " bytes; the limit is ", limit);
+  std::string contents(size, '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.read(contents.data(), std::ssize(contents));
+  RequireInput(file.good(), "cannot be read: ", std::strerror(errno));
+  return contents;
+}
+
+void WriteFile(const Path& path, std::string_view contents) {
+  std::error_code error;
+  if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
+  RequireInput(!error, path.string(), ": cannot be written: ", error.message());
+  const Path draft = path.parent_path() / Cat(".tiebreak-", getpid(), ".part");
+  std::ofstream file(draft, std::ios::binary);
+  file << contents;
+  file.close();
+  if (file) {
+    std::filesystem::rename(draft, path, error);
+  } else {
+    error.assign(errno, std::generic_category());
+  }
+  if (error) {
+    unlink(draft.c_str());
+    Throw<InputError>(path.string(), ": cannot be written: ", error.message());
+  }
+}
+
+void RequireWritable(const Path& path) {
+  std::error_code ignored;
+  RequireInput(!std::filesystem::is_directory(path, ignored), path.string(), " is a folder");
+  Path folder = std::filesystem::absolute(path).parent_path();
+  while (!std::filesystem::exists(folder, ignored)) folder = folder.parent_path();
+  RequireInput(std::filesystem::is_directory(folder) && access(folder.c_str(), W_OK) == 0,
+               "cannot write ", path.string(), ": ", folder.string(), " is not a writable folder");
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "tiebreak-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) Throw<InputError>(name, ": ", std::strerror(errno));
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,61 @@
+// Strict reading of the JSON that people write. Every complaint is an InputError.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "core/dims.h"
+#include "core/files/files.h"
+
+namespace tiebreak {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr uintmax_t kMaxJsonBytes = uintmax_t{256} << 20;
+inline constexpr int kMaxJsonDepth = 32;
+
+// Also takes comments, and NaN and Infinity as Python writes them. A repeated key is an error.
+Json ParseJson(std::string_view text);
+inline Json ReadJson(const Path& path) { return ParseJson(ReadFile(path, kMaxJsonBytes)); }
+
+// Indented, but with lists of numbers kept on one line.
+std::string FormatJson(const Json& json);
+// On one line. Bytes that are not UTF-8 are replaced.
+std::string CompactJson(const Json& json);
+
+// `json` must be an object with no other keys.
+void CheckKeys(const Json& json, std::initializer_list<std::string_view> keys);
+// `json` must be an object whose "format" this version reads.
+void CheckFormat(const Json& json);
+
+const Json& Member(const Json& object, std::string_view key);
+const Json& AsList(const Json& json);
+const std::string& AsText(const Json& json);
+int64_t AsInt(const Json& json);
+bool AsBool(const Json& json);
+Dims AsDims(const Json& json);
+Json ToJson(const Dims& dims);
+
+// A short excerpt for a message.
+std::string Excerpt(const Json& json);
+
+// `read(object[key])`, with the key named in any complaint.
+template <class Reader>
+auto Field(const Json& object, std::string_view key, const Reader& read) {
+  const Json& value = Member(object, key);
+  return Within(key, [&] { return read(value); });
+}
+
+// Calls `read` on each item of the list `object[key]`, with the item named in any complaint.
+template <class Reader>
+void ForEachItem(const Json& object, std::string_view key, const Reader& read) {
+  const size_t count = Field(object, key, [](const Json& list) { return AsList(list).size(); });
+  for (size_t i = 0; i < count; ++i) {
+    Within(Cat(key, "[", i, "]"), [&] { read(Member(object, key)[i]); });
+  }
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,44 @@
+// A whole fuzzing run. This process supervises: it keeps the workers going through crashes and
+// hangs, and turns their failures into findings.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "fuzz/campaign/plan.h"
+#include "fuzz/campaign/tally.h"
+#include "fuzz/triage/finding.h"
+
+namespace tiebreak {
+
+struct Results {
+  Tally tally;
+  double seconds = 0;
+  std::vector<Finding> findings;
+  int64_t slow_calls = 0;       // They ran past the timeout once, but not when tried again.
+  int64_t abandoned_calls = 0;  // Still running, within the timeout, when time ran out.
+  bool interrupted = false;
+};
+
+struct Campaign {
+  TargetFactory open;
+  const TargetGroup* group = nullptr;  // Made by `open`, then isolated.
+  const Profile* profile = nullptr;
+  Plan plan;
+  Path out;
+  std::vector<Finding> known;
+
+  // Called several times a second with the results so far, less the findings. True interrupts.
+  std::function<bool(const Results&)> progress = [](const Results&) { return false; };
+  std::function<void(const Finding&)> found = [](const Finding&) {};
+};
+
+// Throws InputError if the target has none of the operators.
+Results RunCampaign(const Campaign& campaign);
+
+// How long a small case may take, if the user has not said.
+inline double DefaultTimeout(const Abilities& abilities) {
+  return abilities.compiles == Compiles::kPerShape ? 30 : 3;
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,39 @@
+// What ran and what did not. Plain data, so that a worker can keep it in shared memory.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "core/case.h"
+#include "fuzz/trial.h"
+
+namespace tiebreak {
+
+struct OpTally {
+  std::array<int64_t, kDTypeCount> compared{};
+  std::array<int64_t, kDTypeCount> unsupported{};
+  std::array<int64_t, kRuleCount> legal_differences{};  // From `strict`, by the rule that is open.
+  std::array<char, 80> unsupported_example{};
+  int64_t undefined = 0;  // The profile allows anything, so these were not run.
+  int64_t avoided = 0;    // Too like a crash or a hang already found.
+  int64_t largest_rank = 0;
+  int64_t longest_axis = 0;
+
+  int64_t Compared() const;
+  int64_t Unsupported() const;
+};
+
+struct Tally {
+  std::array<OpTally, kOpCount> ops{};
+  int64_t cases = 0;  // Compared; each counts once, however many targets got it.
+  int64_t swept = 0;  // Those of them that the sweep made.
+  int64_t law_checks = 0;
+
+  OpTally& operator[](Op op) { return ops[static_cast<size_t>(op)]; }
+  const OpTally& operator[](Op op) const { return ops[static_cast<size_t>(op)]; }
+  void Record(const Case& c, const Verdict& verdict);
+  Tally& operator+=(const Tally& other);
+};
+
+}  // namespace tiebreak

@@ -1,0 +1,228 @@
+#include "fuzz/campaign/worker.h"
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "fuzz/campaign/engine.h"
+#include "fuzz/campaign/features.h"
+#include "fuzz/generate/common/draw.h"
+#include "properties/laws/laws.h"
+#include "targets/host/clock.h"
+#include "targets/host/remote_target.h"
+
+namespace tiebreak {
+namespace {
+
+constexpr int64_t kLargestForLaws = 512;
+constexpr uint64_t kLawOneIn = 24;
+// Crashes and hangs that are already known may take a quarter of the time.
+constexpr double kRestPerCostlySecond = 3;
+
+class Worker {
+ public:
+  Worker(const TargetFactory& open, const Scope& scope, const Plan& plan, int job,
+         WorkerState& shared, int socket)
+      : scope_(scope),
+        plan_(plan),
+        job_(job),
+        shared_(shared),
+        socket_(socket),
+        group_(open()),
+        isolated_(shared.isolated.empty() ? TargetGroup() : Isolate(open())),
+        case_limit_((plan.cases + plan.jobs - 1 - job) / plan.jobs) {
+    if (!shared.started) shared.meter = Meter(plan.seconds == 0);
+    shared.started = true;
+  }
+
+  void RunSweep() {
+    Sweep sweep(scope_, plan_, job_, shared_.sweep);
+    while (Progress() < plan_.sweep_share) {
+      const double before = shared_.meter.Spent();
+      const auto recipe = sweep.Next(plan_.seconds > 0 ? plan_.seconds - before
+                                                       : std::numeric_limits<double>::max());
+      if (!recipe) return;
+      if (recipe->length < 1000 || !Hopeless(recipe->NamedOp(), *recipe->dtype)) Examine(*recipe);
+      sweep.Charge(shared_.meter.Spent() - before);
+    }
+  }
+
+  [[noreturn]] void RunSearch() {
+    StopIfDone();
+    RunLibFuzzer(Hash(plan_.seed, plan_.shard, job_, shared_.restarts), Recipe::kMaxBytes,
+                 plan_.corpus,
+                 [this](std::span<const uint8_t> input) { Examine(Recipe::Of(input)); });
+  }
+
+ private:
+  // From 0 to 1.
+  double Progress() const {
+    return std::max(plan_.seconds > 0 ? shared_.meter.Spent() / plan_.seconds : 0,
+                    plan_.cases > 0 ? static_cast<double>(shared_.attempts + 1) /
+                                          static_cast<double>(case_limit_ + 1)
+                                    : 0);
+  }
+
+  void StopIfDone() {
+    if (Progress() < 1) return;
+    shared_.finished = true;
+    group_.clear();
+    isolated_.clear();
+    _exit(0);
+  }
+
+  // A target may say only when it is called that it lacks a type.
+  bool Hopeless(Op op, DType dtype) {
+    const OpTally& tally = shared_.tally[op];
+    const auto type = static_cast<size_t>(dtype);
+    if (tally.compared[type] > 0 || tally.unsupported[type] < 16) return false;
+    ++shared_.attempts;
+    return true;
+  }
+
+  // Further takes of a recipe find state left by a call, and spread the cost of compiling.
+  void Examine(Recipe recipe) {
+    const uint64_t digest = Hash(recipe.Digest(), shared_.attempts);
+    const Compiles compiles = scope_.abilities.compiles;
+    const int takes = compiles == Compiles::kPerShape   ? 24
+                      : compiles == Compiles::kPerGraph ? 10
+                      : digest % 12 == 0                ? 4
+                                                        : 1;
+    for (int64_t elements = 0; recipe.take < takes && elements < 100'000; ++recipe.take) {
+      StopIfDone();
+      const Decoded decoded = Decode(recipe, scope_);
+      const Case& c = decoded.call;
+      ++shared_.attempts;
+      shared_.meter.Charge(c.ElementTotal());
+      elements += c.ElementTotal();
+      const Verdict::State state = Run(recipe, decoded);
+      if (state == Verdict::State::kUnsupported) return;
+      if (state == Verdict::State::kPassed && recipe.take == 0 && digest / 12 % kLawOneIn == 0 &&
+          c.ElementTotal() <= kLargestForLaws) {
+        CheckOneLaw(c, digest / 12 / kLawOneIn);
+      }
+    }
+  }
+
+  Verdict::State Run(const Recipe& recipe, const Decoded& decoded) {
+    const Case& c = decoded.call;
+    Trial trial(c, *scope_.profile, decoded.known_answer);
+    const TargetGroup& group = GroupFor(c.op);
+    if (recipe.length == 0) {
+      ReportShape(c);
+      if (plan_.semantic_feedback && recipe.take == 0) ReportMeaning(c, trial.judge());
+    }
+    if (const std::optional<Verdict> screened = trial.Screen(*group.front())) {
+      shared_.tally.Record(c, *screened);
+      return screened->state;
+    }
+    if (Avoids(c, trial)) {
+      ++shared_.tally[c.op].avoided;
+      return Verdict::State::kUndefined;
+    }
+    Failure& current = shared_.current;
+    current.recent[current.runs++ % Failure::kRemembered] = recipe;
+    current.law = -1;
+    const double start = shared_.meter.Spent();
+    Verdict verdict;
+    for (size_t member = 0; member < group.size() && verdict.state == Verdict::State::kPassed;
+         ++member) {
+      verdict = trial.Assess(Watched(c, member, [&](Target& target) { return target.Run(c); }));
+    }
+    shared_.tally.Record(c, verdict);
+    if (recipe.length > 0 && verdict.compared()) ++shared_.tally.swept;
+    if (verdict.failed())
+      Tell(Cause::Of(c, trial.judge(), verdict.fault.kind), verdict.fault.detail, start);
+    return verdict.state;
+  }
+
+  void CheckOneLaw(const Case& c, uint64_t choice) {
+    std::vector<int> fitting;
+    for (int i = 0; i < std::ssize(AllLaws()); ++i) {
+      if (AllLaws()[i].ops.Has(c.op)) fitting.push_back(i);
+    }
+    // A law makes calls that no one has seen, so it must wait while any call may be costly.
+    if (shared_.costly_count > 0) return;
+    shared_.current.law = fitting[choice % fitting.size()];
+    const double start = shared_.meter.Spent();
+    const LawResult result =
+        Watched(c, choice / fitting.size() % group_.size(), [&](Target& target) {
+          Subject subject(target, *scope_.profile);
+          return CheckLaw(AllLaws()[shared_.current.law], subject, c);
+        });
+    shared_.tally.law_checks += result.applies ? 1 : 0;
+    if (!result.breach.empty())
+      Tell(Cause::Of(c, Judge(c, *scope_.profile), Kind::kLaw), result.breach, start);
+  }
+
+  const TargetGroup& GroupFor(Op op) const { return shared_.isolated.Has(op) ? isolated_ : group_; }
+
+  // Calls `use` on a member, with the supervisor told who is running and for how long at most.
+  template <class Use>
+  std::invoke_result_t<Use, Target&> Watched(const Case& c, size_t member, const Use& use) {
+    Target& target = *GroupFor(c.op)[member];
+    shared_.current.member = member;
+    target.SetTimeout(shared_.timeout);
+    if (!target.abilities().own_process) {
+      shared_.call_deadline = Now() + TimeLimit(shared_.timeout, c.ElementTotal());
+    }
+    auto result = use(target);
+    shared_.call_deadline = 0;
+    return result;
+  }
+
+  bool Avoids(const Case& c, Trial& trial) const {
+    if (shared_.costly_count == 0 || shared_.meter.Spent() >= shared_.resume_at) return false;
+    const auto costly = std::span(shared_.costly).first(shared_.costly_count);
+    if (std::ranges::find(costly, c.op, &Cause::op) == costly.end()) return false;
+    const Cause cause = Cause::Of(c, trial.judge(), Kind::kCrash);
+    return std::ranges::any_of(costly, [&](const Cause& known) {
+      return known.Covers(cause) && cause.size >= known.size / 2 &&
+             (known.dtype == DType::kF32 || known.dtype == cause.dtype);
+    });
+  }
+
+  void Tell(const Cause& cause, const std::string& detail, double start) {
+    Failure& current = shared_.current;
+    current.cause = cause;
+    current.detail = {};
+    detail.copy(current.detail.data(), current.detail.size() - 1);
+    current.seconds = shared_.meter.Spent();
+    current.cases = shared_.tally.cases;
+    Send(socket_, {reinterpret_cast<const char*>(&current), sizeof current});
+    if (!current.Costly() && !plan_.stop_at_first_failure) return;
+    if (!Receive(socket_)) _exit(0);
+    // Starting the target again is part of the cost.
+    GroupFor(cause.op)[current.member]->WarmUp();
+    shared_.meter.ChargeRestart();
+    const double now = shared_.meter.Spent();
+    shared_.resume_at = std::max(shared_.resume_at, now) + kRestPerCostlySecond * (now - start);
+  }
+
+  const Scope& scope_;
+  const Plan& plan_;
+  int job_;
+  WorkerState& shared_;
+  int socket_;
+  TargetGroup group_;
+  TargetGroup isolated_;
+  int64_t case_limit_;
+};
+
+}  // namespace
+
+void RunWorker(const TargetFactory& open, const Scope& scope, const Plan& plan, int job,
+               WorkerState& shared, int socket) {
+  // Large cases would otherwise spend most of their time faulting fresh pages in.
+  mallopt(M_MMAP_MAX, plan.huge ? 64 : 0);
+  mallopt(M_TRIM_THRESHOLD, 400 << 20);
+  Worker worker(open, scope, plan, job, shared, socket);
+  worker.RunSweep();
+  worker.RunSearch();
+}
+
+}  // namespace tiebreak

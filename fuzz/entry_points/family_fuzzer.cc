@@ -1,0 +1,44 @@
+#include "fuzz/entry_points/family_fuzzer.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "fuzz/campaign/features.h"
+#include "fuzz/trial.h"
+#include "targets/highway/targets.h"
+
+namespace tiebreak {
+
+std::optional<std::string> FirstFailure(const Recipe& recipe, const Scope& scope,
+                                        const TargetGroup& group) {
+  const Case c = Decode(recipe, scope).call;
+  Trial trial(c, *scope.profile);
+#ifndef TIEBREAK_EDGES_ONLY  // Semantic features would make the committed corpus ten times larger.
+  ReportShape(c);
+  ReportMeaning(c, trial.judge());
+#endif
+  for (const auto& member : group) {
+    const Verdict verdict = trial.Run(*member);
+    if (!verdict.failed()) continue;
+    const Fault& fault = verdict.fault;
+    // The instruction set stays out of the signature, since it changes with the machine.
+    return Cat(member->name(), ": ", fault.detail,
+               "\nTo see the smallest case, give this input to `tiebreak shrink`.\n"
+               "Assertion failure: ",
+               c.op, "-", fault.kind, fault.broke.empty() ? "" : "-", fault.broke, "\n");
+  }
+  return std::nullopt;
+}
+
+void FuzzHighway(std::string_view family, std::span<const uint8_t> input) {
+  static const TargetGroup kGroup = OpenHighwayWithCuts();
+  static const Scope kScope(kGroup.front()->abilities(), StrictProfile());
+  const Recipe recipe = Recipe::Of(input);
+  if (Name(Info(recipe.NamedOp()).family) != family) return;
+  if (const std::optional<std::string> report = FirstFailure(recipe, kScope, kGroup)) {
+    std::fputs(report->c_str(), stderr);
+    std::abort();
+  }
+}
+
+}  // namespace tiebreak

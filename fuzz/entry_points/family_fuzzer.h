@@ -1,0 +1,23 @@
+// One input of an engine that stops at the first failure, as those of OSS-Fuzz do.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "fuzz/generate/recipe.h"
+
+namespace tiebreak {
+
+// The report of the first member that fails, if any. ClusterFuzz files a crash under the text
+// after "Assertion failure:", which here names the operator, the kind and the rule.
+std::optional<std::string> FirstFailure(const Recipe& recipe, const Scope& scope,
+                                        const TargetGroup& group);
+
+// Aborts on a failure. An input that names an operator of another family is passed over, so that
+// each one means the same here as in `tiebreak replay`.
+void FuzzHighway(std::string_view family, std::span<const uint8_t> input);
+
+}  // namespace tiebreak

@@ -1,0 +1,123 @@
+#include "fuzz/generate/common/indices.h"
+
+#include <algorithm>
+
+#include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/shapes.h"
+#include "fuzz/generate/common/values.h"
+
+namespace tiebreak::generate {
+namespace {
+
+std::span<int64_t> Numbers(const Tensor& dense) {
+  return {reinterpret_cast<int64_t*>(dense.origin()), static_cast<size_t>(dense.size())};
+}
+
+bool MustBeUnique(const Context& in) {
+  return OpsUnder(Rule::kDuplicates).Has(in.op) && !in.Defines(Rule::kDuplicates);
+}
+
+// Just outside [-extent, extent), or where a narrowed index would land back inside.
+int64_t DrawStray(Draw& draw, int64_t extent) {
+  const int64_t inside = draw.Below(extent);
+  const int64_t past = extent + std::min<int64_t>(draw.Below(8), INT64_MAX - extent);
+  return draw.Pick<int64_t>({extent, extent, -extent - 1, past, INT64_MAX, INT64_MIN, INT32_MAX,
+                             INT32_MIN, (int64_t{1} << 32) | inside});
+}
+
+}  // namespace
+
+Tensor DrawPositions(Context& in, int64_t lanes, int64_t count, int64_t extent) {
+  enum Mode : uint8_t { kUniform, kUnique, kSame, kFew, kEdges, kUniqueButOne };
+  Draw& draw = in.indices;
+  Tensor positions = Tensor::Zeros(DType::kI64, {lanes, count});
+  if (extent == 0 || positions.size() == 0) return positions;
+  const int mode = MustBeUnique(in) ? kUnique : draw.Weighted({5, 4, 1, 2, 3, 1});
+  const auto step = draw.Pick<int64_t>({1, extent - 1, CoprimeStep(extent)});
+  const int64_t first = DrawPosition(draw, extent, -1);
+  Draw noise = draw.Fork();
+  for (int64_t lane = 0; lane < lanes; ++lane) {
+    const std::span<int64_t> row = Numbers(positions).subspan(lane * count, count);
+    int64_t walker = lane == 0 ? first : noise.Below(extent);
+    for (int64_t& position : row) {
+      if (mode == kUniform) {
+        position = noise.Below(extent);
+      } else if (mode == kEdges) {
+        position = DrawPosition(noise, extent, -1);
+      } else if (mode == kSame || mode == kFew) {
+        position = std::max<int64_t>(walker - (mode == kFew ? noise.Below(3) : 0), 0);
+      } else {
+        position = walker;
+        walker -= walker >= extent - step ? extent - step : -step;
+      }
+    }
+    if (mode == kUniqueButOne) {
+      const int64_t original = DrawPosition(noise, count, -1);
+      row[DrawPosition(noise, count, original)] = row[original];
+    }
+  }
+  return positions;
+}
+
+Tensor AsIndices(Context& in, const Tensor& positions, const Dims& extents) {
+  Draw& draw = in.indices;
+  const DType dtype = in.index_dtype;
+  const int64_t lowest = Scalar::Lowest(dtype).ToInt();
+  const int64_t highest = Scalar::Highest(dtype).ToInt();
+  const int64_t negative_one_in =
+      in.Defines(Rule::kNegativeIndex) ? draw.Pick({0, 0, 0, 0, 1, 2, 2, 16}) : 0;
+  const bool stray = draw.OneIn(24) && in.Defines(Rule::kOutOfRange) && positions.size() > 0;
+  Draw noise = draw.Fork();
+
+  const Tensor indices = Tensor::Uninitialized(dtype, {positions.size()});
+  int64_t i = 0;
+  for (int64_t index : Numbers(positions)) {
+    const int64_t from_end = index - extents[extents.size() > 1 ? i % extents.size() : 0];
+    if (negative_one_in > 0 && from_end >= lowest && noise.OneIn(negative_one_in)) index = from_end;
+    indices.SetFlat(i++, Scalar::FromInt(dtype, index > highest ? index & highest : index));
+  }
+  if (stray) {
+    const int64_t at = DrawPosition(draw, indices.size(), -1);
+    const int64_t index = DrawStray(draw, extents[at % extents.size()]);
+    if (index >= 0 || in.Defines(Rule::kNegativeIndex)) {
+      indices.SetFlat(at, Scalar::FromInt(dtype, std::clamp(index, lowest, highest)));
+    }
+  }
+  const bool may_broadcast =
+      extents.size() <= 1 && !MustBeUnique(in) && in.op != Op::kGlobalToLocal;
+  return LayOut(in.layouts, indices.Reshaped(positions.shape()), may_broadcast);
+}
+
+Tensor DrawIndices(Context& in, const Dims& shape, int64_t extent) {
+  return AsIndices(in, DrawPositions(in, 1, ElementCount(shape), extent).Reshaped(shape), {extent});
+}
+
+Tensor DrawTuples(Context& in, const Dims& shape, const Dims& extents) {
+  const int64_t total = ElementCount(extents);
+  const Tensor tuples = Tensor::Zeros(DType::kI64, shape + Dims{extents.size()});
+  if (total > 0 && tuples.size() > 0) {
+    const Tensor offsets = DrawPositions(in, 1, ElementCount(shape), total);
+    auto next = Numbers(tuples).begin();
+    for (const int64_t offset : Numbers(offsets)) {
+      next = std::ranges::copy(Unravel(offset, extents), next).out;
+    }
+  }
+  return AsIndices(in, tuples, extents);
+}
+
+Tensor DrawElementIndices(Context& in, const Dims& x, int axis) {
+  Dims shape = x.With(axis, 1);
+  if (in.extents.OneIn(5) && in.Defines(Rule::kSmallerIndices)) {
+    for (int64_t& extent : shape) {
+      if (extent > 1 && in.extents.OneIn(2)) extent = in.extents.Between(1, extent);
+    }
+  }
+  const int64_t lanes = ElementCount(shape);
+  const bool as_data = in.count == 0 && in.length <= 70'000 && in.extents.OneIn(4);
+  shape[axis] = as_data ? x[axis] : DrawIndexShape(in, 1, lanes)[0];
+  if (MustBeUnique(in)) shape[axis] = std::min(shape[axis], x[axis]);
+  const Tensor positions = DrawPositions(in, lanes, shape[axis], x[axis]);
+  return AsIndices(in, SpreadRows(positions, shape, {axis}).Reshaped(shape), {x[axis]});
+}
+
+}  // namespace tiebreak::generate

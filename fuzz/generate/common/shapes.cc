@@ -1,0 +1,187 @@
+#include "fuzz/generate/common/shapes.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tiebreak::generate {
+namespace {
+
+// With a dictated length, the operand that does not get it stays this small.
+constexpr int64_t kMinorRoom = 600;
+constexpr int64_t kLeastBalancedRoom = 8192;
+
+int64_t AtLeastOne(int64_t value) { return std::max<int64_t>(value, 1); }
+
+// Gives an extent to each axis in turn, within what the earlier ones have left.
+Dims Share(Draw& draw, Dims shape, const Dims& axes, int64_t limit) {
+  for (int i = 0; i < axes.size(); ++i) {
+    // Leaving room for the later axes keeps high ranks from being mostly extents of 1.
+    const int64_t spared = draw.OneIn(3) ? 0 : axes.size() - 1 - i;
+    shape[axes[i]] = DrawExtent(draw, std::min(limit, std::max<int64_t>(limit >> spared, 2)));
+    limit /= shape[axes[i]];
+  }
+  return shape;
+}
+
+// Extents whose product is `total` or a little more.
+Dims Factor(Draw& draw, int rank, int64_t total, int64_t limit) {
+  Dims shape;
+  int64_t product = 1;
+  const auto even = static_cast<int64_t>(std::pow(static_cast<double>(total), 1.0 / rank));
+  const bool balanced = draw.OneIn(2);
+  while (shape.size() < rank - 1) {
+    shape.push_back(balanced ? even : DrawExtent(draw, even));
+    product *= shape.back();
+  }
+  shape.push_back(std::min((total + product - 1) / product, AtLeastOne(limit / product)));
+  return draw.Shuffled(shape);
+}
+
+Dims WithLength(Draw& draw, int rank, int64_t axis, int64_t length, int64_t limit) {
+  const Dims others = draw.Shuffled(Dims::Iota(rank).Without(static_cast<int>(axis)));
+  return Share(draw, Dims::Filled(rank, length), others, limit / length);
+}
+
+// Gives `axes` about equal shares of `limit`, as images and feature maps have. Tiled kernels start
+// only once every axis is long, which independent extents seldom are.
+Dims Balanced(Draw& draw, Dims shape, Dims axes, int64_t limit) {
+  if (axes.size() > 2 && axes[0] == 0 && !draw.OneIn(3)) {
+    shape[0] = std::min(draw.Between(1, 2), limit);  // A batch.
+    limit /= shape[0];
+    axes = axes.From(1);
+  }
+  for (int i = 0; i < axes.size(); ++i) {
+    const auto even =
+        static_cast<int64_t>(std::pow(static_cast<double>(limit), 1.0 / (axes.size() - i)));
+    const int64_t extent = AtLeastOne(draw.Between(even * 2 / 3, even));
+    shape[axes[i]] = draw.OneIn(3) ? int64_t{1} << (BitWidth(extent) - 1) : extent;
+    limit /= shape[axes[i]];
+  }
+  return shape;
+}
+
+Dims MaybeEmpty(Context& in, Dims shape) {
+  if (!shape.empty() && in.extents.OneIn(40) && in.Defines(Rule::kEmptyTensor)) {
+    shape[in.extents.Below(shape.size())] = 0;
+  }
+  return shape;
+}
+
+}  // namespace
+
+int DrawRank(Context& in, int least) {
+  if (in.length > 0 || in.count > 0) least = std::max(least, 1);
+  return std::max(least, in.attrs.Weighted({1, 15, 19, 12, 7, 3, 2, 2, 3}));
+}
+
+int64_t Spell(Draw& draw, int64_t axis, int rank) { return draw.OneIn(3) ? axis - rank : axis; }
+
+Dims DrawAxes(Draw& draw, int rank) {
+  if (rank == 0) return {};
+  if (draw.OneIn(2)) return {draw.OneIn(3) ? rank - 1 : draw.Below(rank)};
+  const int64_t count = draw.OneIn(16) ? 0 : draw.Between(1, rank);
+  return draw.Shuffled(Dims::Iota(rank)).Sub(0, static_cast<int>(count));
+}
+
+std::optional<Dims> DrawAxesAttr(Context& in, int rank, Dims& normal) {
+  normal = Dims::Iota(rank);
+  if (!in.Supports(Attr::kAxes) || (!in.support.one_axis && in.attrs.OneIn(10))) return {};
+  normal = DrawAxes(in.attrs, rank);
+  if (in.support.one_axis && normal.size() != 1) normal = {in.attrs.Below(rank)};
+  Dims spelt;
+  for (const int64_t axis : normal) spelt.push_back(Spell(in.attrs, axis, rank));
+  return spelt;
+}
+
+int64_t DrawAxisAttr(Context& in, int rank, int& normal) {
+  normal = in.Supports(Attr::kAxis) ? static_cast<int>(in.attrs.Below(rank)) : 0;
+  return in.Supports(Attr::kAxis) ? Spell(in.attrs, normal, rank) : 0;
+}
+
+int64_t DrawExtent(Draw& draw, int64_t limit) {
+  if (limit <= 1) return 1;
+  switch (draw.Weighted({2, 6, 4, 4})) {
+    case 0:
+      return 1;
+    case 1:
+      return draw.Between(2, std::min<int64_t>(limit, 5));
+    case 2: {
+      const int widest = BitWidth(limit) - 1;
+      const int64_t block = int64_t{1} << draw.Between(std::max(widest - 4, 1), widest);
+      return std::clamp<int64_t>(block * draw.Between(1, limit / block) + draw.Between(-1, 2), 1,
+                                 limit);
+    }
+    default:
+      return draw.Between(2, limit);
+  }
+}
+
+Dims DrawExtents(Draw& draw, int rank, int64_t limit) {
+  return Share(draw, Dims::Filled(rank, 1), draw.Shuffled(Dims::Iota(rank)), limit);
+}
+
+Dims DrawShape(Context& in, int rank, const Dims& focus) {
+  Draw& draw = in.extents;
+  if (rank == 0) return {};
+  // Elsewhere such a length makes as long a result, which is too slow to check.
+  const bool pinned = in.length > kMostIndices && Info(in.op).family != Family::kReduce;
+  const int64_t axis = focus.empty() || (!pinned && draw.OneIn(4))
+                           ? draw.Below(rank)
+                           : focus[draw.Below(focus.size())];
+  if (in.count > 0) {
+    // The indices multiply the other axes, so those must leave them room.
+    const int64_t along = focus.empty() ? axis : focus[0];
+    const int64_t extent =
+        DrawExtent(draw, draw.OneIn(3) ? in.count : std::min(in.room, kMinorRoom));
+    return WithLength(draw, rank, along, 1, in.room / std::max(in.count, extent))
+        .With(along, extent);
+  }
+  if (rank > 1 && in.room >= kLeastBalancedRoom && in.room >= 16 * in.length && draw.OneIn(2)) {
+    const Dims axes = Dims::Iota(rank);
+    return Balanced(draw, Dims::Filled(rank, in.length),
+                    in.length > 0 ? axes.Without(static_cast<int>(axis)) : axes,
+                    in.room / AtLeastOne(in.length));
+  }
+  if (in.length > 0) {
+    if (rank > 1 && !pinned && draw.OneIn(3)) return Factor(draw, rank, in.length, in.limit);
+    return WithLength(draw, rank, axis, in.length, in.room);
+  }
+  const int64_t length = DrawExtent(draw, draw.OneIn(2) ? in.room : in.room >> (rank - 1));
+  return MaybeEmpty(in, WithLength(draw, rank, axis, length, in.room));
+}
+
+Dims DrawIndexShape(Context& in, int rank, int64_t each) {
+  if (rank == 0) return {};
+  const int64_t limit = AtLeastOne(in.room / AtLeastOne(each));
+  if (in.count > 0) return Factor(in.extents, rank, std::min(in.count, limit), limit);
+  if (in.length > 0) return DrawExtents(in.extents, rank, std::min(limit, kMinorRoom));
+  return MaybeEmpty(in, DrawExtents(in.extents, rank, limit));
+}
+
+int64_t CountOn(const Dims& shape, const Dims& axes) {
+  int64_t count = 1;
+  for (const int64_t axis : axes) count *= shape[axis];
+  return count;
+}
+
+Tensor SpreadRows(const Tensor& rows, const Dims& shape, const Dims& axes) {
+  Dims grouped;
+  Dims places = shape;
+  for (const bool reduced : {false, true}) {
+    for (int axis = 0; axis < shape.size(); ++axis) {
+      if (axes.Has(axis) != reduced) continue;
+      places[axis] = grouped.size();
+      grouped.push_back(shape[axis]);
+    }
+  }
+  return rows.Reshaped(grouped).Transposed(places);
+}
+
+Dims OffsetsShape(Draw& draw, Dims shape, const Dims& axes) {
+  for (const int64_t axis : axes) shape[axis] = 1;
+  if (!draw.OneIn(4)) return shape;
+  while (!shape.empty() && shape.back() == 1) shape = shape.Without(shape.size() - 1);
+  return shape;
+}
+
+}  // namespace tiebreak::generate

@@ -1,0 +1,81 @@
+// flip, gather, gather_elements, gather_nd and gather_offsets.
+#include "fuzz/generate/common/indices.h"
+#include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/shapes.h"
+#include "fuzz/generate/common/values.h"
+
+namespace tiebreak::generate {
+namespace {
+
+// The call with its data; the indices are still to be added.
+Case WithData(Context& in, const Attrs& attrs, const Dims& shape) {
+  return {in.op, attrs, {LayOut(in.layouts, DrawPayload(in.values, in.dtype, shape))}};
+}
+
+Case Flip(Context& in) {
+  const int rank = DrawRank(in, in.support.one_axis ? 1 : 0);
+  Dims axes;
+  const Attrs attrs{.axes = DrawAxesAttr(in, rank, axes)};
+  return WithData(in, attrs, DrawShape(in, rank, axes));
+}
+
+Case AlongAxis(Context& in) {
+  const int rank = DrawRank(in, 1);
+  int axis = 0;
+  const Attrs attrs{.axis = DrawAxisAttr(in, rank, axis)};
+  const Dims shape = DrawShape(in, rank, {axis});
+  Case c = WithData(in, attrs, shape);
+  if (in.op == Op::kGatherElements) {
+    c.inputs.push_back(DrawElementIndices(in, shape, axis));
+    return c;
+  }
+  const int index_rank = std::min(in.attrs.Weighted({1, 5, 3, 1}), kMaxRank + 1 - rank);
+  const Dims indices = DrawIndexShape(in, index_rank, ElementCount(shape.Without(axis)));
+  c.inputs.push_back(DrawIndices(in, indices, shape[axis]));
+  return c;
+}
+
+Case GatherNd(Context& in) {
+  const int rank = DrawRank(in, 1);
+  const bool batched = in.Supports(Attr::kBatchDims) && in.attrs.OneIn(3);
+  const auto batch = static_cast<int>(batched ? in.attrs.Below(rank) : 0);
+  const auto length = static_cast<int>(in.attrs.OneIn(12) ? 0 : in.attrs.Between(1, rank - batch));
+  const Dims shape = DrawShape(in, rank, Dims::Iota(rank).Sub(batch, batch + length));
+  Case c = WithData(in, {.batch_dims = batch}, shape);
+  const int64_t each = ElementCount(shape.Sub(0, batch)) *
+                       std::max<int64_t>(ElementCount(shape.From(batch + length)), length);
+  const int tuple_rank = std::min(in.attrs.Weighted({1, 5, 2, 1}), kMaxRank - 1 - batch);
+  const Dims tuples = shape.Sub(0, batch) + DrawIndexShape(in, tuple_rank, each);
+  c.inputs.push_back(DrawTuples(in, tuples, shape.Sub(batch, batch + length)));
+  return c;
+}
+
+Case GatherOffsets(Context& in) {
+  const int rank = DrawRank(in, 0);
+  const bool global = in.Supports(Attr::kIndex) && in.attrs.OneIn(2);
+  const Dims axes = DrawAxes(in.attrs, rank);
+  if (!global) in.length = std::max(in.length, std::exchange(in.count, 0));
+  const Dims shape = DrawShape(in, rank, axes);
+  Case c = WithData(in, {.index = global ? IndexForm::kGlobal : IndexForm::kLocal}, shape);
+  c.inputs.push_back(
+      global ? DrawIndices(in, DrawIndexShape(in, in.attrs.Weighted({1, 4, 2, 1}), 1), c.x().size())
+             : DrawIndices(in, OffsetsShape(in.attrs, shape, axes), CountOn(shape, axes)));
+  return c;
+}
+
+}  // namespace
+
+Decoded GatherRecipe(Context& in) {
+  switch (in.op) {
+    case Op::kFlip:
+      return {Flip(in)};
+    case Op::kGatherNd:
+      return {GatherNd(in)};
+    case Op::kGatherOffsets:
+      return {GatherOffsets(in)};
+    default:
+      return {AlongAxis(in)};
+  }
+}
+
+}  // namespace tiebreak::generate

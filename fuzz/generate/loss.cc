@@ -1,0 +1,41 @@
+// softmax_cross_entropy, its gradient, and sigmoid_cross_entropy.
+#include "fuzz/generate/common/indices.h"
+#include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/shapes.h"
+#include "fuzz/generate/common/values.h"
+
+namespace tiebreak::generate {
+namespace {
+
+// Spread and shifted so that exp overflows or underflows unless the kernel takes care.
+Tensor DrawLogits(Draw& draw, DType dtype, int64_t count, int64_t length) {
+  if (draw.OneIn(3)) return DrawRows(draw, dtype, count, length, Direction::kMax);
+  const double huge = dtype == DType::kF16 ? 2e4 : 1e30;
+  const auto spread = draw.Pick<double>({0.01, 1, 4, 20, 100, 800, huge});
+  const auto centre = draw.Pick<double>({0, 0, 0, 100, -100, 1000, -1000, huge, -huge});
+  Tensor logits = DrawReals(draw, dtype, {count, length}, centre - spread, centre + spread);
+  if (!draw.OneIn(4) || length == 0) return logits;
+  Draw noise = draw.Fork();
+  for (int64_t row = 0; row < count; ++row) {
+    logits.Set({row, DrawPosition(noise, length, -1)}, Scalar::Lowest(dtype));  // Masked.
+  }
+  return logits;
+}
+
+}  // namespace
+
+Decoded LossRecipe(Context& in) {
+  const int rank = DrawRank(in, 0);
+  const Dims axes = DrawAxes(in.attrs, rank);
+  const Dims shape = DrawShape(in, rank, axes);
+  const Dims target = OffsetsShape(in.attrs, shape, axes);
+  const int64_t length = CountOn(shape, axes);
+  const Tensor logits = DrawLogits(in.values, in.dtype, ElementCount(target), length);
+  Case c{in.op, {}, {LayOut(in.layouts, SpreadRows(logits, shape, axes))}};
+  c.inputs.push_back(in.op == Op::kSigmoidCrossEntropy
+                         ? LayOut(in.layouts, DrawIntegers(in.indices, DType::kBool, shape, 0, 1))
+                         : DrawIndices(in, target, length));
+  return {c};
+}
+
+}  // namespace tiebreak::generate

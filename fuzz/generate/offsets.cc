@@ -1,0 +1,63 @@
+// The offset conversions and one_hot.
+#include "fuzz/generate/common/indices.h"
+#include "fuzz/generate/common/shapes.h"
+#include "reference/semantics/subspans.h"
+
+namespace tiebreak::generate {
+namespace {
+
+// A shape that needs no storage may be stretched on `axes`, until offsets pass the limits of each
+// narrower type that a kernel might compute in.
+Dims MaybeStretched(Context& in, Dims shape, const Dims& axes) {
+  Draw& draw = in.extents;
+  if (axes.empty() || shape.Has(0) || in.length > 0 || draw.OneIn(2)) return shape;
+  int64_t limit = int64_t{1} << draw.Pick({10, 17, 26, 32, 34, 40, 55, 62});
+  // Whole offsets have to fit the operand's type, except as coordinates or in one subspan.
+  if (in.op == Op::kGlobalToLocal) limit = std::min(limit, Scalar::Highest(in.index_dtype).ToInt());
+  for (const int64_t axis : draw.Shuffled(axes)) {
+    const int64_t most = limit / ElementCount(shape.With(axis, 1));
+    if (most < 2) break;
+    const int64_t share = most >> draw.Below(BitWidth(most) - 1);
+    const int64_t extent = axis == axes.back() ? most : share;
+    shape[axis] = draw.OneIn(4) ? DrawExtent(draw, extent) : draw.Between(extent / 2 + 1, extent);
+  }
+  return shape;
+}
+
+Case Flat(Context& in) {
+  const int rank = DrawRank(in, 0);
+  const Dims shape = MaybeStretched(in, DrawShape(in, rank, {}), Dims::Iota(rank));
+  const Dims operand = DrawIndexShape(in, in.attrs.Weighted({1, 5, 2, 1}), rank);
+  return {in.op,
+          {.shape = shape},
+          {in.op == Op::kRavel ? DrawTuples(in, operand, shape)
+                               : DrawIndices(in, operand, ElementCount(shape))}};
+}
+
+Case BySubspan(Context& in) {
+  const int rank = DrawRank(in, 0);
+  const Dims axes = DrawAxes(in.attrs, rank);
+  Dims shape = DrawShape(in, rank, axes);
+  if (in.op != Op::kOneHot) shape = MaybeStretched(in, shape, axes);
+  Case c{in.op, {.shape = shape}};
+  if (in.op == Op::kOneHot) c.attrs.dtype = in.dtype;
+  const Subspans spans = Subspans::Over(shape, axes);
+  const Tensor offsets = DrawPositions(in, 1, spans.count(), spans.length())
+                             .Reshaped(OffsetsShape(in.attrs, shape, axes));
+  const bool global = in.op == Op::kGlobalToLocal;
+  for (int64_t i = 0; global && spans.length() > 0 && i < offsets.size(); ++i) {
+    const int64_t offset = Ravel(spans.CoordsOf(i, offsets.Flat(i).ToInt()), shape);
+    offsets.SetFlat(i, Scalar::FromInt(DType::kI64, offset));
+  }
+  c.inputs = {AsIndices(in, offsets, {global ? ElementCount(shape) : spans.length()})};
+  return c;
+}
+
+}  // namespace
+
+Decoded OffsetsRecipe(Context& in) {
+  if (in.op != Op::kOneHot) in.index_dtype = in.dtype;
+  return {in.op == Op::kRavel || in.op == Op::kUnravel ? Flat(in) : BySubspan(in)};
+}
+
+}  // namespace tiebreak::generate

@@ -1,0 +1,62 @@
+// Fuzz bytes decode to a recipe for a case, not to its elements, so that a few bytes can ask for
+// millions of them. Every byte string decodes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "core/case.h"
+#include "reference/profile.h"
+#include "targets/target.h"
+
+namespace tiebreak {
+
+// Just past the sweep's longest length, with room for a few rows of half that.
+inline constexpr int64_t kDefaultMaxElements = int64_t{5} << 22;
+
+// Which cases are worth making: those that the target supports and the profile defines.
+struct Scope {
+  Scope(const Abilities& target, const Profile& promises, Ops wanted = Ops::All(),
+        int64_t element_limit = kDefaultMaxElements);
+
+  Abilities abilities;
+  const Profile* profile;
+  Ops ops;               // Wanted and supported.
+  int64_t max_elements;  // In any one operand or result.
+};
+
+// Plain data, so that it can pass between processes.
+struct Recipe {
+  // The operator, then one section for each aspect of the case. A mutation in one section leaves
+  // the other aspects as they were.
+  static constexpr size_t kSectionBytes = 32;
+  static constexpr size_t kMaxBytes = 1 + 6 * kSectionBytes;
+
+  // Bytes past kMaxBytes are ignored.
+  static Recipe Of(std::span<const uint8_t> input);
+  std::span<const uint8_t> input() const { return std::span(bytes).first(size); }
+  uint64_t Digest() const;
+  // The operator that the first byte names, whatever the scope.
+  Op NamedOp() const { return static_cast<Op>(bytes[0] % kOpCount); }
+
+  std::array<uint8_t, kMaxBytes> bytes{};
+  size_t size = 0;
+  // The sweep dictates these; the search leaves them to the bytes.
+  int64_t length = 0;
+  std::optional<DType> dtype;
+  std::optional<int> pattern;  // For a reduction: see row_patterns.h.
+  // Later takes repeat the call with other values, and now and then other extents.
+  int take = 0;
+};
+
+struct Decoded {
+  Case call;
+  std::optional<Tensor> known_answer;  // Under `strict`, if the winner was planted.
+};
+
+// `scope.ops` must not be empty.
+Decoded Decode(const Recipe& recipe, const Scope& scope);
+
+}  // namespace tiebreak

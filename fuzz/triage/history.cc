@@ -1,0 +1,92 @@
+// Failures that a call does not show by itself: those that need earlier calls, or luck.
+#include "fuzz/shrink/elements.h"
+#include "fuzz/triage/diagnosis.h"
+#include "fuzz/triage/replay.h"
+
+namespace tiebreak {
+namespace {
+
+constexpr int kFlakyTries = 4;
+
+// An earlier call of the same shape, which is what most stale state comes from.
+Case Primer(Case c, int variant) {
+  if (variant == 0) return c;
+  for (size_t i = 0; i < c.inputs.size(); ++i) {
+    Tensor& input = c.inputs[i];
+    const DType dtype = input.dtype();
+    const bool data = Info(c.op).operands[i].role == Role::kData;
+    const Scalar filler = !data || variant == 1 ? Scalar{dtype, 0}
+                          : variant == 2        ? Scalar::Highest(dtype)
+                                                : Scalar::Lowest(dtype);
+    if (data || variant == 1) input = Mapped(input, dtype, [&](Scalar) { return filler; });
+  }
+  return c;
+}
+constexpr int kPrimerVariants = 4;
+
+}  // namespace
+
+void Diagnosis::DropEarlierCalls(Finding& finding) {
+  std::vector<Case>& before = finding.scenario.before;
+  const auto keep_only = [&](const std::vector<Case>& calls) {
+    if (Exhausted() || !Run({.call = finding.scenario.call, .before = calls}, true).failed())
+      return false;
+    before = calls;
+    return true;
+  };
+  for (size_t i = before.size(); i-- > 0 && before.size() > 1;) {
+    if (keep_only({before[i]})) return;
+  }
+  for (size_t i = before.size(); i-- > 0 && before.size() > 1;) {
+    std::vector<Case> fewer = before;
+    fewer.erase(fewer.begin() + static_cast<ptrdiff_t>(i));
+    keep_only(fewer);
+  }
+}
+
+std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, double seconds) {
+  deadline_ = meter_.Spent() + seconds;
+  const Case& call = scenario.call;
+  const auto alone = [](const Case& c) { return Scenario{c}; };
+  // A fault of chance comes back after a primer too, so a primer counts only if it works each time
+  // and the call never fails without it.
+  const auto needs = [&](const Scenario& staged) -> std::optional<Finding> {
+    Verdict verdict;
+    for (int i = 0; i < 2; ++i) {
+      verdict = Run(staged, true);
+      if (!verdict.failed()) return std::nullopt;
+    }
+    for (int i = 0; i < 2; ++i) {
+      if (Run({call}, true).failed()) return std::nullopt;
+    }
+    return FindingOf(staged, verdict, target_, profile_);
+  };
+  for (int variant = 0; variant < kPrimerVariants; ++variant) {
+    const auto primed = [variant](const Case& c) { return Scenario{c, {Primer(c, variant)}}; };
+    std::optional<Finding> finding = needs(primed(call));
+    if (!finding) continue;
+    Shrink(*finding, call, primed, true, 1);
+    return finding;
+  }
+  if (std::optional<Finding> finding =
+          scenario.before.empty() ? std::nullopt : needs({call, scenario.before})) {
+    DropEarlierCalls(*finding);
+    const std::vector<Case> before = finding->scenario.before;
+    Shrink(*finding, call, [&](const Case& c) { return Scenario{c, before}; }, true, 1);
+    if (const Case last = finding->scenario.call; before.size() == 1) {
+      Shrink(*finding, before[0], [&](const Case& c) { return Scenario{last, {c}}; }, true, 1);
+    }
+    return finding;
+  }
+  for (int i = 0; i < 10 * kFlakyReplays && (i < 2 || !Exhausted()); ++i) {
+    const Verdict verdict = Run({call}, false);
+    if (!verdict.failed()) continue;
+    Finding finding = FindingOf({call}, verdict, target_, profile_);
+    Shrink(finding, call, alone, false, kFlakyTries);
+    Confirm(finding, kFlakyReplays);
+    return finding;
+  }
+  return std::nullopt;
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,70 @@
+// The list of laws, and those that hold for nearly every operator.
+#include "properties/laws/laws.h"
+
+#include <algorithm>
+
+#include "reference/judge/judge.h"
+
+namespace tiebreak {
+namespace {
+
+// Column-major, backwards and with gaps: as far from row-major as a layout gets.
+Tensor Restrided(const Tensor& tensor) {
+  Dims strides = tensor.shape();
+  int64_t stride = 2;
+  for (int64_t& entry : strides)
+    entry = -std::exchange(stride, stride * std::max<int64_t>(entry, 1));
+  return tensor.CopyWithStrides(strides);
+}
+
+void Layout(Subject& subject, const Case& c) {
+  Case plain = c;
+  Case twisted = c;
+  for (Tensor& input : plain.inputs) input = input.RowMajorCopy();
+  for (Tensor& input : twisted.inputs) input = Restrided(input);
+  const Tensor expected = subject(plain);
+  subject.ExpectSame("the row-major answer", expected, "the answer as laid out", subject(c));
+  subject.ExpectSame("the row-major answer", expected, "the re-strided answer", subject(twisted));
+}
+
+void Repeat(Subject& subject, const Case& c) {
+  const Tensor first = subject(c);
+  subject.ExpectSame("the first answer", first, "the second", subject(c));
+}
+
+}  // namespace
+
+std::span<const Law> AllLaws() {
+  static const std::vector<Law> kLaws = [] {
+    // A loss may round differently when it sums in another order.
+    const Ops exact = Ops::All() - OpsOf(Family::kLoss);
+    std::vector<Law> laws{{"layout", "strides change nothing", exact, Layout},
+                          {"repeat", "a repeated call gives the same answer", exact, Repeat}};
+    for (const auto& more : {ReduceLaws(), IndexLaws(), PoolLaws(), LossLaws()}) {
+      laws.insert(laws.end(), more.begin(), more.end());
+    }
+    return laws;
+  }();
+  return kLaws;
+}
+
+const Law& FindLaw(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Law& law : AllLaws()) names.push_back(law.name);
+  return AllLaws()[Choose(name, names, "law")];
+}
+
+LawResult CheckLaw(const Law& law, Subject& subject, const Case& c) {
+  if (!law.ops.Has(c.op) || !Judge(c, StrictProfile()).strict_answer()) return {.applies = false};
+  try {
+    law.check(subject, c);
+  } catch (const NotApplicable&) {
+    return {.applies = false};
+  } catch (const std::runtime_error& error) {
+    // LawBroken, or an InvalidCase from building on an answer that makes no sense.
+    return {.breach = error.what()};
+  }
+  return {.applies = !subject.calls().empty()};
+}
+
+}  // namespace tiebreak

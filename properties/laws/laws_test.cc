@@ -1,0 +1,119 @@
+#include "properties/laws/laws.h"
+
+#include <map>
+
+#include "core/testing.h"
+#include "properties/falsify.h"
+#include "properties/reference_target.h"
+#include "targets/highway/targets.h"
+
+namespace tiebreak {
+namespace {
+
+using enum Op;
+using Compute = std::function<Tensor(Case)>;
+
+constexpr int kCases = 300;
+
+std::optional<Counterexample> Check(const Law& law, Target& target, int& applied) {
+  return Falsify(law.ops, kCases, [&](const Case& c) {
+    Subject subject(target, StrictProfile());
+    const LawResult result = CheckLaw(law, subject, c);
+    applied += result.applies ? 1 : 0;
+    return result.breach;
+  });
+}
+
+std::optional<Counterexample> Check(std::string_view law, const Compute& compute) {
+  int applied = 0;
+  return Check(FindLaw(law), *MakeFunctionTarget("wrong", compute), applied);
+}
+
+// The reference, except that it misreads some calls.
+Compute Misreading(const std::function<void(Case&)>& misread) {
+  return [=](Case c) {
+    misread(c);
+    return Reference(c);
+  };
+}
+
+// The reference, except that it answers some calls with zeros.
+Compute Blank(const std::function<bool(const Case&)>& when) {
+  return [=](const Case& c) {
+    const Tensor right = Reference(c);
+    return when(c) ? Tensor::Zeros(right.dtype(), right.shape()) : right;
+  };
+}
+Compute Blank(Op op) {
+  return Blank([op](const Case& c) { return c.op == op; });
+}
+
+void SwapTies(Case& c) { c.attrs.tie = c.attrs.tie == Tie::kFirst ? Tie::kLast : Tie::kFirst; }
+void IgnoreTie(Case& c) { c.attrs.tie = Tie::kFirst; }
+
+std::map<std::string_view, Compute> WrongTargets() {
+  const auto calls = std::make_shared<int>();
+  return {
+      {"layout", Blank([](const Case& c) { return !c.x().IsRowMajor(); })},
+      {"repeat", Blank([calls](const Case&) { return ++*calls % 2 == 0; })},
+      {"gather-argmax", Misreading([](Case& c) { c.op = c.op == kArgmin ? kArgmax : c.op; })},
+      {"flip", Misreading(IgnoreTie)},
+      {"index-forms", Misreading([](Case& c) {
+         if (c.attrs.index == IndexForm::kGlobal) c.attrs.index = IndexForm::kLocal;
+       })},
+      {"nothing-before", Misreading(SwapTies)},
+      {"split-and-merge", Misreading([](Case& c) {
+         if (c.x().size() > 8) SwapTies(c);
+       })},
+      {"transpose", Misreading([](Case& c) {
+         if (c.attrs.axes == Dims{0}) SwapTies(c);
+       })},
+      {"flatten", Blank([](const Case& c) { return c.attrs.axes && c.attrs.axes->size() > 1; })},
+      {"round-trip", Blank(kGlobalToLocal)},
+      {"one-hot", Blank(kOneHot)},
+      {"whole-tuples",
+       Blank([](const Case& c) { return c.op == kGather && IsFloat(c.x().dtype()); })},
+      {"flip-twice", Blank(kFlip)},
+      {"scatter-gather", Blank(kScatterNd)},
+      {"scatter-in-parts",
+       Misreading([](Case& c) { c.inputs[0] = Tensor::Zeros(c.x().dtype(), c.x().shape()); })},
+      {"max-pool", Blank(kArgmaxPool)},
+      {"adjoint", Blank(kDesample)},
+      {"gradient-at-target", Blank(kSoftmaxCrossEntropyGrad)},
+      {"mirror",
+       Misreading([](Case& c) { c.inputs[1] = Tensor::Zeros(DType::kBool, c.x().shape()); })},
+  };
+}
+
+}  // namespace
+
+TEST_CASE("every law holds on the reference and on each instruction set") {
+  TargetGroup group = OpenHighway();
+  group.push_back(MakeReferenceTarget());
+  for (const Law& law : AllLaws()) {
+    for (const auto& target : group) {
+      INFO(law.name << " on " << target->name());
+      int applied = 0;
+      if (const auto broken = Check(law, *target, applied)) {
+        FAIL_CHECK(broken->complaint << "; x is " << Show(broken->call.x()));
+      }
+      CHECK(applied >= kCases / 10);
+    }
+  }
+}
+
+TEST_CASE("every law is broken by a wrong target, on a case that shrinks") {
+  const auto wrong = WrongTargets();
+  for (const Law& law : AllLaws()) {
+    INFO(law.name);
+    const auto broken = Check(law.name, wrong.at(law.name));
+    CHECK((broken && broken->call.x().size() <= 16));
+  }
+}
+
+TEST_CASE("the central laws each have a blind spot") {
+  CHECK_FALSE(Check("gather-argmax", Misreading(IgnoreTie)));
+  CHECK_FALSE(Check("flip", Misreading(SwapTies)));
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,69 @@
+// Legal losses: the extended-precision value, give or take the bound that comes with it.
+#include <cmath>
+
+#include "reference/judge/examiner.h"
+#include "reference/judge/float_format.h"
+#include "reference/semantics/loss.h"
+
+namespace tiebreak {
+namespace {
+
+class LossExaminer : public Examiner {
+ public:
+  LossExaminer(const Case& c, Reading reading, const Tensor& result)
+      : call_(c), result_(result), stored_(result.dtype()) {
+    Evaluation evaluation(reading);
+    exact_ = ApproximateLoss(c, evaluation);
+  }
+
+  bool Legal(int64_t position, const Rules& rules) const override {
+    const Approximation& exact = exact_.elements[position];
+    const double answer = result_.Flat(position).ToDouble();
+    const bool loose = rules.Allow(Rule::kLossPrecision, Choice::kStorage);
+    if (exact.degenerate) return loose || std::isnan(answer);
+    const long double tolerance = LossTolerance(call_, position, exact, rules);
+    if (loose && std::isinf(tolerance) && call_.op == Op::kSigmoidCrossEntropy) return true;
+    if (std::isinf(exact.value)) return answer == exact.value;
+    if (std::isinf(answer)) return answer > 0 && exact.value + tolerance > stored_.greatest;
+    return std::abs(answer - exact.value) <= tolerance;
+  }
+
+  Breach Explain(int64_t position) const override {
+    const auto rounded = [](long double value) {
+      return Scalar::FromDouble(DType::kF64, static_cast<double>(value));
+    };
+    return {"error-bound",
+            Cat(result_.Flat(position), " is further from ",
+                rounded(exact_.elements[position].value), " than rounding can explain")};
+  }
+
+ private:
+  const Case& call_;
+  const Tensor& result_;
+  FloatFormat stored_;
+  Approximations exact_;
+};
+
+}  // namespace
+
+long double LossTolerance(const Case& c, int64_t position, const Approximation& exact,
+                          const Rules& rules) {
+  const DType dtype = c.x().dtype();
+  const bool loose = rules.Allow(Rule::kLossPrecision, Choice::kStorage);
+  const FloatFormat stored(dtype);
+  const FloatFormat arithmetic(loose || dtype == DType::kF64 ? dtype : DType::kF32);
+  long double units = exact.error_units;
+  // Forms such as x - log(sigmoid(x)) and log(1 + exp(x)) cancel, and have an absolute error.
+  if (loose && c.op == Op::kSigmoidCrossEntropy) {
+    units += 4 + 2 * std::abs(c.x().Flat(position).ToDouble());
+  }
+  // Doubling covers the second-order terms. exp may flush a result that underflows.
+  return 2 * arithmetic.roundoff * units + stored.roundoff * std::abs(exact.value) + stored.least +
+         4 * arithmetic.least_normal;
+}
+
+std::unique_ptr<Examiner> ExamineLoss(const Case& c, Reading reading, const Tensor& result) {
+  return std::make_unique<LossExaminer>(c, reading, result);
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,109 @@
+// Legal results of a scatter: each element depends on its first value and the updates aimed at it.
+#include <algorithm>
+#include <utility>
+
+#include "reference/judge/examiner.h"
+
+namespace tiebreak {
+namespace {
+
+class ScatterExaminer : public Examiner {
+ public:
+  ScatterExaminer(Scatter scatter, const Tensor& result)
+      : scatter_(std::move(scatter)), result_(result) {
+    std::ranges::stable_sort(scatter_.updates, {}, &Update::target);
+  }
+
+  bool Legal(int64_t position, const Rules& rules) const override {
+    const Scalar answer = result_.Flat(position);
+    const Tensor terms = TermsAt(position);
+    if (terms.size() == 1) return LegalCopy(answer, terms.Flat(0), rules);
+    const bool any_order = rules.Allow(Rule::kDuplicates, Choice::kAnyOrder);
+    if (selects()) return LegalSelection(answer, terms, any_order, rules);
+    if (scatter_.reduction == Reduction::kNone) {
+      for (int64_t i = any_order ? 1 : terms.size() - 1; i < terms.size(); ++i) {
+        if (LegalCopy(answer, terms.Flat(i), rules)) return true;
+      }
+      return false;
+    }
+    const bool may_flush = rules.Allow(Rule::kDenormals, Choice::kFlushed);
+    if (SameNumber(answer, Fold(terms, false), rules)) return true;
+    if (may_flush && SameNumber(answer, Fold(terms, true), rules)) return true;
+    return any_order && IsFloat(answer.dtype) &&
+           WithinReordering(answer, terms, scatter_.reduction, may_flush);
+  }
+
+  Breach Explain(int64_t position) const override {
+    const Scalar answer = result_.Flat(position);
+    const Tensor terms = TermsAt(position);
+    const int64_t updates = terms.size() - 1;
+    if (updates == 0) {
+      return {"placement",
+              Cat("no update aims at this element, yet ", terms.Flat(0), " became ", answer)};
+    }
+    if (selects()) return ExplainExtremum(answer, terms, direction());
+    if (scatter_.reduction == Reduction::kNone) {
+      return {"placement", Cat(answer, " is not an update that aims at this element")};
+    }
+    return {"every-update-counts",
+            Cat("no order of applying ", updates, updates == 1 ? " update" : " updates", " with ",
+                scatter_.reduction, " to ", terms.Flat(0), " gives ", answer)};
+  }
+
+ private:
+  bool selects() const {
+    return scatter_.reduction == Reduction::kMax || scatter_.reduction == Reduction::kMin;
+  }
+  Direction direction() const {
+    return scatter_.reduction == Reduction::kMax ? Direction::kMax : Direction::kMin;
+  }
+
+  // The element's first value, then its updates in order.
+  Tensor TermsAt(int64_t position) const {
+    const auto updates = std::ranges::equal_range(scatter_.updates, position, {}, &Update::target);
+    Tensor terms = Tensor::Uninitialized(result_.dtype(), {1 + std::ssize(updates)});
+    int64_t count = 0;
+    terms.SetFlat(count++, scatter_.initial.Flat(position));
+    for (const Update& update : updates) terms.SetFlat(count++, update.value);
+    return terms;
+  }
+
+  // In another order, another of the tied updates gets there first.
+  bool LegalSelection(Scalar answer, const Tensor& terms, bool any_order,
+                      const Rules& rules) const {
+    if (LegalExtremum(answer, terms, direction(), rules)) return true;
+    for (int64_t i = 2; any_order && i < terms.size(); ++i) {
+      if (terms.Flat(i) != answer) continue;
+      terms.SetFlat(i, terms.Flat(1));
+      terms.SetFlat(1, answer);
+      return LegalExtremum(answer, terms, direction(), rules);
+    }
+    return false;
+  }
+
+  Scalar Fold(const Tensor& terms, bool flush) const {
+    const auto seen = [&](Scalar value) { return flush ? Flushed(value) : value; };
+    Scalar total = seen(terms.Flat(0));
+    for (int64_t i = 1; i < terms.size(); ++i) {
+      total = seen(Combine(total, seen(terms.Flat(i)), scatter_.reduction));
+    }
+    return total;
+  }
+
+  // IEEE 754 leaves the payload of a computed NaN open, so every profile does.
+  static bool SameNumber(Scalar a, Scalar b, const Rules& rules) {
+    return a == b || (a.IsNaN() && b.IsNaN()) ||
+           (rules.Open(Rule::kZeros) && a.IsZero() && b.IsZero());
+  }
+
+  Scatter scatter_;
+  const Tensor& result_;
+};
+
+}  // namespace
+
+std::unique_ptr<Examiner> ExamineScatter(Scatter scatter, const Tensor& result) {
+  return std::make_unique<ScatterExaminer>(std::move(scatter), result);
+}
+
+}  // namespace tiebreak

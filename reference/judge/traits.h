@@ -1,0 +1,83 @@
+// What is unusual about a case. The traits that survive shrinking name a finding's cause.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/case.h"
+#include "reference/judge/judge.h"
+
+namespace tiebreak {
+
+enum class Trait : uint8_t {
+  // Values.
+  kNaN,
+  kNaNBits,  // A NaN other than the usual quiet one.
+  kNegativeZero,
+  kDenormal,
+  kExtreme,   // An infinity, or a limit of the type other than 0.
+  kNegative,  // Any other negative number.
+  kDigits,    // Any other number that is not a whole one below 256 in magnitude.
+  kTie,
+  // Indices.
+  kDuplicates,
+  kNegativeIndex,
+  kOutOfRange,
+  kSmallerIndices,
+  kIndexType,  // Not i64.
+  // Shapes and layouts.
+  kEmpty,
+  kNoAxes,
+  kMatrix,  // Rank 2 or more.
+  kStrided,
+  kMisaligned,
+  kPageEnd,
+  // Attributes.
+  kNegativeAxis,
+  kSeveralAxes,
+  kKeepdims,
+  kLast,
+  kIndexForm,
+  kBatchDims,
+  kAdd,
+  kMul,
+  kMax,
+  kMin,
+  kStride,
+  kDilation,
+  kPadding,
+  kBorder,  // One that repeats elements.
+  kMalformed,
+  kEarlierCalls,
+};
+using Traits = EnumSet<Trait>;
+
+inline NameList NamesOf(Trait) {
+  static constexpr auto kNames =
+      std::to_array<std::string_view>({"nan",           "nan-bits",
+                                       "negative-zero", "denormal",
+                                       "extreme",       "negative",
+                                       "digits",        "tie",
+                                       "duplicates",    "negative-index",
+                                       "out-of-range",  "smaller-indices",
+                                       "index-type",    "empty",
+                                       "no-axes",       "matrix",
+                                       "strided",       "misaligned",
+                                       "page-end",      "negative-axis",
+                                       "several-axes",  "keepdims",
+                                       "last",          "index-form",
+                                       "batch-dims",    "add",
+                                       "mul",           "max",
+                                       "min",           "stride",
+                                       "dilation",      "padding",
+                                       "border",        "malformed",
+                                       "earlier-calls"});
+  return kNames;
+}
+
+Traits TraitsOf(Scalar value);
+// Those that need no run of the reference: all but ties, padding and what the judge finds.
+Traits SurfaceTraits(const Case& c);
+Traits TraitsOf(const Case& c, const Judge& judge);
+
+}  // namespace tiebreak

@@ -1,0 +1,56 @@
+// What the judge makes of one outcome.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "core/outcome.h"
+#include "reference/rules.h"
+
+namespace tiebreak {
+
+enum class Kind : uint8_t {
+  kWrongValue,
+  kWrongShape,
+  kLaw,
+  kRejected,
+  kAccepted,
+  kMemory,
+  kCrash,
+  kTimeout,
+};
+
+inline NameList NamesOf(Kind) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"wrong-value", "wrong-shape", "law", "rejected", "accepted", "memory", "crash", "timeout"});
+  return kNames;
+}
+
+struct Fault {
+  Kind kind = Kind::kWrongValue;
+  std::string broke;      // The name of the rule or law; empty if the kind says it all.
+  std::string detail;     // The same in words, with the rule's source.
+  int64_t position = -1;  // The first illegal element of the result, if there is one.
+};
+
+struct Verdict {
+  enum class State : uint8_t { kPassed, kFailed, kUnsupported, kUndefined };
+
+  static Verdict Passed(std::optional<Rule> open_rule = {}) { return {.open_rule = open_rule}; }
+  static Verdict Failed(Fault fault) { return {State::kFailed, std::move(fault)}; }
+
+  bool passed() const { return state == State::kPassed; }
+  bool failed() const { return state == State::kFailed; }
+  bool compared() const { return passed() || failed(); }
+
+  State state = State::kPassed;
+  Fault fault;                    // If it failed.
+  std::optional<Rule> open_rule;  // If it passed only because the profile leaves this open.
+  Outcome outcome;                // Its message says why a case was not compared.
+};
+
+}  // namespace tiebreak

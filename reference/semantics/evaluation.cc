@@ -1,0 +1,49 @@
+#include "reference/semantics/evaluation.h"
+
+namespace tiebreak {
+
+std::optional<int64_t> Evaluation::Resolve(Scalar index, int64_t extent) {
+  int64_t position = index.ToInt();
+  if (position < 0) {
+    Note(Rule::kNegativeIndex);
+    if (reading_.wrap_negative) position += extent;
+  }
+  if (position >= 0 && position < extent) return position;
+  NoteError(Rule::kOutOfRange, "index ", index, " is out of range for ", extent, " elements");
+  if (reading_.stray == Choice::kClamp && extent > 0) return position < 0 ? 0 : extent - 1;
+  return std::nullopt;
+}
+
+std::optional<Dims> Evaluation::Resolve(const Tensor& tuple, const Dims& extents) {
+  Dims coords;
+  bool complete = true;
+  for (const Scalar index : tuple) {
+    const std::optional<int64_t> position = Resolve(index, extents[coords.size()]);
+    complete &= position.has_value();
+    coords.push_back(position.value_or(0));
+  }
+  return complete ? std::optional(coords) : std::nullopt;
+}
+
+Scalar Evaluation::Missing(DType dtype) const {
+  if (reading_.stray != Choice::kFill) return {dtype, 0};
+  if (IsFloat(dtype)) return Scalar::QuietNaN(dtype);
+  return IsSigned(dtype) ? Scalar::Lowest(dtype) : Scalar::Highest(dtype);
+}
+
+int NormalAxis(int64_t axis, int rank) {
+  Require(axis >= -rank && axis < rank, "axis ", axis, " is out of range for rank ", rank);
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+Dims NormalAxes(const std::optional<Dims>& axes, int rank) {
+  if (!axes) return Dims::Iota(rank);
+  Dims normal;
+  for (const int64_t axis : *axes) {
+    Require(!normal.Has(NormalAxis(axis, rank)), "axis ", axis, " is repeated in ", *axes);
+    normal.push_back(NormalAxis(axis, rank));
+  }
+  return normal;
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,121 @@
+// softmax_cross_entropy, its gradient, and sigmoid_cross_entropy.
+#include "reference/semantics/loss.h"
+
+#include <cmath>
+#include <limits>
+
+#include "reference/semantics/order.h"
+#include "reference/semantics/reference.h"
+#include "reference/semantics/subspans.h"
+
+namespace tiebreak {
+namespace {
+
+static_assert(std::numeric_limits<long double>::digits >= 64,
+              "the loss reference must be more precise than f64");
+
+// exp and log may each be 4 ulp off, and an ulp is at most two units of roundoff.
+constexpr long double kLibraryUnits = 8;
+constexpr Approximation kDegenerate{std::numeric_limits<long double>::quiet_NaN(), 0, true};
+
+class Softmax {
+ public:
+  explicit Softmax(const Tensor& logits)
+      : largest_(logits.Flat(Winner(logits, Order{}, Tie::kFirst)).ToDouble()) {
+    if (degenerate()) return;
+    for (const Scalar logit : logits) sum_ += Exp(Shifted(logit));
+    // Rounding z moves exp(z) by |z| units, and the softmax-weighted mean of |z| is at most
+    // log n. Then come the error of exp itself and n - 1 additions.
+    const auto n = static_cast<long double>(logits.size());
+    sum_units_ = std::log(n) + kLibraryUnits + n - 1;
+  }
+
+  Approximation Loss(Scalar target_logit) const {
+    if (degenerate()) return kDegenerate;
+    const long double z = Shifted(target_logit);
+    const long double loss = std::log(sum_) - z;
+    return {loss, sum_units_ + kLibraryUnits * std::log(sum_) - z + loss};
+  }
+
+  Approximation Gradient(Scalar logit, bool is_target) const {
+    if (degenerate()) return kDegenerate;
+    const long double z = Shifted(logit);
+    const long double p = Exp(z) / sum_;
+    const long double gradient = is_target ? p - 1 : p;
+    // Enough for p computed as exp(z) / sum or as exp(z - log(sum)).
+    const long double relative =
+        -2 * z + kLibraryUnits + sum_units_ + (kLibraryUnits + 1) * std::log(sum_) + 2;
+    return {gradient, (p == 0 ? 0 : p * relative) + std::abs(gradient)};
+  }
+
+ private:
+  // Far below the least denormal of f64; the library is slow to underflow.
+  static long double Exp(long double z) { return z < -1000 ? 0 : std::exp(z); }
+  bool degenerate() const { return !std::isfinite(largest_); }
+  long double Shifted(Scalar logit) const { return logit.ToDouble() - largest_; }
+
+  long double largest_;
+  long double sum_ = 0;
+  long double sum_units_ = 0;
+};
+
+Approximations SoftmaxCrossEntropy(const Case& c, Evaluation& evaluation) {
+  const Tensor& target = c.inputs[1];
+  const bool gradient = c.op == Op::kSoftmaxCrossEntropyGrad;
+  const Subspans spans = Subspans::MarkedBy(c.x().shape(), target.shape());
+  Approximations result{gradient ? spans.shape : target.shape(), {}};
+  result.elements.resize(static_cast<size_t>(ElementCount(result.shape)), kDegenerate);
+  for (int64_t subspan = 0; subspan < spans.count(); ++subspan) {
+    const auto label = evaluation.Resolve(target.Flat(subspan), spans.length());
+    if (!label) continue;
+    const Tensor logits = spans.Of(c.x(), subspan);
+    const Softmax softmax(logits);
+    if (!gradient) {
+      result.elements[static_cast<size_t>(subspan)] = softmax.Loss(logits.Flat(*label));
+      continue;
+    }
+    for (int64_t local = 0; local < logits.size(); ++local) {
+      const auto position = static_cast<size_t>(Ravel(spans.CoordsOf(subspan, local), spans.shape));
+      result.elements[position] = softmax.Gradient(logits.Flat(local), local == *label);
+    }
+  }
+  return result;
+}
+
+Approximation Softplus(long double y) {
+  if (std::isnan(y)) return kDegenerate;
+  const long double tail = std::abs(y) > 1000 ? 0 : std::log1p(std::exp(-std::abs(y)));
+  const long double value = std::max(y, 0.0L) + tail;
+  return {value, 2 * kLibraryUnits * tail + value};
+}
+
+Approximations SigmoidCrossEntropy(const Tensor& x, const Tensor& condition) {
+  Require(condition.shape() == x.shape(), "condition ", condition.shape(),
+          " must have the shape of x ", x.shape());
+  Approximations result{x.shape(), {}};
+  for (const Dims& at : Coordinates(x.shape())) {
+    const double logit = x.At(at).ToDouble();
+    result.elements.push_back(Softplus(condition.At(at).IsZero() ? logit : -logit));
+  }
+  return result;
+}
+
+}  // namespace
+
+Approximations ApproximateLoss(const Case& c, Evaluation& evaluation) {
+  return c.op == Op::kSigmoidCrossEntropy ? SigmoidCrossEntropy(c.x(), c.inputs[1])
+                                          : SoftmaxCrossEntropy(c, evaluation);
+}
+
+Tensor EvaluateLoss(const Case& c, Evaluation& evaluation) {
+  const Approximations exact = ApproximateLoss(c, evaluation);
+  Tensor result = Tensor::Uninitialized(c.x().dtype(), exact.shape);
+  int64_t position = 0;
+  for (const Approximation& element : exact.elements) {
+    result.SetFlat(position++,
+                   Scalar::FromDouble(result.dtype(), static_cast<double>(element.value)));
+  }
+  return result;
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,137 @@
+// argmax_pool, sample and desample.
+#include "reference/semantics/pool.h"
+
+#include "reference/semantics/order.h"
+#include "reference/semantics/reference.h"
+
+namespace tiebreak {
+namespace {
+
+constexpr int kPlaneStart = 2;  // A plane is what follows the batch and channel axes.
+constexpr int64_t kMaxWindowCells = int64_t{1} << 25;
+constexpr int64_t kMaxCellVisits = int64_t{1} << 34;
+
+// The first axis that a plane or tensor index covers.
+int FirstIndexedAxis(const Attrs& attrs) {
+  return attrs.pool_index == PoolIndex::kPlane ? kPlaneStart : 0;
+}
+
+Windows WindowsOver(const Dims& input, const Attrs& attrs) {
+  const Windows windows(input, attrs);
+  Require(input.size() >= FirstIndexedAxis(attrs), "a plane index needs batch and channel axes");
+  for (int axis = 0; axis < FirstIndexedAxis(attrs); ++axis) {
+    Require(windows.window()[axis] == 1 && (attrs.stride.empty() || attrs.stride[axis] == 1) &&
+                windows.padding().before[axis] == 0 && windows.padding().after[axis] == 0,
+            "a plane index needs window 1, stride 1 and no padding on axis ", axis);
+  }
+  return windows;
+}
+
+Tensor ArgmaxPool(const Case& c, Evaluation& evaluation) {
+  const Windows windows = WindowsOver(c.x().shape(), c.attrs);
+  const Dims none = Dims::Filled(c.x().rank(), 0);
+  Require(c.attrs.pool_index == PoolIndex::kWindow || c.attrs.border != Border::kConstant ||
+              windows.padding() == Padding{none, none},
+          "a constant border has no ", c.attrs.pool_index, " index; use the border \"ignore\"");
+  const int64_t cells = ElementCount(windows.window());
+  RequireInput(cells <= kMaxWindowCells && ElementCount(windows.output()) <= kMaxCellVisits / cells,
+               "pooling is limited to 2^25 cells in a window and 2^34 in all windows");
+  Tensor result = Tensor::Zeros(DType::kI64, windows.output());
+  for (const Dims& at : Coordinates(windows.output())) {
+    const WindowCells competing = CellsAt(c, windows, at);
+    if (competing.indices.empty()) {
+      evaluation.NoteError(Rule::kEmptyAxis, "the window at ", at, " covers only padding");
+      continue;
+    }
+    const auto winner = static_cast<size_t>(Winner(competing.values, Order{}, Tie::kFirst));
+    result.Set(at, Scalar::FromInt(DType::kI64, competing.indices[winner]));
+  }
+  return result;
+}
+
+// Where the index of the window at `at` points.
+struct Pointee {
+  std::optional<Dims> element;
+  bool stray = false;  // With no element: out of range, rather than in a constant border.
+};
+
+Pointee Follow(const Case& c, const Windows& windows, const Dims& at, Evaluation& evaluation) {
+  const bool in_window = c.attrs.pool_index == PoolIndex::kWindow;
+  const int first = FirstIndexedAxis(c.attrs);
+  const Dims indexed = in_window ? windows.window() : windows.input().From(first);
+  const auto index = evaluation.Resolve(c.inputs[1].At(at), ElementCount(indexed));
+  if (!index) return {std::nullopt, true};
+  if (!in_window) return {at.Sub(0, first) + Unravel(*index, indexed)};
+  const std::optional<Dims> source = windows.Source(at, Unravel(*index, indexed));
+  if (source || c.attrs.border == Border::kConstant) return {source};
+  evaluation.NoteError(Rule::kOutOfRange, "index ", *index, " of the window at ", at,
+                       " is out of range: it points into an ignored border");
+  return {std::nullopt, true};
+}
+
+Tensor Sample(const Case& c, Evaluation& evaluation) {
+  const Tensor& x = c.x();
+  const Windows windows = WindowsOver(x.shape(), c.attrs);
+  Require(c.inputs[1].shape() == windows.output(), "indices ", c.inputs[1].shape(),
+          " must have the pooled shape ", windows.output());
+  Tensor result = Tensor::Zeros(x.dtype(), windows.output());
+  for (const Dims& at : Coordinates(windows.output())) {
+    const Pointee pointee = Follow(c, windows, at, evaluation);
+    if (pointee.element) result.Set(at, x.At(*pointee.element));
+    if (pointee.stray) result.Set(at, evaluation.Missing(x.dtype()));
+  }
+  return result;
+}
+
+}  // namespace
+
+Dims PooledInput(const Case& c) {
+  if (c.op != Op::kDesample) return c.x().shape();
+  return c.attrs.shape ? *c.attrs.shape : Windows::DefaultInput(c.x().shape(), c.attrs);
+}
+
+WindowCells CellsAt(const Case& c, const Windows& windows, const Dims& at) {
+  const Tensor& x = c.x();
+  const int first = FirstIndexedAxis(c.attrs);
+  const Tensor values = Tensor::Uninitialized(x.dtype(), {ElementCount(windows.window())});
+  std::vector<int64_t> indices;
+  indices.reserve(static_cast<size_t>(values.size()));
+  for (const Dims& cell : Coordinates(windows.window())) {
+    const std::optional<Dims> source = windows.Source(at, cell);
+    if (!source && c.attrs.border == Border::kIgnore) continue;
+    values.SetFlat(std::ssize(indices), source ? x.At(*source) : Scalar{x.dtype(), 0});
+    indices.push_back(source && c.attrs.pool_index != PoolIndex::kWindow
+                          ? Ravel(source->From(first), x.shape().From(first))
+                          : Ravel(cell, windows.window()));
+  }
+  return {values.Slice({0}, {std::ssize(indices)}), std::move(indices)};
+}
+
+Scatter ResolveDesample(const Case& c, Evaluation& evaluation) {
+  const Tensor& x = c.x();
+  const Dims shape = PooledInput(c);
+  ByteCount(x.dtype(), shape);
+  const Windows windows = WindowsOver(shape, c.attrs);
+  Require(x.shape() == windows.output() && c.inputs[1].shape() == windows.output(), "x ", x.shape(),
+          " and indices ", c.inputs[1].shape(), " must have the pooled shape ", windows.output());
+  Scatter scatter{Tensor::Zeros(x.dtype(), shape), Reduction::kAdd, {}};
+  for (const Dims& at : Coordinates(windows.output())) {
+    if (const auto to = Follow(c, windows, at, evaluation).element) {
+      scatter.updates.push_back({Ravel(*to, shape), x.At(at)});
+    }
+  }
+  return scatter;
+}
+
+Tensor EvaluatePool(const Case& c, Evaluation& evaluation) {
+  switch (c.op) {
+    case Op::kArgmaxPool:
+      return ArgmaxPool(c, evaluation);
+    case Op::kSample:
+      return Sample(c, evaluation);
+    default:
+      return Apply(ResolveDesample(c, evaluation), evaluation);
+  }
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,169 @@
+#include "targets/host/plugin_target.h"
+
+#include <dlfcn.h>
+
+#include <map>
+#include <sstream>
+#include <utility>
+#include <vector>
+
+#include "core/files/attrs_json.h"
+#include "targets/host/kernel_target.h"
+#include "targets/host/rows.h"
+
+namespace tiebreak {
+namespace {
+
+void Check(tiebreak_status status) {
+  if (status == TIEBREAK_UNSUPPORTED) throw NotImplemented("what the kernel declined");
+  Require(status == TIEBREAK_ANSWERED, "the kernel refused");
+}
+
+void Collect(const Json& json, PluginAttr& attr) {
+  if (json.is_string()) attr.word = AsText(json);
+  if (json.is_boolean()) attr.numbers.push_back(AsBool(json) ? 1 : 0);
+  if (json.is_number()) attr.numbers.push_back(AsInt(json));
+  if (!json.is_array()) return;
+  for (const Json& item : json) Collect(item, attr);
+}
+
+// The host's side of one tiebreak_call.
+class TensorCall {
+ public:
+  TensorCall(const Case& c, const Allocate& allocate)
+      : allocate_(allocate), attrs_(PluginAttrsOf(c)) {
+    for (const Tensor& input : c.inputs) {
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
+      inputs_.push_back({Name(input.dtype()).data(), static_cast<size_t>(input.rank()),
+                         input.shape().begin(), input.strides().begin(), input.origin()});
+    }
+  }
+
+  Tensor Run(const tiebreak_kernel& kernel) {
+    const tiebreak_call call{inputs_.data(), Numbers, Word, AllocateResult, this};
+    Check(kernel.tensor(kernel.context, &call));
+    if (!result_) Throw<InvalidCase>("the kernel answered without allocating a result");
+    return *result_;
+  }
+
+ private:
+  static TensorCall& Of(const tiebreak_call* call) { return *static_cast<TensorCall*>(call->host); }
+
+  static const int64_t* Numbers(const tiebreak_call* call, const char* name, size_t* count) {
+    const std::vector<int64_t>& numbers = Of(call).attrs_[name].numbers;
+    if (count != nullptr) *count = numbers.size();
+    return numbers.data();
+  }
+
+  static const char* Word(const tiebreak_call* call, const char* name) {
+    return Of(call).attrs_[name].word.c_str();
+  }
+
+  static void* AllocateResult(const tiebreak_call* call, const char* dtype, size_t rank,
+                              const int64_t* extents) {
+    try {
+      Dims shape;
+      for (const int64_t extent : std::span(extents, rank)) shape.push_back(extent);
+      return Of(call)
+          .result_.emplace(Of(call).allocate_(Parse<DType>(dtype, "type"), shape))
+          .origin();
+    } catch (const std::runtime_error&) {
+      return nullptr;
+    }
+  }
+
+  const Allocate& allocate_;
+  std::map<std::string, PluginAttr> attrs_;
+  std::vector<tiebreak_tensor> inputs_;
+  std::optional<Tensor> result_;
+};
+
+Support SupportOf(Op op, const tiebreak_kernel& kernel) {
+  RequireInput((kernel.row == nullptr) != (kernel.tensor == nullptr), "a kernel for ", op,
+               " must set exactly one of `row` and `tensor`");
+  Support support{
+      {}, false, kernel.dtype != nullptr ? DTypes{Parse<DType>(kernel.dtype, "type")} : kAllTypes};
+  if (Info(op).family != Family::kOffsets || op == Op::kOneHot) {
+    support.index_types = kUsualIndexTypes;
+  }
+  if (kernel.row != nullptr) {
+    RequireInput(Info(op).family == Family::kReduce && kernel.dtype != nullptr,
+                 "a row kernel needs a reduction and one type; this one is for ", op);
+    support.attrs = kLiftedAttrs;
+    return support;
+  }
+  std::vector<std::string_view> names;
+  for (const Attr attr : Info(op).attrs) names.push_back(Name(attr));
+  std::istringstream words(kernel.attributes != nullptr ? kernel.attributes : "");
+  for (std::string word; words >> word;) {
+    const bool one_axis = word == "axis" && Info(op).attrs.Has(Attr::kAxes);
+    support.one_axis |= one_axis;
+    support.attrs.Add(one_axis ? Attr::kAxes
+                               : Info(op).attrs.Nth(Choose(word, names, Cat("attribute of ", op))));
+  }
+  return support;
+}
+
+}  // namespace
+
+std::map<std::string, PluginAttr> PluginAttrsOf(const Case& c) {
+  Json json = ToJson(c.attrs, Info(c.op).attrs);
+  if (json.contains("axes")) {
+    const Json axes = ToJson(c.attrs.axes.value_or(Dims::Iota(c.x().rank())));
+    json.update({{"axes", axes}, {"axis", axes}});
+  }
+  std::map<std::string, PluginAttr> attrs;
+  for (const auto& [name, value] : json.items()) Collect(value, attrs[name]);
+  return attrs;
+}
+
+std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin& plugin) {
+  RequireInput(plugin.kernel_count > 0, "it has no kernels");
+  Abilities abilities{.ops = {}, .profile = plugin.profile != nullptr ? plugin.profile : "strict"};
+  std::map<std::pair<Op, DType>, tiebreak_kernel> kernels;
+  for (const tiebreak_kernel& kernel : std::span(plugin.kernels, plugin.kernel_count)) {
+    const Op op = Parse<Op>(kernel.op != nullptr ? kernel.op : "", "operator");
+    Support support = SupportOf(op, kernel);
+    for (const DType dtype : support.types) {
+      RequireInput(kernels.emplace(std::pair(op, dtype), kernel).second, "it has two kernels for ",
+                   op, " of ", dtype);
+    }
+    if (abilities.ops.Has(op)) {
+      const Support& others = abilities[op];
+      support = {support.attrs & others.attrs, support.one_axis || others.one_axis,
+                 support.types | others.types, support.index_types};
+    }
+    abilities.ops.Add(op);
+    abilities[op] = support;
+  }
+  const auto dispatch = [kernels](const Case& c, const Allocate& allocate) {
+    const tiebreak_kernel& kernel = kernels.at({c.op, ValueType(c)});
+    if (kernel.tensor != nullptr) return TensorCall(c, allocate).Run(kernel);
+    return ReduceRows(c, allocate, [&](const Tensor& row, std::byte* result) {
+      Check(kernel.row(kernel.context, row.origin(), static_cast<size_t>(row.size()), result));
+    });
+  };
+  return MakeKernelTarget(std::move(name), dispatch, abilities);
+}
+
+std::unique_ptr<Target> OpenPlugin(const Path& library) {
+  return Within(library.string(), [&] {
+    void* const handle = dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (handle == nullptr) {
+      const std::string_view error = dlerror();
+      Throw<InputError>(
+          "cannot be loaded: ", error,
+          error.find("san_") == std::string_view::npos
+              ? ""
+              : "; a sanitized plug-in needs the launcher made by tiebreak_add_fuzzer");
+    }
+    const auto describe =
+        reinterpret_cast<decltype(&tiebreak_plugin_v1)>(dlsym(handle, "tiebreak_plugin_v1"));
+    RequireInput(describe != nullptr, "it does not define tiebreak_plugin_v1; see TIEBREAK_PLUGIN");
+    const tiebreak_plugin* const plugin = describe();
+    RequireInput(plugin != nullptr, "tiebreak_plugin_v1 returned nothing");
+    return MakePluginTarget(library.string(), *plugin);
+  });
+}
+
+}  // namespace tiebreak
