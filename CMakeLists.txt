@@ -40,6 +40,16 @@ else()
 endif()
 include(cmake/Helpers.cmake)
 
+# The families that have a Highway kernel. Each gets a fuzzer.
+file(GLOB families CONFIGURE_DEPENDS fuzz/generate/*.cc)
+set(TIEBREAK_KERNEL_FAMILIES "")
+foreach(path IN LISTS families)
+  cmake_path(GET path STEM family)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/targets/highway/${family}.cc")
+    list(APPEND TIEBREAK_KERNEL_FAMILIES ${family})
+  endif()
+endforeach()
+
 add_subdirectory(core)
 add_subdirectory(targets/highway)
 if(NOT TIEBREAK_PARTS STREQUAL "kernels")

@@ -16,7 +16,7 @@ namespace {
 void Register(const Path& path) {
   const Case c = ReadCaseFile(path).call;
   const highway::Isa& isa = highway::RunnableIsas().front();
-  const Tensor answer = highway::Compute(isa, c, AllocateOnHeap);
+  const Tensor answer = highway::Compute(isa, c, AllocateOnHeap).front();
   const int64_t temporary = LargestAllocation(
       [&] { highway::Compute(isa, c, [&](DType, const Dims&) { return Tensor(answer); }); });
   WriteFile(Path(path).replace_extension(".answer.npy"), FormatNpy(answer));

@@ -3,10 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <cerrno>
-#include <charconv>
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
@@ -83,13 +81,6 @@ std::string Grouped(int64_t number) {
   std::string text = std::to_string(number);
   for (auto comma = std::ssize(text) - 3; comma > 0; comma -= 3) text.insert(comma, ",");
   return text;
-}
-
-std::string Fixed(double number, int decimals) {
-  std::array<char, 400> digits{};
-  return {
-      digits.data(),
-      std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed, decimals).ptr};
 }
 
 std::string Table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {

@@ -20,7 +20,6 @@ void Complain(std::string_view message);
 
 // With thousands separated.
 std::string Grouped(int64_t number);
-std::string Fixed(double number, int decimals);
 // Columns two spaces apart. `alignment` has an l or an r for each.
 std::string Table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
 

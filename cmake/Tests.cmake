@@ -10,6 +10,8 @@ list(TRANSFORM folders APPEND "/*_test.cc" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 add_library(tiebreak_test_cases OBJECT ${sources} properties/falsify.cc)
 target_precompile_headers(tiebreak_test_cases REUSE_FROM tiebreak_precompiled)
+set_source_files_properties(fuzz/generate/recipe_test.cc PROPERTIES
+  COMPILE_DEFINITIONS "TIEBREAK_CORPUS=\"${PROJECT_SOURCE_DIR}/corpus\"")
 target_link_libraries(tiebreak_test_cases PUBLIC
   tiebreak_campaign tiebreak_family_fuzzer tiebreak_kernels tiebreak_mutants
   Catch2::Catch2WithMain "${RAPIDCHECK}")
@@ -18,11 +20,10 @@ catch_discover_tests(tests DISCOVERY_MODE PRE_TEST)
 
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" corpus/*.json)
 foreach(path IN LISTS cases)
-  add_test(NAME "${path}" COMMAND tiebreak replay --target highway --target reference
-                                  "${PROJECT_SOURCE_DIR}/${path}")
+  add_test(NAME "${path}" COMMAND tiebreak replay --target reference "${PROJECT_SOURCE_DIR}/${path}")
 endforeach()
-add_test(NAME corpus/seeds COMMAND tiebreak replay "${PROJECT_SOURCE_DIR}/corpus/seeds")
-foreach(family reduce gather offsets scatter pool loss judge)
+add_test(NAME "highway passes the corpus" COMMAND tiebreak replay "${PROJECT_SOURCE_DIR}/corpus")
+foreach(family IN LISTS TIEBREAK_KERNEL_FAMILIES ITEMS judge)
   add_test(NAME ${family}_fuzzer COMMAND ${family}_fuzzer "${PROJECT_SOURCE_DIR}/corpus/seeds/${family}")
 endforeach()
 add_test(NAME parser_fuzzer COMMAND parser_fuzzer "${PROJECT_SOURCE_DIR}/corpus/regressions"

@@ -48,14 +48,18 @@ def test_an_adapter_keeps_its_meaning(tiebreak):
     (target,) = report["targets"]
     assert (target["profile"], target["version"]) == ("whole", "1.2.3")
     assert target["members"] == [f"{ADAPTER}:fast", f"{ADAPTER}:slow"]
-    assert compared(report) == {
+    types = compared(report)
+    assert types.pop("argmax_pool") <= {"i16"}
+    assert types == {
         "argmax": {"f32", "i32"},
         "reduce_min": {"f64", "u8"},
         "gather": {"i16"},
         "unravel": {"i32", "i64"},
-        "argmax_pool": {"i16"},
     }
     assert 100 < target["operators"]["argmax"]["longest_axis"] <= 200
+    attrs = {"window": [1], "padding": [[0, 0]]}
+    pool = tiebreak.case("argmax_pool", {"dtype": "i16", "data": [1, 2]}, attrs=attrs)
+    assert tiebreak.report("replay", "--target", ADAPTER, pool)["cases"] == 1
 
 
 def test_helpers_draw_no_warning(tiebreak):

@@ -1,122 +1,84 @@
-// The attributes of all operators. The operator table says which ones each operator reads.
+// The attributes of a call. Its family's own files read them as their own struct, and other code
+// goes by name.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <optional>
+#include <algorithm>
 #include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
 
-#include "core/dims.h"
-#include "core/dtype.h"
-#include "core/enum_set.h"
+#include "core/families.h"
 
 namespace tiebreak {
 
-enum class Tie : uint8_t { kFirst, kLast };
-enum class IndexForm : uint8_t { kLocal, kGlobal, kCoords };
-enum class Reduction : uint8_t { kNone, kAdd, kMul, kMax, kMin };
-enum class Border : uint8_t { kConstant, kIgnore, kReplicate, kReflect, kReflectEven };
-enum class PoolIndex : uint8_t { kWindow, kPlane, kTensor };
+using AttrNames = std::vector<std::string_view>;
 
-// Cells added before and after each axis.
-struct Padding {
-  Dims before;
-  Dims after;
-  bool operator==(const Padding&) const = default;
-};
+inline bool Has(const AttrNames& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
 
-struct Attrs {
-  std::optional<Dims> axes;  // Absent means all; an empty list means none.
-  int64_t axis = 0;
-  bool keepdims = false;
-  Tie tie = Tie::kFirst;
-  IndexForm index = IndexForm::kLocal;
-  DType index_dtype = DType::kI64;
-  int64_t batch_dims = 0;
-  std::optional<Dims> shape;
-  DType dtype = DType::kF32;
-  Reduction reduction = Reduction::kNone;
-  Dims window;
-  Dims stride;      // Empty means 1 on every axis.
-  Dims dilation;    // Likewise.
-  Padding padding;  // Empty means NNEF's automatic padding.
-  Border border = Border::kConstant;
-  PoolIndex pool_index = PoolIndex::kWindow;
+class Attrs {
+ public:
+  // The defaults.
+  explicit Attrs(Family family = {});
+  template <std::convertible_to<FamilyAttrs> Own>
+  Attrs(Own own) : own_(std::move(own)) {}
+
+  Family family() const { return static_cast<Family>(own_.index()); }
+  template <class Own>
+  const Own& As() const {
+    return std::get<Own>(own_);
+  }
+  template <class Own>
+  Own& As() {
+    return std::get<Own>(own_);
+  }
+
+  // Calls `visit(name, value, default value)` for each attribute of the family.
+  void ForEach(const auto& visit) const { Visit(own_, visit); }
+  void ForEach(const auto& visit) { Visit(own_, visit); }
+
+  // Null unless the family has such an attribute. Five names mean the same in every family:
+  // "axis", "axes", "shape" (of the data), "dtype" (of the values) and "index_dtype".
+  template <class T>
+  const T* Find(std::string_view wanted) const {
+    const T* found = nullptr;
+    ForEach([&]<class Value>(std::string_view name, const Value& value, const Value&) {
+      if constexpr (std::is_same_v<Value, T>) found = name == wanted ? &value : found;
+    });
+    return found;
+  }
+  template <class T>
+  T* Find(std::string_view wanted) {
+    return const_cast<T*>(std::as_const(*this).Find<T>(wanted));
+  }
+
+  // Nothing, if the attribute is absent or the family has none.
+  const std::optional<Dims>& axes() const;
+  const std::optional<Dims>& shape() const;
+  DType index_dtype() const;
+
+  // The names of those that differ from their defaults.
+  AttrNames Changed() const;
 
   bool operator==(const Attrs&) const = default;
+
+ private:
+  static void Visit(auto& attrs, const auto& visit) {
+    std::visit(
+        [&](auto& own) {
+          using Own = std::remove_cvref_t<decltype(own)>;
+          static const Own kDefaults;
+          Own::ForEach([&](std::string_view name, auto member) {
+            visit(name, own.*member, kDefaults.*member);
+          });
+        },
+        attrs);
+  }
+
+  FamilyAttrs own_;
 };
-
-enum class Attr : uint8_t {
-  kAxes,
-  kAxis,
-  kKeepdims,
-  kTie,
-  kIndex,
-  kIndexDType,
-  kBatchDims,
-  kShape,
-  kDType,
-  kReduction,
-  kWindow,
-  kStride,
-  kDilation,
-  kPadding,
-  kBorder,
-  kPoolIndex,
-};
-using AttrSet = EnumSet<Attr>;
-
-// Calls `visit(attr, member pointer)` for each attribute in `wanted`.
-template <class Visitor>
-void VisitAttrs(AttrSet wanted, const Visitor& visit) {
-  const auto offer = [&](Attr attr, auto member) {
-    if (wanted.Has(attr)) visit(attr, member);
-  };
-  offer(Attr::kAxes, &Attrs::axes);
-  offer(Attr::kAxis, &Attrs::axis);
-  offer(Attr::kKeepdims, &Attrs::keepdims);
-  offer(Attr::kTie, &Attrs::tie);
-  offer(Attr::kIndex, &Attrs::index);
-  offer(Attr::kIndexDType, &Attrs::index_dtype);
-  offer(Attr::kBatchDims, &Attrs::batch_dims);
-  offer(Attr::kShape, &Attrs::shape);
-  offer(Attr::kDType, &Attrs::dtype);
-  offer(Attr::kReduction, &Attrs::reduction);
-  offer(Attr::kWindow, &Attrs::window);
-  offer(Attr::kStride, &Attrs::stride);
-  offer(Attr::kDilation, &Attrs::dilation);
-  offer(Attr::kPadding, &Attrs::padding);
-  offer(Attr::kBorder, &Attrs::border);
-  offer(Attr::kPoolIndex, &Attrs::pool_index);
-}
-
-inline NameList NamesOf(Attr) {
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"axes", "axis", "keepdims", "tie", "index", "index_dtype", "batch_dims", "shape", "dtype",
-       "reduction", "window", "stride", "dilation", "padding", "border", "index"});
-  return kNames;
-}
-inline NameList NamesOf(Tie) {
-  static constexpr auto kNames = std::to_array<std::string_view>({"first", "last"});
-  return kNames;
-}
-inline NameList NamesOf(IndexForm) {
-  static constexpr auto kNames = std::to_array<std::string_view>({"local", "global", "coords"});
-  return kNames;
-}
-inline NameList NamesOf(Reduction) {
-  static constexpr auto kNames =
-      std::to_array<std::string_view>({"none", "add", "mul", "max", "min"});
-  return kNames;
-}
-inline NameList NamesOf(Border) {
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"constant", "ignore", "replicate", "reflect", "reflect-even"});
-  return kNames;
-}
-inline NameList NamesOf(PoolIndex) {
-  static constexpr auto kNames = std::to_array<std::string_view>({"window", "plane", "tensor"});
-  return kNames;
-}
 
 }  // namespace tiebreak

@@ -1,9 +1,11 @@
 // A case is a value: an operator, its attributes and its operands.
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/attrs.h"
@@ -13,9 +15,19 @@
 namespace tiebreak {
 
 struct Case {
+  Case() = default;
+  // With no attributes given, they are the defaults. Otherwise they are those of its family.
+  explicit Case(Op called) : op(called), attrs(Info(called).family) {}
+  Case(Op called, const std::optional<Attrs>& given, Tensors operands = {})
+      : op(called),
+        attrs(given ? *given : Attrs(Info(called).family)),
+        inputs(std::move(operands)) {
+    assert(attrs.family() == Info(op).family);
+  }
+
   Op op = Op::kArgmax;
   Attrs attrs;
-  std::vector<Tensor> inputs;
+  Tensors inputs;
 
   const Tensor& x() const { return inputs.front(); }
   // Over all operands.
@@ -26,23 +38,35 @@ struct Case {
   }
 };
 
-// The attributes that differ from their defaults.
-inline AttrSet ChangedAttrs(const Case& c) {
-  static const Attrs kDefaults;
-  AttrSet changed;
-  VisitAttrs(Info(c.op).attrs, [&](Attr attr, auto member) {
-    changed.AddIf(c.attrs.*member != kDefaults.*member, attr);
-  });
-  return changed;
+// The type of the values that a case computes with.
+inline DType ValueType(const Case& c) {
+  const auto* const dtype = c.attrs.Find<DType>("dtype");
+  return dtype != nullptr && Has(Info(c.op).attrs, "dtype") ? *dtype : c.x().dtype();
+}
+
+// The shape of the data, which the attribute "shape" gives if there is no tensor of it.
+inline const Dims& DataShape(const Case& c) {
+  const std::optional<Dims>& shape = c.attrs.shape();
+  return shape ? *shape : c.x().shape();
+}
+
+// The elements of the largest operand, or of the attribute `shape`.
+inline int64_t SizeOf(const Case& c) {
+  int64_t size = 1;
+  for (const int64_t extent : c.attrs.shape().value_or(Dims{})) {
+    if (__builtin_mul_overflow(size, extent, &size)) size = 0;
+  }
+  for (const Tensor& input : c.inputs) size = std::max(size, input.size());
+  return size;
 }
 
 // A case with all that a case file can say about it.
 struct Scenario {
   Case call;
-  std::vector<Case> before;        // Earlier calls on the same target; they are not judged.
-  std::string law;                 // A law to check, starting from the case.
-  std::optional<Tensor> expected;  // The answer under `strict`.
-  bool expects_error = false;      // Or that there is none.
+  std::vector<Case> before;         // Earlier calls on the same target; they are not judged.
+  std::string law;                  // A law to check, starting from the case.
+  std::optional<Tensors> expected;  // The answer under `strict`.
+  bool expects_error = false;       // Or that there is none.
   std::string why;
 };
 

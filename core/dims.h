@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
@@ -40,8 +41,8 @@ class Dims {
 
   int size() const { return size_; }
   bool empty() const { return size_ == 0; }
-  int64_t& operator[](int64_t i) { return values_[static_cast<size_t>(i)]; }
-  int64_t operator[](int64_t i) const { return values_[static_cast<size_t>(i)]; }
+  int64_t& operator[](int64_t i) { return values_[Checked(i)]; }
+  int64_t operator[](int64_t i) const { return values_[Checked(i)]; }
   int64_t back() const { return (*this)[size_ - 1]; }
   int64_t* begin() { return values_.data(); }
   int64_t* end() { return begin() + size_; }
@@ -75,6 +76,12 @@ class Dims {
   bool operator==(const Dims& other) const { return std::ranges::equal(*this, other); }
 
  private:
+  // A stray index stays inside `values_`, where no sanitizer sees it.
+  size_t Checked(int64_t i) const {
+    assert(i >= 0 && i < size_);
+    return static_cast<size_t>(i);
+  }
+
   std::array<int64_t, kCapacity> values_{};
   int size_ = 0;
 };
@@ -106,21 +113,6 @@ inline Dims RowMajorStrides(const Dims& shape) {
     stride *= std::max<int64_t>(shape[axis], 1);
   }
   return strides;
-}
-
-inline int64_t Ravel(const Dims& coords, const Dims& shape) {
-  int64_t offset = 0;
-  for (int axis = 0; axis < shape.size(); ++axis) offset = offset * shape[axis] + coords[axis];
-  return offset;
-}
-
-inline Dims Unravel(int64_t offset, const Dims& shape) {
-  Dims coords = shape;
-  for (int axis = shape.size() - 1; axis >= 0; --axis) {
-    coords[axis] = offset % shape[axis];
-    offset /= shape[axis];
-  }
-  return coords;
 }
 
 // `for (const Dims& at : Coordinates(shape))` visits every position in row-major order.

@@ -28,6 +28,8 @@ class EnumSet {
     for (const E member : members) Add(member);
   }
   static EnumSet All() { return EnumSet((uint64_t{1} << NamesOf(E{}).size()) - 1); }
+  // From the first enumerator to `last`.
+  static constexpr EnumSet UpTo(E last) { return EnumSet(2 * Bit(last) - 1); }
 
   constexpr void Add(E member) { bits_ |= Bit(member); }
   constexpr void AddIf(bool condition, E member) { bits_ |= condition ? Bit(member) : 0; }

@@ -5,7 +5,6 @@
 namespace tiebreak {
 namespace {
 
-using enum Attr;
 using enum Family;
 
 constexpr Operand kX{"x", Role::kData};
@@ -15,41 +14,44 @@ constexpr Operand kOffsetsIn{"offsets", Role::kIndex};
 constexpr Operand kCoordsIn{"coords", Role::kIndex};
 constexpr Operand kTarget{"target", Role::kIndex};
 constexpr Operand kCondition{"condition", Role::kCondition};
+constexpr Operand kValues{"values", Role::kData};
 
-constexpr AttrSet kReduceAttrs{kAxes, kKeepdims};
-constexpr AttrSet kArgAttrs = kReduceAttrs | AttrSet{kTie, kIndex, kIndexDType};
-constexpr AttrSet kPoolAttrs{kWindow, kStride, kDilation, kPadding, kBorder, kPoolIndex};
-
-const std::array<OpInfo, kOpCount>& Table() {
-  constexpr Role kValues = Role::kData;
-  constexpr Role kPositions = Role::kIndex;
+std::array<OpInfo, kOpCount> MakeTable() {
+  const AttrNames reduce{"axes", "keepdims"};
+  const AttrNames arg{"axes", "keepdims", "tie", "index", "index_dtype"};
+  const AttrNames pool{"window", "stride", "dilation", "padding", "border", "index"};
+  const AttrNames unpool{"shape", "window", "stride", "dilation", "padding", "border", "index"};
   // In the order of `Op`.
   // clang-format off
-  static const std::array<OpInfo, kOpCount> kTable{{
-    {"argmax",                     kReduce,  {kX},                     kArgAttrs,           kAllTypes,     kPositions},
-    {"argmin",                     kReduce,  {kX},                     kArgAttrs,           kAllTypes,     kPositions},
-    {"reduce_max",                 kReduce,  {kX},                     kReduceAttrs,        kAllTypes,     kValues},
-    {"reduce_min",                 kReduce,  {kX},                     kReduceAttrs,        kAllTypes,     kValues},
-    {"flip",                       kGather,  {kX},                     {kAxes},             kAllTypes,     kValues},
-    {"gather",                     kGather,  {kX, kIndices},           {kAxis},             kAllTypes,     kValues},
-    {"gather_elements",            kGather,  {kX, kIndices},           {kAxis},             kAllTypes,     kValues},
-    {"gather_nd",                  kGather,  {kX, kIndices},           {kBatchDims},        kAllTypes,     kValues},
-    {"gather_offsets",             kGather,  {kX, kOffsetsIn},         {kIndex},            kAllTypes,     kValues},
-    {"local_to_global",            kOffsets, {kOffsetsIn},             {kShape},            kIntegerTypes, kPositions},
-    {"global_to_local",            kOffsets, {kOffsetsIn},             {kShape},            kIntegerTypes, kPositions},
-    {"ravel",                      kOffsets, {kCoordsIn},              {kShape},            kIntegerTypes, kPositions},
-    {"unravel",                    kOffsets, {kOffsetsIn},             {kShape},            kIntegerTypes, kPositions},
-    {"one_hot",                    kOffsets, {kOffsetsIn},             {kShape, kDType},    kIntegerTypes, kValues},
-    {"scatter_elements",           kScatter, {kX, kIndices, kUpdates}, {kAxis, kReduction}, kAllTypes,     kValues},
-    {"scatter_nd",                 kScatter, {kX, kIndices, kUpdates}, {kReduction},        kAllTypes,     kValues},
-    {"argmax_pool",                kPool,    {kX},                     kPoolAttrs,          kAllTypes,     kPositions},
-    {"sample",                     kPool,    {kX, kIndices},           kPoolAttrs,          kAllTypes,     kValues},
-    {"desample",                   kPool,    {kX, kIndices},           kPoolAttrs | AttrSet{kShape}, kAllTypes, kValues},
-    {"softmax_cross_entropy",      kLoss,    {kX, kTarget},            {},                  kFloatTypes,   kValues},
-    {"softmax_cross_entropy_grad", kLoss,    {kX, kTarget},            {},                  kFloatTypes,   kValues},
-    {"sigmoid_cross_entropy",      kLoss,    {kX, kCondition},         {},                  kFloatTypes,   kValues},
-  }};
+  return std::to_array<OpInfo>({
+    {"argmax",                     kReduce,  {kX},                     arg,                   kAllTypes,     {kIndices}},
+    {"argmin",                     kReduce,  {kX},                     arg,                   kAllTypes,     {kIndices}},
+    {"reduce_max",                 kReduce,  {kX},                     reduce,                kAllTypes,     {kValues}},
+    {"reduce_min",                 kReduce,  {kX},                     reduce,                kAllTypes,     {kValues}},
+    {"flip",                       kGather,  {kX},                     {"axes"},              kAllTypes,     {kValues}},
+    {"gather",                     kGather,  {kX, kIndices},           {"axis"},              kAllTypes,     {kValues}},
+    {"gather_elements",            kGather,  {kX, kIndices},           {"axis"},              kAllTypes,     {kValues}},
+    {"gather_nd",                  kGather,  {kX, kIndices},           {"batch_dims"},        kAllTypes,     {kValues}},
+    {"gather_offsets",             kGather,  {kX, kOffsetsIn},         {"index"},             kAllTypes,     {kValues}},
+    {"local_to_global",            kOffsets, {kOffsetsIn},             {"shape"},             kIntegerTypes, {kIndices}},
+    {"global_to_local",            kOffsets, {kOffsetsIn},             {"shape"},             kIntegerTypes, {kIndices}},
+    {"ravel",                      kOffsets, {kCoordsIn},              {"shape"},             kIntegerTypes, {kIndices}},
+    {"unravel",                    kOffsets, {kOffsetsIn},             {"shape"},             kIntegerTypes, {kIndices}},
+    {"one_hot",                    kOffsets, {kOffsetsIn},             {"shape", "dtype"},    kIntegerTypes, {kValues}},
+    {"scatter_elements",           kScatter, {kX, kIndices, kUpdates}, {"axis", "reduction"}, kAllTypes,     {kValues}},
+    {"scatter_nd",                 kScatter, {kX, kIndices, kUpdates}, {"reduction"},         kAllTypes,     {kValues}},
+    {"argmax_pool",                kPool,    {kX},                     pool,                  kAllTypes,     {kIndices}},
+    {"sample",                     kPool,    {kX, kIndices},           pool,                  kAllTypes,     {kValues}},
+    {"desample",                   kPool,    {kX, kIndices},           unpool,                kAllTypes,     {kValues}},
+    {"softmax_cross_entropy",      kLoss,    {kX, kTarget},            {},                    kFloatTypes,   {kValues}},
+    {"softmax_cross_entropy_grad", kLoss,    {kX, kTarget},            {},                    kFloatTypes,   {kValues}},
+    {"sigmoid_cross_entropy",      kLoss,    {kX, kCondition},         {},                    kFloatTypes,   {kValues}},
+  });
   // clang-format on
+}
+
+const std::array<OpInfo, kOpCount>& Table() {
+  static const std::array<OpInfo, kOpCount> kTable = MakeTable();
   return kTable;
 }
 
@@ -69,12 +71,6 @@ NameList NamesOf(Op) {
     std::ranges::transform(Table(), names.begin(), &OpInfo::name);
     return names;
   }();
-  return kNames;
-}
-
-NameList NamesOf(Family) {
-  static constexpr auto kNames =
-      std::to_array<std::string_view>({"reduce", "gather", "offsets", "scatter", "pool", "loss"});
   return kNames;
 }
 

@@ -1,4 +1,4 @@
-// The operator table: each operator's name, family, operands and attributes.
+// The operator table: each operator's name, family, operands, attributes and results.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace tiebreak {
 
-// The first byte of a raw fuzzer input is one of these, so new operators go at the end.
+// These numbers name operators in fuzz bytes, so they never change: new ones go at the end.
 enum class Op : uint8_t {
   kArgmax,
   kArgmin,
@@ -37,9 +37,8 @@ enum class Op : uint8_t {
 };
 using Ops = EnumSet<Op>;
 inline constexpr int kOpCount = static_cast<int>(Op::kSigmoidCrossEntropy) + 1;
-
-// A family has one reference file, one kernel file, one recipe file and one fuzzer.
-enum class Family : uint8_t { kReduce, kGather, kOffsets, kScatter, kPool, kLoss };
+// Adapters and profiles that do not name an operator speak of these alone, for good.
+inline constexpr Ops kFormat1Ops = Ops::UpTo(Op::kSigmoidCrossEntropy);
 
 enum class Role : uint8_t {
   kData,       // All data operands of a call have one type.
@@ -47,6 +46,7 @@ enum class Role : uint8_t {
   kCondition,  // bool.
 };
 
+// An input or a result.
 struct Operand {
   std::string_view name;
   Role role;
@@ -56,20 +56,20 @@ struct OpInfo {
   std::string_view name;
   Family family;
   std::vector<Operand> operands;
-  AttrSet attrs;
-  DTypes types;  // Of the first operand.
-  Role result;
+  AttrNames attrs;  // Those of its family's that it has.
+  DTypes types;     // Of the first operand.
+  std::vector<Operand> results;
 };
 
 const OpInfo& Info(Op op);
 Ops OpsOf(Family family);
 NameList NamesOf(Op);
-NameList NamesOf(Family);
 
-// Which end of the order an operator looks for.
-enum class Direction : uint8_t { kMax, kMin };
-constexpr Direction DirectionOf(Op op) {
-  return op == Op::kArgmin || op == Op::kReduceMin ? Direction::kMin : Direction::kMax;
+// Whether its first result holds positions rather than values.
+inline bool GivesIndices(Op op) { return Info(op).results.front().role == Role::kIndex; }
+// Whether it has no values at all, so that its type is that of its indices.
+inline bool ConvertsIndices(Op op) {
+  return Info(op).operands.front().role == Role::kIndex && GivesIndices(op);
 }
 
 }  // namespace tiebreak

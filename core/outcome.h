@@ -22,10 +22,10 @@ inline constexpr const char* kChangedOperand = "an operand was changed";
 
 struct Outcome {
   Status status = Status::kAnswered;
-  Tensor result;
+  Tensors results;  // In the order of the operator table.
   std::string message;
 
-  static Outcome Answer(Tensor result) { return {Status::kAnswered, std::move(result), {}}; }
+  static Outcome Answer(Tensors results) { return {Status::kAnswered, std::move(results), {}}; }
   static Outcome Without(Status status, std::string message) {
     return {status, {}, std::move(message)};
   }

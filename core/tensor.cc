@@ -198,4 +198,8 @@ bool Identical(const Tensor& a, const Tensor& b) {
   return true;
 }
 
+bool AllIdentical(const Tensors& a, const Tensors& b) {
+  return std::ranges::equal(a, b, Identical);
+}
+
 }  // namespace tiebreak

@@ -1,11 +1,13 @@
 // A strided view that shares ownership of its storage. Copies are cheap and alias each other.
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "core/dims.h"
 #include "core/scalar.h"
@@ -110,10 +112,14 @@ class Tensor {
  private:
   std::byte* Address(const Dims& coords) const {
     int64_t offset = 0;
-    for (int axis = 0; axis < rank(); ++axis) offset += coords[axis] * strides_[axis];
+    for (int axis = 0; axis < rank(); ++axis) {
+      assert(coords[axis] >= 0 && coords[axis] < shape_[axis]);
+      offset += coords[axis] * strides_[axis];
+    }
     return origin_ + offset * SizeOf(dtype_);
   }
   std::byte* Address(int64_t position) const {
+    assert(position >= 0 && position < size_);
     int64_t offset = 0;
     for (int axis = rank() - 1; axis > 0; --axis) {
       offset += position % shape_[axis] * strides_[axis];
@@ -131,6 +137,9 @@ class Tensor {
   Placement placement_;
 };
 
+// The operands of a call, or its results.
+using Tensors = std::vector<Tensor>;
+
 // The bytes that a row-major tensor needs. Throws InputError past kMaxTensorBytes.
 size_t ByteCount(DType dtype, const Dims& shape);
 
@@ -145,5 +154,6 @@ bool SameFootprint(const Tensor& a, const Tensor& b);
 
 // Same type, shape and bits; the layouts may differ.
 bool Identical(const Tensor& a, const Tensor& b);
+bool AllIdentical(const Tensors& a, const Tensors& b);
 
 }  // namespace tiebreak

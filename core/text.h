@@ -1,4 +1,5 @@
-// Building messages, and the names of enumerators.
+// Building messages, and the names of enumerators. GCC 12, which builds the kernels and the
+// fuzzers, has no std::format; only the command and the score may use that.
 #pragma once
 
 #include <concepts>

@@ -1,4 +1,5 @@
-tiebreak_library(generate FOLDERS generate generate/common USES tiebreak_reference tiebreak_targets)
+tiebreak_library(shrink FOLDERS shrink USES tiebreak_reference)
+tiebreak_library(generate FOLDERS generate generate/common USES tiebreak_shrink tiebreak_targets)
 tiebreak_library(trial trial.cc campaign/features.cc campaign/sweep.cc triage/known_findings.cc
                  USES tiebreak_laws tiebreak_generate)
 tiebreak_library(family_fuzzer entry_points/family_fuzzer.cc
@@ -18,7 +19,7 @@ endif()
 tiebreak_program(parser_fuzzer entry_points/parser.cc USES tiebreak_trial ${engine})
 tiebreak_program(judge_fuzzer entry_points/judge.cc USES tiebreak_trial ${engine})
 add_custom_target(fuzzers DEPENDS judge_fuzzer parser_fuzzer)
-foreach(family reduce gather offsets scatter pool loss)
+foreach(family IN LISTS TIEBREAK_KERNEL_FAMILIES)
   tiebreak_program(${family}_fuzzer entry_points/family.cc USES tiebreak_family_fuzzer ${engine})
   target_compile_definitions(${family}_fuzzer PRIVATE TIEBREAK_FAMILY="${family}")
   add_dependencies(fuzzers ${family}_fuzzer)
@@ -36,7 +37,6 @@ find_package(Threads REQUIRED)
 tiebreak_library(campaign
   campaign/campaign.cc campaign/engine.cc campaign/tally.cc campaign/worker.cc
   triage/cause.cc triage/diagnosis.cc triage/history.cc triage/replay.cc triage/triage.cc
-  FOLDERS shrink
   USES tiebreak_trial tiebreak_outside_targets "${TIEBREAK_LIBFUZZER}" Threads::Threads)
 
 find_package(CLI11 2.5 REQUIRED)

@@ -24,12 +24,12 @@ std::optional<Fault> CheckExpected(const Scenario& scenario, const Judge& judge,
                                                              : Kind::kWrongValue;
   return Fault{kind, "expected",
                "the file's \"expected\" differs from the target's answer, and from the reference's",
-               strict.fault.position};
+               strict.fault.place};
 }
 
 }  // namespace
 
-Trial::Trial(const Case& c, const Profile& profile, std::optional<Tensor> known_answer)
+Trial::Trial(const Case& c, const Profile& profile, std::optional<Tensors> known_answer)
     : call_(c), profile_(profile) {
   if (AdmitsStrictValues(profile[c.op])) passed_ = std::move(known_answer);
 }
@@ -50,7 +50,7 @@ std::optional<Verdict> Trial::Screen(const Target& target) {
 }
 
 Verdict Trial::Assess(Outcome outcome) {
-  if (passed_ && outcome.answered() && Identical(*passed_, outcome.result)) {
+  if (passed_ && outcome.answered() && AllIdentical(*passed_, outcome.results)) {
     return {.open_rule = passed_open_rule_, .outcome = std::move(outcome)};
   }
   if (outcome.status == Status::kUnsupported) {
@@ -58,7 +58,7 @@ Verdict Trial::Assess(Outcome outcome) {
   }
   Verdict verdict = judge().Assess(std::move(outcome));
   if (verdict.passed() && verdict.outcome.answered()) {
-    passed_ = verdict.outcome.result;
+    passed_ = verdict.outcome.results;
     passed_open_rule_ = verdict.open_rule;
   }
   return verdict;

@@ -14,7 +14,7 @@ namespace tiebreak {
 class Trial {
  public:
   // Both must outlive the trial. An outcome equal to `known_answer` passes without the reference.
-  Trial(const Case& c, const Profile& profile, std::optional<Tensor> known_answer = {});
+  Trial(const Case& c, const Profile& profile, std::optional<Tensors> known_answer = {});
 
   // Runs the reference, the first time that it is called.
   const Judge& judge();
@@ -27,7 +27,7 @@ class Trial {
   const Case& call_;
   const Profile& profile_;
   std::optional<Judge> judge_;
-  std::optional<Tensor> passed_;  // An answer that needs no second look.
+  std::optional<Tensors> passed_;  // An answer that needs no second look.
   std::optional<Rule> passed_open_rule_;
 };
 

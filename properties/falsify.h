@@ -1,4 +1,4 @@
-// RapidCheck generators of valid cases, and a seeded way to check a property with them.
+// Checks a property with RapidCheck, on cases from the fuzzer's own generator.
 #pragma once
 
 #include <functional>
@@ -17,8 +17,7 @@ struct Counterexample {
   std::string complaint;
 };
 
-// Tries `count` cases of those operators, the same ones on every run. Their floats include NaN,
-// infinities, both zeros and denormals, and ties are common.
+// Tries `count` valid cases of those operators, the same ones on every run.
 std::optional<Counterexample> Falsify(Ops ops, int count, const Property& property);
 
 }  // namespace tiebreak

@@ -11,17 +11,17 @@ namespace {
 
 Scalar I64(int64_t value) { return Scalar::FromInt(DType::kI64, value); }
 
-Subspans SpansOf(const Tensor& x, const Attrs& attrs) {
+Subspans SpansOf(const Tensor& x, const ReduceAttrs& attrs) {
   return Subspans::Over(x.shape(), NormalAxes(attrs.axes, x.rank()));
 }
 
 }  // namespace
 
-LastByFlip::LastByFlip(Op op, const Attrs& attrs)
+LastByFlip::LastByFlip(Op op, const ReduceAttrs& attrs)
     : op_(op), attrs_{.axes = attrs.axes, .keepdims = attrs.keepdims} {}
 
 Tensor LastByFlip::operator()(const Backend& backend, const Tensor& x) const {
-  const Tensor flipped = backend({Op::kFlip, {.axes = attrs_.axes}, {x}});
+  const Tensor flipped = backend({Op::kFlip, GatherAttrs{.axes = attrs_.axes}, {x}});
   Tensor indices = backend({op_, attrs_, {flipped}}).RowMajorCopy();
   const int64_t last = SpansOf(x, attrs_).length() - 1;
   for (int64_t i = 0; i < indices.size(); ++i) {
@@ -33,20 +33,22 @@ Tensor LastByFlip::operator()(const Backend& backend, const Tensor& x) const {
 }
 
 Tensor FromBothEnds(const Backend& backend, const Case& c) {
-  const Attrs plain{.axes = c.attrs.axes, .keepdims = c.attrs.keepdims};
+  const auto& attrs = c.attrs.As<ReduceAttrs>();
+  const ReduceAttrs plain{.axes = attrs.axes, .keepdims = attrs.keepdims};
   const Tensor forward = backend({c.op, plain, {c.x()}});
   Tensor indices = LastByFlip(c.op, plain)(backend, c.x());
   for (int64_t i = 0; i < indices.size(); ++i) {
     const auto [lesser, greater] = std::minmax({forward.Flat(i).ToInt(), indices.Flat(i).ToInt()});
-    indices.SetFlat(i, I64(c.attrs.tie == Tie::kFirst ? lesser : greater));
+    indices.SetFlat(i, I64(attrs.tie == Tie::kFirst ? lesser : greater));
   }
   return indices;
 }
 
 Tensor ByEquality(const Backend& backend, const Case& c) {
-  const Attrs plain{.axes = c.attrs.axes, .keepdims = c.attrs.keepdims};
+  const auto& attrs = c.attrs.As<ReduceAttrs>();
+  const ReduceAttrs plain{.axes = attrs.axes, .keepdims = attrs.keepdims};
   const Subspans spans = SpansOf(c.x(), plain);
-  const bool first = c.attrs.tie == Tie::kFirst;
+  const bool first = attrs.tie == Tie::kFirst;
   const Tensor extrema = backend({ValueOp(c.op), plain, {c.x()}});
   const Tensor positions = Tensor::Full(spans.shape, I64(first ? spans.length() : -1));
   for (int64_t subspan = 0; subspan < spans.count(); ++subspan) {
@@ -60,17 +62,18 @@ Tensor ByEquality(const Backend& backend, const Case& c) {
 }
 
 Tensor ByFlattening(const Backend& backend, const Case& c) {
-  const Dims axes = NormalAxes(c.attrs.axes, c.x().rank());
-  const Subspans spans = SpansOf(c.x(), c.attrs);
+  const auto& attrs = c.attrs.As<ReduceAttrs>();
+  const Dims axes = NormalAxes(attrs.axes, c.x().rank());
+  const Subspans spans = SpansOf(c.x(), attrs);
   Dims kept;
   Dims reduced;  // In ascending order, as a local offset counts them.
   Dims shape;
   for (int axis = 0; axis < c.x().rank(); ++axis) {
     (axes.Has(axis) ? reduced : kept).push_back(axis);
-    if (c.attrs.keepdims || !axes.Has(axis)) shape.push_back(spans.starts[axis]);
+    if (attrs.keepdims || !axes.Has(axis)) shape.push_back(spans.starts[axis]);
   }
   const Tensor rows = c.x().Transposed(kept + reduced).Reshaped({spans.count(), spans.length()});
-  return backend({c.op, {.axes = Dims{1}, .tie = c.attrs.tie}, {rows}}).Reshaped(shape);
+  return backend({c.op, ReduceAttrs{.axes = Dims{1}, .tie = attrs.tie}, {rows}}).Reshaped(shape);
 }
 
 }  // namespace tiebreak

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "core/case.h"
+#include "reference/semantics/reduce.h"
 
 namespace tiebreak {
 
@@ -14,12 +14,12 @@ using Backend = std::function<Tensor(const Case&)>;
 // `tie=last` as n - 1 - argmax(flip(x)). It is prepared once, and reads n from each input.
 class LastByFlip {
  public:
-  LastByFlip(Op op, const Attrs& attrs);
+  LastByFlip(Op op, const ReduceAttrs& attrs);
   Tensor operator()(const Backend& backend, const Tensor& x) const;
 
  private:
   Op op_;
-  Attrs attrs_;
+  ReduceAttrs attrs_;
 };
 
 // The lesser (first) or greater (last) of the forward and the flipped answer. It needs a backend

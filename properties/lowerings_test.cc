@@ -10,14 +10,12 @@
 namespace tiebreak {
 namespace {
 
-const Ops kArg{Op::kArgmax, Op::kArgmin};
-
 // Whatever is asked, it takes the tie that is `share` of the way from the first to the last.
 Backend TakingTieAt(double share) {
   return [share](const Case& c) {
     Tensor result = Reference(c);
-    if (!kArg.Has(c.op)) return result;
-    const Subspans spans = Subspans::Over(c.x().shape(), NormalAxes(c.attrs.axes, c.x().rank()));
+    if (!kArgOps.Has(c.op)) return result;
+    const Subspans spans = ReducedSubspans(c);
     for (int64_t i = 0; i < result.size(); ++i) {
       const Tensor row = spans.Of(c.x(), i);
       std::vector<int64_t> tied;
@@ -35,15 +33,17 @@ std::vector<Backend> ExactBackends() {
   static const TargetGroup kGroup = OpenHighway();
   std::vector<Backend> backends{Reference};
   for (const auto& member : kGroup) {
-    backends.emplace_back([&member](const Case& c) { return member->Run(c).result; });
+    backends.emplace_back([&member](const Case& c) { return member->Run(c).results.front(); });
   }
   return backends;
 }
 
 template <class Lowering>
-bool Works(const Lowering& lowering, const Backend& backend, Ops ops = kArg) {
+bool Works(const Lowering& lowering, const Backend& backend, Ops ops = kArgOps) {
   return !Falsify(ops, 300, [&](Case c) {
-    c.attrs.index = IndexForm::kLocal;
+    c.attrs.As<ReduceAttrs>().index = IndexForm::kLocal;
+    c.attrs.As<ReduceAttrs>().index_dtype = DType::kI64;
+    if (c.x().size() == 0) return "";
     return Identical(lowering(backend, c), Reference(c)) ? "" : "the answers differ";
   });
 }
@@ -51,11 +51,12 @@ bool Works(const Lowering& lowering, const Backend& backend, Ops ops = kArg) {
 }  // namespace
 
 TEST_CASE("one prepared flip lowering gives the last tie over changing shapes") {
-  const Attrs last{.axes = Dims{-1}, .tie = Tie::kLast};
+  const ReduceAttrs last{.axes = Dims{-1}, .tie = Tie::kLast};
   const LastByFlip lowering(Op::kArgmin, last);
   CHECK(Show(lowering(Reference, F32({0, 1, -5, 3, -5, 4}))) == "i64 [] = 4");
   for (const Backend& backend : ExactBackends()) {
-    CHECK_FALSE(Falsify(kArg, 300, [&](const Case& c) {
+    CHECK_FALSE(Falsify(kArgOps, 300, [&](const Case& c) {
+      if (c.x().rank() == 0 || c.x().size() == 0) return "";
       return Identical(lowering(backend, c.x()), Reference({Op::kArgmin, last, {c.x()}}))
                  ? ""
                  : "differs";

@@ -10,7 +10,7 @@ namespace tiebreak {
 
 // `compute` needs no allocator. Tests wrap the reference in it to make odd and wrong targets.
 inline std::unique_ptr<Target> MakeFunctionTarget(std::string name,
-                                                  std::function<Tensor(const Case&)> compute,
+                                                  std::function<Tensors(const Case&)> compute,
                                                   const Abilities& abilities = {
                                                       .checks_calls = true}) {
   const auto kernel = [compute = std::move(compute)](const Case& c, const Allocate&) {
@@ -20,7 +20,7 @@ inline std::unique_ptr<Target> MakeFunctionTarget(std::string name,
 }
 
 inline std::unique_ptr<Target> MakeReferenceTarget() {
-  return MakeFunctionTarget("reference", Reference);
+  return MakeFunctionTarget("reference", ReferenceResults);
 }
 
 }  // namespace tiebreak

@@ -1,5 +1,6 @@
 #include "properties/subject.h"
 
+#include "reference/judge/judge.h"
 #include "reference/judge/traits.h"
 #include "reference/semantics/order.h"
 #include "reference/semantics/reference.h"
@@ -27,13 +28,16 @@ bool Settled(const Case& c, const Profile& profile) {
 
 }  // namespace
 
-Tensor Subject::operator()(const Case& c) {
+Tensors Subject::Results(const Case& c) {
   Assume(!Lacks(target_.abilities(), c) && Settled(c, profile_));
   calls_.push_back(c);
   Outcome outcome = target_.Run(c);
   Assume(outcome.status != Status::kUnsupported);
   if (!outcome.answered()) Throw<LawBroken>(c.op, " gave no answer: ", outcome.message);
-  return std::move(outcome.result);
+  if (outcome.results.size() != Info(c.op).results.size()) {
+    Throw<LawBroken>(c.op, " gave ", outcome.results.size(), " results");
+  }
+  return std::move(outcome.results);
 }
 
 Tensor Subject::Assisted(const Case& c) {
@@ -59,6 +63,11 @@ void Subject::ExpectSame(std::string_view left_name, const Tensor& left,
     if (a == b || (a.IsNaN() && b.IsNaN()) || (may_flush && Flushed(a) == Flushed(b))) continue;
     Throw<LawBroken>("at ", at, ", ", left_name, " is ", a, ", but ", right_name, " is ", b);
   }
+}
+
+void Subject::ExpectSame(std::string_view left_name, const Tensors& left,
+                         std::string_view right_name, const Tensors& right) const {
+  for (size_t i = 0; i < left.size(); ++i) ExpectSame(left_name, left[i], right_name, right[i]);
 }
 
 }  // namespace tiebreak

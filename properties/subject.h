@@ -27,12 +27,16 @@ class Subject {
 
   // Throws NotApplicable if the target lacks the case or the profile leaves its answer open, and
   // LawBroken if no answer comes.
-  Tensor operator()(const Case& c);
+  Tensors Results(const Case& c);
+  // The first of them.
+  Tensor operator()(const Case& c) { return Results(c).front(); }
   // For a step that a law only passes through: the reference stands in if need be.
   Tensor Assisted(const Case& c);
   // Throws LawBroken unless the two are the same, but for what the profile leaves open.
   void ExpectSame(std::string_view left_name, const Tensor& left, std::string_view right_name,
                   const Tensor& right) const;
+  void ExpectSame(std::string_view left_name, const Tensors& left, std::string_view right_name,
+                  const Tensors& right) const;
 
   const Profile& profile() const { return profile_; }
   // All that the target has been given.

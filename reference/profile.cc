@@ -10,28 +10,30 @@
 namespace tiebreak {
 namespace {
 
-Profile BuiltIn(std::string_view name) {
-  return ParseProfile(ProfileFiles()[Choose(name, BuiltInProfileNames(), "profile")].text);
+// A family of format 1 stands for the operators that it had then.
+Ops OpsNamedBy(Family family) {
+  const Ops ops = OpsOf(family);
+  return ops.HasAny(kFormat1Ops) ? ops & kFormat1Ops : ops;
 }
 
-Ops ReadOps(const Json& json) {
-  if (!json.contains("ops") && !json.contains("families")) return Ops::All();
+Ops ReadOps(const Json& json, Ops unlisted) {
+  if (!json.contains("ops") && !json.contains("families")) return unlisted;
   Ops ops;
   if (json.contains("ops")) {
     ForEachItem(json, "ops", [&](const Json& op) { ops.Add(Parse<Op>(AsText(op), "operator")); });
   }
   if (json.contains("families")) {
     ForEachItem(json, "families", [&](const Json& family) {
-      ops = ops | OpsOf(Parse<Family>(AsText(family), "family"));
+      ops = ops | OpsNamedBy(Parse<Family>(AsText(family), "family"));
     });
   }
   return ops;
 }
 
-Profile::Entry ReadEntry(const Json& json) {
+Profile::Entry ReadEntry(const Json& json, Ops unlisted) {
   CheckKeys(json, {"rule", "ops", "families", "allow", "source"});
   Profile::Entry entry{Parse<Rule>(Field(json, "rule", AsText), "rule"),
-                       ReadOps(json),
+                       ReadOps(json, unlisted),
                        {},
                        Field(json, "source", AsText)};
   std::vector<std::string_view> names;
@@ -43,13 +45,38 @@ Profile::Entry ReadEntry(const Json& json) {
   return entry;
 }
 
-Ops OpsWith(Role role) {
-  Ops ops;
-  for (const Op op : Ops::All()) {
-    const std::vector<Operand>& operands = Info(op).operands;
-    ops.AddIf(std::ranges::find(operands, role, &Operand::role) != operands.end(), op);
+// `open`, for the rules and operators that came after format 1.
+std::vector<Profile::Entry> NoLaterPromises() {
+  std::vector<Profile::Entry> entries = OpenProfile().entries();
+  for (Profile::Entry& entry : entries) {
+    if (kFormat1Rules.Has(entry.rule)) entry.ops = entry.ops - kFormat1Ops;
   }
-  return ops;
+  return entries;
+}
+
+Profile BuiltIn(std::string_view name);
+
+// Only a `complete` profile speaks of later operators without naming them.
+Profile Read(std::string_view text, bool complete) {
+  const Json json = ParseJson(text);
+  CheckFormat(json);
+  CheckKeys(json, {"format", "name", "summary", "extends", "rules"});
+  std::vector<Profile::Entry> entries;
+  if (json.contains("extends")) {
+    entries = BuiltIn(Field(json, "extends", AsText)).entries();
+  } else if (!complete) {
+    entries = NoLaterPromises();
+  }
+  ForEachItem(json, "rules", [&](const Json& entry) {
+    entries.push_back(ReadEntry(entry, complete ? Ops::All() : kFormat1Ops));
+  });
+  return {Field(json, "name", AsText),
+          json.contains("summary") ? Field(json, "summary", AsText) : "", std::move(entries)};
+}
+
+Profile BuiltIn(std::string_view name) {
+  return Read(ProfileFiles()[Choose(name, BuiltInProfileNames(), "profile")].text,
+              name == "strict" || name == "open");
 }
 
 }  // namespace
@@ -76,6 +103,11 @@ const Profile& StrictProfile() {
   return kStrict;
 }
 
+const Profile& OpenProfile() {
+  static const Profile kOpen = BuiltIn("open");
+  return kOpen;
+}
+
 std::vector<std::string_view> BuiltInProfileNames() {
   std::vector<std::string_view> names;
   for (const EmbeddedFile& file : ProfileFiles()) names.push_back(file.stem);
@@ -87,49 +119,6 @@ Profile LoadProfile(const std::string& name_or_path) {
   return Within(name_or_path, [&] { return ParseProfile(ReadFile(name_or_path, kMaxJsonBytes)); });
 }
 
-Profile ParseProfile(std::string_view text) {
-  const Json json = ParseJson(text);
-  CheckFormat(json);
-  CheckKeys(json, {"format", "name", "summary", "extends", "rules"});
-  std::vector<Profile::Entry> entries;
-  if (json.contains("extends")) entries = BuiltIn(Field(json, "extends", AsText)).entries();
-  ForEachItem(json, "rules", [&](const Json& entry) { entries.push_back(ReadEntry(entry)); });
-  return {Field(json, "name", AsText),
-          json.contains("summary") ? Field(json, "summary", AsText) : "", std::move(entries)};
-}
-
-Ops OpsUnder(Rule rule) {
-  const Ops arg{Op::kArgmax, Op::kArgmin};
-  const Ops ordering = OpsOf(Family::kReduce) | Ops{Op::kArgmaxPool};
-  switch (rule) {
-    case Rule::kTies:
-      return arg | Ops{Op::kArgmaxPool};
-    case Rule::kNaN:
-      return ordering | OpsOf(Family::kScatter);
-    case Rule::kZeros:
-      return ordering | OpsUnder(Rule::kDuplicates);
-    case Rule::kNaNBits:
-    case Rule::kDenormals:
-      return OpsWith(Role::kData);
-    case Rule::kDuplicates:
-      return OpsOf(Family::kScatter) | Ops{Op::kDesample};
-    case Rule::kLossPrecision:
-      return OpsOf(Family::kLoss);
-    case Rule::kEmptyAxis:
-      return ordering;
-    case Rule::kEmptyTensor:
-      break;
-    case Rule::kNegativeIndex:
-    case Rule::kOutOfRange:
-      return OpsWith(Role::kIndex);
-    case Rule::kSmallerIndices:
-      return {Op::kGatherElements, Op::kScatterElements};
-    case Rule::kIndexOverflow:
-      return arg;
-    case Rule::kPoolIndex:
-      return OpsOf(Family::kPool);
-  }
-  return Ops::All();
-}
+Profile ParseProfile(std::string_view text) { return Read(text, false); }
 
 }  // namespace tiebreak

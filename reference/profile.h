@@ -39,13 +39,11 @@ class Profile {
 };
 
 const Profile& StrictProfile();
+const Profile& OpenProfile();
 std::vector<std::string_view> BuiltInProfileNames();
 
 // A built-in name, or the path of a .json file. Throws InputError.
 Profile LoadProfile(const std::string& name_or_path);
 Profile ParseProfile(std::string_view text);
-
-// The operators for which a rule can matter.
-Ops OpsUnder(Rule rule);
 
 }  // namespace tiebreak

@@ -7,11 +7,11 @@
 
 namespace tiebreak {
 
-// Gives an uninitialised row-major tensor for the result.
+// Gives an uninitialised row-major tensor for a result.
 using Allocate = std::function<Tensor(DType, const Dims&)>;
 
-// Calls `allocate` once, fills that tensor and returns it. Refuses by throwing InvalidCase.
-using Kernel = std::function<Tensor(const Case&, const Allocate&)>;
+// Calls `allocate` for each result, fills those and returns them. Refuses by throwing InvalidCase.
+using Kernel = std::function<Tensors(const Case&, const Allocate&)>;
 
 inline Tensor AllocateOnHeap(DType dtype, const Dims& shape) {
   return Tensor::Uninitialized(dtype, shape);

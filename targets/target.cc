@@ -2,11 +2,18 @@
 
 namespace tiebreak {
 
+AttrNames AttrsBut(Op op, const AttrNames& taken) {
+  AttrNames rest = Info(op).attrs;
+  std::erase_if(rest, [&](std::string_view name) { return Has(taken, name); });
+  return rest;
+}
+
 DTypes ValueTypes(const Abilities& abilities, Op op) {
   if (!abilities.ops.Has(op)) return {};
   const Support& support = abilities[op];
-  if (op == Op::kOneHot) {
-    return support.types & (support.attrs.Has(Attr::kDType) ? kAllTypes : DTypes{Attrs{}.dtype});
+  if (Has(Info(op).attrs, "dtype")) {
+    return support.types &
+           (support.Takes("dtype") ? kAllTypes : DTypes{*Case(op).attrs.Find<DType>("dtype")});
   }
   const bool indices_first = Info(op).operands.front().role == Role::kIndex;
   return support.types & (indices_first ? support.index_types : Info(op).types);
@@ -23,17 +30,18 @@ std::optional<std::string> Lacks(const Abilities& abilities, const Case& c) {
       return Cat(dtype, " indices");
     }
   }
-  if ((kIntegerTypes - support.index_types).Has(c.attrs.index_dtype) &&
-      c.attrs.index_dtype != DType::kI64) {
-    return Cat(c.attrs.index_dtype, " indices");
+  const DType index_dtype = c.attrs.index_dtype();
+  if (index_dtype != DType::kI64 && (kIntegerTypes - support.index_types).Has(index_dtype)) {
+    return Cat(index_dtype, " indices");
   }
-  if (support.one_axis && (c.attrs.axes ? c.attrs.axes->size() : c.x().rank()) != 1) {
+  if (support.one_axis && (c.attrs.axes() ? c.attrs.axes()->size() : c.x().rank()) != 1) {
     return "any number of axes but one";
   }
-  if (support.attrs.HasAll(Info(c.op).attrs)) return std::nullopt;
-  const AttrSet missing = ChangedAttrs(c) - support.attrs;
-  if (missing.empty()) return std::nullopt;
-  return Cat("the attribute ", missing.Nth(0));
+  if (support.fixed_attrs.empty()) return std::nullopt;
+  for (const std::string_view name : c.attrs.Changed()) {
+    if (!support.Takes(name)) return Cat("the attribute ", name);
+  }
+  return std::nullopt;
 }
 
 }  // namespace tiebreak

@@ -18,11 +18,16 @@ inline constexpr DTypes kUsualIndexTypes{DType::kI32, DType::kI64};
 
 // How much of one operator a target implements.
 struct Support {
-  AttrSet attrs = AttrSet::All();  // These may differ from their defaults.
-  bool one_axis = false;           // `axes` must list exactly one.
+  AttrNames fixed_attrs;  // These must keep their defaults.
+  bool one_axis = false;  // `axes` must list exactly one.
   DTypes types = kAllTypes;
   DTypes index_types = kIntegerTypes;  // Of index operands, and for `index_dtype`.
+
+  bool Takes(std::string_view attr) const { return !Has(fixed_attrs, attr); }
 };
+
+// The attributes of `op` that are not in `taken`.
+AttrNames AttrsBut(Op op, const AttrNames& taken);
 
 // What makes a call far more costly the first time: new attributes, types or ranks; or a new shape.
 enum class Compiles : uint8_t { kNever, kPerGraph, kPerShape };
@@ -53,11 +58,6 @@ std::optional<std::string> Lacks(const Abilities& abilities, const Case& c);
 
 // The value types with which a target can be given an operator.
 DTypes ValueTypes(const Abilities& abilities, Op op);
-
-// The type of the values that a case computes with.
-inline DType ValueType(const Case& c) {
-  return c.op == Op::kOneHot ? c.attrs.dtype : c.x().dtype();
-}
 
 class Target {
  public:

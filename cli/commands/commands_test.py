@@ -65,6 +65,17 @@ def test_shrink_takes_a_case_file_or_a_raw_input(tiebreak, last_tie):
     assert "[2] = " in tiebreak("shrink", "crash-1", "--target", last_tie, status=1)
 
 
+def test_shrinking_ends_on_an_index_of_stride_0(tiebreak):
+    adapter = tiebreak.adapter("""
+    def gather_elements(x, indices, axis):
+        return np.take_along_axis(x, indices * (0 not in indices.strides), axis)
+    """)
+    case = tiebreak.case(
+        "gather_elements", [0, 1], {"dtype": "i64", "strides": [0], "data": [1, 1]}
+    )
+    assert tiebreak.report("shrink", case, "--target", adapter, status=1)["findings"][0]["minimal"]
+
+
 def test_keep_names_a_raw_input_and_overwrites_nothing(tiebreak):
     Path("crash-1").write_bytes(b"\x00abcdef")
     tiebreak("keep", "crash-1", "kept.json", "--why", "A reason.")

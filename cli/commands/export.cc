@@ -36,7 +36,7 @@ const Target& MemberToShow(const LoadedTarget& loaded, const Scenario& scenario,
   }
   Complain(Cat("the case passes on ", loaded.name, ", and so will the reproducer"));
   reproducer.expected.reset();
-  if (verdict.outcome.answered()) reproducer.expected = verdict.outcome.result;
+  if (verdict.outcome.answered()) reproducer.expected = verdict.outcome.results;
   return *loaded.group.back();
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 
 #include "cli/commands/commands.h"
 #include "cli/known.h"
@@ -11,7 +12,8 @@ namespace {
 std::string ProgressLine(const Results& results, const Plan& plan, int64_t found) {
   const auto rate = static_cast<int64_t>(static_cast<double>(results.tally.cases) /
                                          std::max(results.seconds, 0.1));
-  return Cat(Fixed(results.seconds, 0), plan.seconds > 0 ? Cat(" of ", Fixed(plan.seconds, 0)) : "",
+  return Cat(std::format("{:.0f}", results.seconds),
+             plan.seconds > 0 ? Cat(" of ", std::format("{:.0f}", plan.seconds)) : "",
              " s: ", Grouped(results.tally.cases), " cases, ", Grouped(rate), " a second, ", found,
              " found");
 }

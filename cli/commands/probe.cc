@@ -21,11 +21,11 @@ std::string Behaviour(const ProbeCase& probe, const Case& c, const Outcome& outc
   std::string words;
   if (!outcome.answered()) {
     words = outcome.status == Status::kRefused ? "an error" : Cat(FaultOf(outcome)->kind);
-  } else if (outcome.result.size() == 0 ||
+  } else if (outcome.results.empty() || outcome.results.front().size() == 0 ||
              (verdict.failed() && verdict.fault.kind == Kind::kWrongShape)) {
     words = "a result of the wrong shape";
   } else {
-    words = probe.read(c, outcome.result);
+    words = probe.read(c, outcome.results.front());
   }
   return verdict.failed() ? Cat(words, " (breaks the promise)") : words;
 }

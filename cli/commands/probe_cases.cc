@@ -1,5 +1,7 @@
 #include "cli/commands/probe_cases.h"
 
+#include "reference/semantics/reduce.h"
+
 #include <utility>
 
 namespace tiebreak {
@@ -9,10 +11,17 @@ using Reading = std::vector<std::pair<int64_t, const char*>>;
 
 Scalar Number(DType dtype, int64_t value) { return Scalar::FromInt(dtype, value); }
 
-Case Row(Op op, int64_t size, Scalar fill, const std::vector<std::pair<int64_t, Scalar>>& planted) {
+using Planted = std::vector<std::pair<int64_t, Scalar>>;
+
+Tensor RowOf(int64_t size, Scalar fill, const Planted& planted) {
   const Tensor x = Tensor::Full({size}, fill);
   for (const auto& [position, value] : planted) x.SetFlat(position, value);
-  return {op, {.axes = Dims{0}}, {x}};
+  return x;
+}
+
+// A reduction of one row.
+Case Row(Op op, int64_t size, Scalar fill, const Planted& planted) {
+  return {op, ReduceAttrs{.axes = Dims{0}}, {RowOf(size, fill, planted)}};
 }
 
 // The meaning of the position that a reduction gave, or of the one whose element it gave.
@@ -20,9 +29,8 @@ std::string Meaning(const Case& c, const Tensor& answer, const Reading& position
   const Scalar got = answer.Flat(0);
   for (const auto& [position, meaning] : positions) {
     const Scalar element = c.x().Flat(position);
-    const bool match = Info(c.op).result == Role::kIndex
-                           ? got.ToInt() == position
-                           : got == element || (got.IsNaN() && element.IsNaN());
+    const bool match = GivesIndices(c.op) ? got.ToInt() == position
+                                          : got == element || (got.IsNaN() && element.IsNaN());
     if (match) return meaning;
   }
   return "something else";
@@ -119,8 +127,7 @@ ProbeCase StrayIndex(Op op, Rule rule) {
           negative ? "index -1" : "index n",
           kAllTypes - DTypes{DType::kBool},
           [=](DType dtype, int64_t size) {
-            Case c = Row(op, size, Number(dtype, 1), {{size - 1, Number(dtype, 2)}});
-            c.attrs = {};
+            Case c(op, {}, {RowOf(size, Number(dtype, 1), {{size - 1, Number(dtype, 2)}})});
             c.inputs.push_back(Tensor::Full({1}, Number(DType::kI64, negative ? -1 : size)));
             if (scatter) c.inputs.push_back(Tensor::Full({1}, Number(dtype, 3)));
             return c;
@@ -144,13 +151,12 @@ ProbeCase Duplicates(Reduction reduction) {
       Cat("all to one element, reduction ", reduction),
       kAllTypes - DTypes{DType::kBool},
       [=](DType dtype, int64_t size) {
-        const Case updates = Row(
-            {}, size, {dtype, 0},
+        const Tensor updates = RowOf(
+            size, {dtype, 0},
             {{0, Number(dtype, 1)}, {size - 2, Number(dtype, 4)}, {size - 1, Number(dtype, 2)}});
-        return Case{
-            Op::kScatterElements,
-            {.reduction = reduction},
-            {Tensor::Zeros(dtype, {size}), Tensor::Zeros(DType::kI64, {size}), updates.x()}};
+        return Case{Op::kScatterElements,
+                    ScatterAttrs{.reduction = reduction},
+                    {Tensor::Zeros(dtype, {size}), Tensor::Zeros(DType::kI64, {size}), updates}};
       },
       [=](const Case&, const Tensor& answer) {
         const double got = answer.Flat(0).ToDouble();

@@ -2,6 +2,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/terminal.h"
+#include "reference/judge/judge.h"
 
 namespace tiebreak {
 namespace {

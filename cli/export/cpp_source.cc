@@ -68,11 +68,15 @@ std::string CppSource(const Reproducer& reproducer, const Path& plugin, const st
   source += Cat("  const tiebreak_plugin& plugin = Load(argc > 1 ? argv[1] : ",
                 Literal(std::filesystem::absolute(plugin).string()), ");\n  Outcome outcome;\n");
   for (const Case& c : reproducer.calls) source += CallSource(c);
-  return source + (reproducer.expected
-                       ? Cat("  return Compare(outcome, ",
-                             OperandSource(reproducer.expected->RowMajorCopy(), "  "), ");\n}\n")
-                       : "  std::puts(outcome.answered ? \"an invalid call was answered\" : "
-                         "\"refused, as it should be\");\n  return outcome.answered;\n}\n");
+  if (!reproducer.expected) {
+    return source +
+           "  std::puts(outcome.answered ? \"an invalid call was answered\" : "
+           "\"refused, as it should be\");\n  return outcome.answered;\n}\n";
+  }
+  std::vector<std::string> results;
+  for (const Tensor& result : *reproducer.expected)
+    results.push_back(OperandSource(result.RowMajorCopy(), "  "));
+  return Cat(source, "  return Compare(outcome, {", Join(results), "});\n}\n");
 }
 
 }  // namespace tiebreak

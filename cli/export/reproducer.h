@@ -12,8 +12,8 @@
 namespace tiebreak {
 
 struct Reproducer {
-  std::vector<Case> calls;         // Only the last is checked.
-  std::optional<Tensor> expected;  // None if it is to be refused.
+  std::vector<Case> calls;          // Only the last is checked.
+  std::optional<Tensors> expected;  // None if it is to be refused.
   std::string why;
 };
 

@@ -23,12 +23,13 @@ void RunExporter(const Reproducer& reproducer, const std::string& interpreter, J
   for (const Case& c : reproducer.calls) {
     Json call{{"op", Name(c.op)},
               {"attrs", ToJson(c.attrs, Info(c.op).attrs)},
-              {"changed", Json::array()}};
-    for (const Attr attr : ChangedAttrs(c)) call["changed"].push_back(Name(attr));
+              {"changed", c.attrs.Changed()}};
     for (const Tensor& input : c.inputs) call["inputs"].push_back(stored(input));
     setup["calls"].push_back(call);
   }
-  setup["expected"] = reproducer.expected ? stored(*reproducer.expected) : Json();
+  Json& expected = setup["expected"] = Json::array();
+  for (const Tensor& result : reproducer.expected.value_or(Tensors{}))
+    expected.push_back(stored(result));
   setup["why"] = Printable(reproducer.why);
   FirstMessage(*StartPython(interpreter, "tiebreak_export", setup));
 }

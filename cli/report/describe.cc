@@ -40,11 +40,27 @@ std::string DescribeTensor(const Tensor& tensor) {
   return misalign == 0 ? text : Cat(text, "; misaligned by ", misalign);
 }
 
+Comparison Compare(const std::optional<Tensor>& expected, const std::optional<Tensor>& actual,
+                   int64_t position) {
+  Comparison comparison{expected ? Cat(expected->dtype(), " ", expected->shape()) : "an error",
+                        actual ? Cat(actual->dtype(), " ", actual->shape()) : "no result"};
+  const int64_t size = std::max(expected ? expected->size() : 0, actual ? actual->size() : 0);
+  const int64_t first = std::max<int64_t>(std::min(position - 2, size - kMostCells), 0);
+  for (int64_t i = first; i < std::min(size, first + kMostCells); ++i) {
+    const auto at = [&](const std::optional<Tensor>& tensor) {
+      return tensor && i < tensor->size() ? Cat(tensor->Flat(i)) : "";
+    };
+    comparison.cells.push_back(
+        {i, at(expected), at(actual), expected && actual && at(expected) != at(actual)});
+  }
+  return comparison;
+}
+
 }  // namespace
 
 LabelledLines DescribeCall(const Case& c) {
   std::string call(Name(c.op));
-  const Json attrs = ToJson(c.attrs, ChangedAttrs(c));
+  const Json attrs = ToJson(c.attrs, c.attrs.Changed());
   for (const auto& [name, value] : attrs.items()) {
     call += Cat(" ", name, "=", value.is_string() ? AsText(value) : CompactJson(value));
   }
@@ -99,23 +115,20 @@ std::string DescribeTypes(DTypes types) {
                                          : Join(types, " ");
 }
 
-Comparison CompareResults(const Finding& finding) {
-  const std::optional<Tensor>& expected = finding.expected;
-  const std::optional<Tensor> actual =
-      finding.actual.answered() ? std::optional(finding.actual.result) : std::nullopt;
-  Comparison comparison{expected ? Cat(expected->dtype(), " ", expected->shape()) : "an error",
-                        actual ? Cat(actual->dtype(), " ", actual->shape()) : "no result"};
-  const int64_t size = std::max(expected ? expected->size() : 0, actual ? actual->size() : 0);
-  const int64_t first =
-      std::max<int64_t>(std::min(finding.fault.position - 2, size - kMostCells), 0);
-  for (int64_t i = first; i < std::min(size, first + kMostCells); ++i) {
-    const auto at = [&](const std::optional<Tensor>& tensor) {
-      return tensor && i < tensor->size() ? Cat(tensor->Flat(i)) : "";
+std::vector<Comparison> CompareResults(const Finding& finding) {
+  const std::vector<Operand>& results = Info(finding.scenario.call.op).results;
+  const Tensors expected = finding.expected.value_or(Tensors{});
+  const Place place = finding.fault.place;
+  const bool several = results.size() > 1 && (finding.expected || finding.actual.answered());
+  std::vector<Comparison> comparisons;
+  for (size_t i = 0; i < (several ? results.size() : 1); ++i) {
+    const auto nth = [&](const Tensors& tensors) {
+      return i < tensors.size() ? std::optional(tensors[i]) : std::nullopt;
     };
-    comparison.cells.push_back(
-        {i, at(expected), at(actual), expected && actual && at(expected) != at(actual)});
+    comparisons.push_back(Compare(nth(expected), nth(finding.actual.results), place.position));
+    if (several) comparisons.back().result = results[i].name;
   }
-  return comparison;
+  return comparisons;
 }
 
 }  // namespace tiebreak

@@ -32,7 +32,8 @@ struct Comparison {
   std::string expected;  // Type and shape, or why there is no result.
   std::string actual;
   std::vector<Cell> cells;
+  std::string result;  // Its name, if the operator has several.
 };
-Comparison CompareResults(const Finding& finding);
+std::vector<Comparison> CompareResults(const Finding& finding);
 
 }  // namespace tiebreak

@@ -1,5 +1,6 @@
 // The report for people: one page that needs no other file and runs no script.
 #include <algorithm>
+#include <format>
 
 #include "cli/report/describe.h"
 #include "cli/report/markup.h"
@@ -82,7 +83,7 @@ std::string Facts(const LabelledLines& lines) {
 }
 
 std::string Cells(const Comparison& comparison) {
-  std::string positions = Tag("th", "element") + Tag("td", "");
+  std::string positions = Tag("th", "element") + Tag("td", comparison.result);
   std::string expected = Tag("th", "expected") + Tag("td", comparison.expected);
   std::string actual = Tag("th", "actual") + Tag("td", comparison.actual);
   for (const Comparison::Cell& cell : comparison.cells) {
@@ -113,12 +114,14 @@ std::string CaseFile(const Finding& finding) {
 
 std::string FindingSection(const Report& report, const Run& run, const Finding& finding) {
   const std::string count = DescribeCount(finding);
-  return Cat(
-      "\n<section id=\"", Anchor(report, run, finding), "\">", Tag("h3", finding.cause.Signature()),
-      Tag("p", Cat(Escaped(run.target), finding.known ? ", known" : "", count.empty() ? "" : ", ",
-                   count)),
-      Facts(DescribeCase(finding)), Cells(CompareResults(finding)), Facts(DescribeReach(finding)),
-      Tag("pre", Escaped(run.ReplayCommand(finding))), CaseFile(finding), "</section>");
+  std::string cells;
+  for (const Comparison& comparison : CompareResults(finding)) cells += Cells(comparison);
+  return Cat("\n<section id=\"", Anchor(report, run, finding), "\">",
+             Tag("h3", finding.cause.Signature()),
+             Tag("p", Cat(Escaped(run.target), finding.known ? ", known" : "",
+                          count.empty() ? "" : ", ", count)),
+             Facts(DescribeCase(finding)), cells, Facts(DescribeReach(finding)),
+             Tag("pre", Escaped(run.ReplayCommand(finding))), CaseFile(finding), "</section>");
 }
 
 }  // namespace
@@ -127,11 +130,11 @@ std::string HtmlReport(const Report& report) {
   std::string summary;
   std::string sections;
   for (const Run& run : report.runs) {
-    summary +=
-        Tag("li", Cat(Tag("b", Escaped(run.target)), " ", Escaped(run.abilities.version),
-                      " under the profile ", Escaped(run.profile), ": ",
-                      Grouped(run.results.tally.cases), " cases in ", Fixed(run.results.seconds, 1),
-                      " s; new findings: ", run.NewFindings()));
+    summary += Tag("li", Cat(Tag("b", Escaped(run.target)), " ", Escaped(run.abilities.version),
+                             " under the profile ", Escaped(run.profile), ": ",
+                             Grouped(run.results.tally.cases), " cases in ",
+                             std::format("{:.1f}", run.results.seconds),
+                             " s; new findings: ", run.NewFindings()));
     for (const std::string& signature : run.stale)
       summary += Tag("li", Cat("Known, but no longer reproduces: ", Escaped(signature)));
     for (const Finding& finding : run.results.findings)

@@ -1,5 +1,6 @@
 // The report for CI servers: a suite for each target, and a test for each operator and finding.
 #include <algorithm>
+#include <format>
 
 #include "cli/report/describe.h"
 #include "cli/report/markup.h"
@@ -26,8 +27,8 @@ class Suite {
 
   std::string Xml(double seconds) const {
     return Cat("  <testsuite name=\"", name_, "\" tests=\"", tests_, "\" failures=\"", failures_,
-               "\" errors=\"", errors_, "\" skipped=\"", skipped_, "\" time=\"", Fixed(seconds, 3),
-               "\">\n", body_, "  </testsuite>\n");
+               "\" errors=\"", errors_, "\" skipped=\"", skipped_, "\" time=\"",
+               std::format("{:.3f}", seconds), "\">\n", body_, "  </testsuite>\n");
   }
 
  private:

@@ -1,5 +1,6 @@
 // The report on the terminal.
 #include <algorithm>
+#include <format>
 
 #include "cli/report/describe.h"
 #include "cli/report/report.h"
@@ -11,9 +12,7 @@ namespace {
 using Rows = std::vector<std::vector<std::string>>;
 
 std::string Line(const std::string& label, std::string_view text) {
-  constexpr size_t kLabelWidth = 10;
-  return Cat("\n  ", label, std::string(kLabelWidth - std::min(label.size(), kLabelWidth - 1), ' '),
-             Printable(text));
+  return std::format("\n  {:<9} {}", label, Printable(text));
 }
 
 std::string Lines(const LabelledLines& lines) {
@@ -37,7 +36,8 @@ std::string ComparisonText(const Comparison& comparison) {
       std::ranges::none_of(comparison.cells, &Comparison::Cell::differs))
     rows.pop_back();
   if (comparison.cells.empty() || comparison.cells.front().position == 0) rows.erase(rows.begin());
-  return "\n" + Table(rows, "ll" + std::string(comparison.cells.size(), 'r'));
+  const std::string title = comparison.result.empty() ? "" : Cat("\n  ", comparison.result, ":");
+  return title + "\n" + Table(rows, "ll" + std::string(comparison.cells.size(), 'r'));
 }
 
 std::string Count(int64_t count) { return count == 0 ? "-" : Grouped(count); }
@@ -124,8 +124,8 @@ std::string VerdictText(const Run& run) {
   std::string work = Cat(Plural(results.tally.cases, "case"));
   if (run.seed) {
     work += Cat(" (", Grouped(results.tally.swept), " swept) and ",
-                Plural(results.tally.law_checks, "law check"), ", ", Fixed(results.seconds, 1),
-                " s, seed ", *run.seed);
+                Plural(results.tally.law_checks, "law check"), ", ",
+                std::format("{:.1f}", results.seconds), " s, seed ", *run.seed);
   }
   const std::string verdict = found > 0                  ? Plural(found, "finding")
                               : results.findings.empty() ? "No findings"
@@ -137,8 +137,11 @@ std::string VerdictText(const Run& run) {
 }  // namespace
 
 std::string FindingText(const Run& run, const Finding& finding) {
+  std::string comparisons;
+  for (const Comparison& comparison : CompareResults(finding))
+    comparisons += ComparisonText(comparison);
   return Cat(Painted(Colour::kRed, finding.cause.Signature()), Lines(DescribeCase(finding)),
-             ComparisonText(CompareResults(finding)), Lines(DescribeReach(finding)),
+             comparisons, Lines(DescribeReach(finding)),
              Line("replay", run.ReplayCommand(finding)));
 }
 

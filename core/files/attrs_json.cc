@@ -45,20 +45,20 @@ Json Written(E value) {
 
 Attrs ReadAttrs(Op op, const Json& json) {
   if (!json.is_object()) Throw<InputError>("expected an object, not ", Excerpt(json));
-  std::vector<std::string_view> names;
-  for (const Attr attr : Info(op).attrs) names.push_back(Name(attr));
-  for (const auto& item : json.items()) Choose(item.key(), names, Cat("attribute of ", op));
-  Attrs attrs;
-  VisitAttrs(Info(op).attrs, [&](Attr attr, auto member) {
-    if (!json.contains(Name(attr))) return;
-    Field(json, Name(attr), [&](const Json& value) { Read(value, attrs.*member); });
+  for (const auto& item : json.items())
+    Choose(item.key(), Info(op).attrs, Cat("attribute of ", op));
+  Attrs attrs(Info(op).family);
+  attrs.ForEach([&](std::string_view name, auto& value, const auto&) {
+    if (json.contains(name)) Field(json, name, [&](const Json& given) { Read(given, value); });
   });
   return attrs;
 }
 
-Json ToJson(const Attrs& attrs, AttrSet wanted) {
+Json ToJson(const Attrs& attrs, const AttrNames& wanted) {
   Json json = Json::object();
-  VisitAttrs(wanted, [&](Attr attr, auto member) { json[Name(attr)] = Written(attrs.*member); });
+  attrs.ForEach([&](std::string_view name, const auto& value, const auto&) {
+    if (Has(wanted, name)) json[name] = Written(value);
+  });
   return json;
 }
 

@@ -9,6 +9,6 @@ namespace tiebreak {
 // An attribute that `op` does not have is an error.
 Attrs ReadAttrs(Op op, const Json& json);
 
-Json ToJson(const Attrs& attrs, AttrSet wanted);
+Json ToJson(const Attrs& attrs, const AttrNames& wanted);
 
 }  // namespace tiebreak

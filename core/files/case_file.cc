@@ -8,8 +8,7 @@ namespace tiebreak {
 namespace {
 
 Case ReadCall(const Json& json, const Path& folder) {
-  Case c;
-  c.op = Parse<Op>(Field(json, "op", AsText), "operator");
+  Case c(Parse<Op>(Field(json, "op", AsText), "operator"));
   if (json.contains("attrs")) {
     c.attrs = Field(json, "attrs", [&](const Json& attrs) { return ReadAttrs(c.op, attrs); });
   }
@@ -25,13 +24,17 @@ Case ReadCall(const Json& json, const Path& folder) {
 void ReadExpected(const Json& json, const Path& folder, Scenario& scenario) {
   scenario.expects_error = json == "error";
   if (scenario.expects_error) return;
-  RequireInput(json.is_array() && json.size() == 1, R"(expected a list of one tensor, or "error")");
-  scenario.expected = ReadTensor(json[0], folder);
+  const std::vector<Operand>& results = Info(scenario.call.op).results;
+  RequireInput(json.is_array() && json.size() == results.size(), "expected a list of ",
+               results.size() == 1 ? "one tensor" : Cat(results.size(), " tensors"),
+               R"(, or "error")");
+  Tensors& expected = scenario.expected.emplace();
+  for (const Json& tensor : json) expected.push_back(ReadTensor(tensor, folder));
 }
 
 void WriteCall(const Case& c, const Spill& spill, Json& json) {
   json["op"] = Name(c.op);
-  json["attrs"] = ToJson(c.attrs, ChangedAttrs(c));
+  json["attrs"] = ToJson(c.attrs, c.attrs.Changed());
   Json& inputs = json["inputs"] = Json::array();
   for (const Tensor& input : c.inputs) inputs.push_back(ToJson(input, spill));
 }
@@ -62,7 +65,9 @@ Json ToJson(const Scenario& scenario, const Spill& spill) {
   if (!scenario.law.empty()) json["law"] = scenario.law;
   for (const Case& call : scenario.before) WriteCall(call, spill, json["before"].emplace_back());
   WriteCall(scenario.call, spill, json);
-  if (scenario.expected) json["expected"] = Json::array({ToJson(*scenario.expected, spill)});
+  for (const Tensor& result : scenario.expected.value_or(Tensors{})) {
+    json["expected"].push_back(ToJson(result, spill));
+  }
   if (scenario.expects_error) json["expected"] = "error";
   return json;
 }

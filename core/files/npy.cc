@@ -9,8 +9,6 @@ namespace tiebreak {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
-constexpr std::array<std::string_view, kDTypeCount> kTypeCodes{
-    "b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "V2", "f4", "f8"};
 
 std::string_view TrimLeft(std::string_view text, std::string_view characters) {
   return text.substr(std::min(text.find_first_not_of(characters), text.size()));
@@ -61,7 +59,8 @@ Tensor ParseNpy(std::string_view bytes) {
   RequireInput(!descr.starts_with('['), "holds a structured array");
   descr = TrimLeft(descr, "'\"");
   descr = descr.substr(0, descr.find_first_of("'\""));
-  const auto dtype = static_cast<DType>(Choose(TrimLeft(descr, "<>|="), kTypeCodes, ".npy type"));
+  const auto dtype = static_cast<DType>(
+      Choose(TrimLeft(descr, "<>|="), kTypeNames<&TypeInfo::npy_code>, ".npy type"));
   const Dims shape = ParseShape(ValueOf(header, "shape"));
   const std::string_view order = ValueOf(header, "fortran_order");
   RequireInput(order.starts_with("True") || order.starts_with("False"),
@@ -89,9 +88,9 @@ Tensor ParseNpy(std::string_view bytes) {
 std::string FormatNpy(const Tensor& tensor) {
   constexpr size_t kAlignment = 64;
   constexpr size_t kPrefix = 10;
-  std::string header = Cat("{'descr': '<", kTypeCodes[static_cast<size_t>(tensor.dtype())],
-                           "', 'fortran_order': False, 'shape': (", Join(tensor.shape()),
-                           tensor.rank() == 1 ? ",)}" : ")}");
+  std::string header =
+      Cat("{'descr': '<", Info(tensor.dtype()).npy_code, "', 'fortran_order': False, 'shape': (",
+          Join(tensor.shape()), tensor.rank() == 1 ? ",)}" : ")}");
   header.append(kAlignment - 1 - (kPrefix + header.size()) % kAlignment, ' ');
   header += '\n';
   std::string bytes(kMagic);

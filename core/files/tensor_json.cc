@@ -156,8 +156,9 @@ bool WriteSparse(const Tensor& tensor, Json& json) {
 
 DType AsDType(const Json& json) {
   const std::string name = Lowercase(AsText(json));
-  const auto* const numpy = std::ranges::find(kNumpyTypeNames, name);
-  if (numpy != kNumpyTypeNames.end()) return static_cast<DType>(numpy - kNumpyTypeNames.begin());
+  for (const DType dtype : kAllTypes) {
+    if (Info(dtype).numpy_name == name) return dtype;
+  }
   return Parse<DType>(name, "type");
 }
 

@@ -7,6 +7,7 @@
 #include "core/testing.h"
 #include "fuzz/entry_points/family_fuzzer.h"
 #include "fuzz/generate/common/draw.h"
+#include "fuzz/generate/families.h"
 #include "fuzz/shrink/shrinker.h"
 #include "fuzz/trial.h"
 #include "targets/host/remote_target.h"
@@ -77,17 +78,18 @@ TEST_CASE("a fault that needs a size says which") {
 
 TEST_CASE("shrinking never slides a long window one cell at a time") {
   const Case start{Op::kArgmaxPool,
-                   {.window = {5000}, .stride = {5000}},
+                   PoolAttrs{.window = {5000}, .stride = {5000}},
                    {Tensor::Zeros(DType::kF32, {10'000})}};
   int64_t most_overlap = 0;
   const Predicate fails = [&](const Case& c) {
-    most_overlap = std::max(most_overlap, c.attrs.window[0] / c.attrs.stride[0]);
+    most_overlap = std::max(most_overlap,
+                            c.attrs.As<PoolAttrs>().window[0] / c.attrs.As<PoolAttrs>().stride[0]);
     return Traits{};
   };
-  Shrinker shrinker(start, {}, fails, [] { return false; });
+  Shrinker shrinker(start, {}, GeneratorOf(start.op), fails, [] { return false; });
   ShrinkAttrs(shrinker);
   CHECK(most_overlap < 500);
-  CHECK(shrinker.best().attrs.window == Dims{1});
+  CHECK(shrinker.best().attrs.As<PoolAttrs>().window == Dims{1});
 }
 
 TEST_CASE("one fault in many types is one finding with a count") {

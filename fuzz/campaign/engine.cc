@@ -1,15 +1,19 @@
 #include "fuzz/campaign/engine.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <string>
 #include <vector>
+
+#include "targets/host/descriptor.h"
 
 extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*run)(const uint8_t*, size_t));
 
 namespace tiebreak {
 
 void RunLibFuzzer(uint64_t seed, size_t max_bytes, const Path& corpus,
+                  const std::vector<std::string>& first_inputs,
                   const std::function<void(std::span<const uint8_t>)>& run) {
   std::vector<std::string> flags{
       "tiebreak",
@@ -34,6 +38,14 @@ void RunLibFuzzer(uint64_t seed, size_t max_bytes, const Path& corpus,
       "-handle_int=0",
       "-handle_term=0",
       "-exact_artifact_path=/dev/null"};
+  // libFuzzer takes only files, and these leave nothing behind when the process ends.
+  std::vector<std::string> files;
+  for (const std::string& input : first_inputs) {
+    const int file = Checked(memfd_create("tiebreak-input", MFD_CLOEXEC));
+    Checked(static_cast<int>(write(file, input.data(), input.size())));
+    files.push_back(Cat("/proc/self/fd/", file));
+  }
+  if (!files.empty()) flags.push_back(Cat("-seed_inputs=", Join(files, ",")));
   if (!corpus.empty()) flags.push_back(std::filesystem::absolute(corpus).string());
   std::vector<char*> pointers;
   pointers.reserve(flags.size() + 1);

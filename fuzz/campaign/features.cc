@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "fuzz/generate/common/draw.h"
+#include "fuzz/generate/families.h"
 #include "reference/judge/traits.h"
 #include "targets/target.h"
 
@@ -39,14 +39,9 @@ void ReportMeaning(const Case& c, const Judge& judge) {
       if (other < trait) Report(5, family, trait, other);
     }
   }
-  const std::optional<Tensor>& answer = judge.strict_answer();
-  if (family != Family::kReduce || !answer || answer->size() == 0 ||
-      Info(c.op).result != Role::kIndex)
-    return;
-  const int64_t length = c.x().size() / answer->size();
-  const int64_t winner = answer->Flat(0).ToInt();
-  Report(6, SizeOf(c.x().dtype()), BitWidth(length), BitWidth(length - winner));
-  Report(7, SizeOf(c.x().dtype()), length % 64);
+  if (!judge.strict_answer()) return;
+  for (const uint64_t feature : GeneratorOf(c.op).Features(c, *judge.strict_answer()))
+    Report(6, family, feature);
 }
 
 }  // namespace tiebreak

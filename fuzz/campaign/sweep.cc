@@ -7,6 +7,7 @@
 #include "fuzz/campaign/meter.h"
 #include "fuzz/generate/common/draw.h"
 #include "fuzz/generate/common/row_patterns.h"
+#include "fuzz/generate/families.h"
 
 namespace tiebreak {
 namespace {
@@ -38,14 +39,12 @@ std::vector<int64_t> NearThresholds(int64_t above, int64_t most) {
   return lengths;
 }
 
-// f32 is the likeliest to have a path of its own, so it comes first and most often.
-using enum DType;
-constexpr std::array kTypeOrder{kF32, kU8, kI32,  kF32, kF64, kI16, kF16, kF32,
-                                kI64, kI8, kBF16, kF32, kU16, kU64, kU32, kBool};
-
+// f32 is the likeliest to have a path of its own, so it comes first and in every fourth place.
 std::vector<DType> InOrder(DTypes types) {
   std::vector<DType> order;
-  for (const DType dtype : kTypeOrder) {
+  size_t place = 0;
+  for (const DType dtype : ByPreference(kAllTypes - DTypes{DType::kF32})) {
+    if (place++ % 3 == 0 && types.Has(DType::kF32)) order.push_back(DType::kF32);
     if (types.Has(dtype)) order.push_back(dtype);
   }
   return order;
@@ -59,35 +58,35 @@ Sweep::Sweep(const Scope& scope, const Plan& plan, int job, Progress& progress)
       part_(int64_t{job} * plan.shards + plan.shard),
       parts_(int64_t{plan.jobs} * plan.shards),
       progress_(progress) {
-  // The reference is slow for the other operators, so they leave the larger tiers.
-  const Ops reductions = OpsOf(Family::kReduce);
-  const Ops along_an_axis =
-      reductions | Ops{Op::kGather, Op::kGatherElements, Op::kScatterElements};
-  const Ops quick = reductions | OpsOf(Family::kGather) | OpsOf(Family::kScatter);
   std::vector<int64_t> every;
   for (int64_t length = 1; length <= kEveryLengthUpTo; ++length) every.push_back(length);
   // The search does well on small cases, and the largest are slow, so the middle gets most time.
   // The first tier dictates no length, so it has empty and malformed calls too.
-  Add({{0}, Ops::All(), 0.5});
-  Add({every, Ops::All()});
-  Add({NearThresholds(kEveryLengthUpTo, 1100), Ops::All(), 2});
-  Add({NearThresholds(1100, 9000), Ops::All(), 2});
-  Add({{140'002}, reductions, 2, true});
-  Add({NearThresholds(9000, 140'000), Ops::All(), 2});
-  Add({{1'100'002}, reductions, 1, true});
-  Add({NearThresholds(140'000, 1'100'000), quick});
-  Add({{4'300'002}, reductions, 1, true});
-  Add({NearThresholds(1'100'000, 4'300'000), along_an_axis, 0.5});
-  Add({{kPastFloatIndices}, reductions, 2, true});
-  Add({{kPastFloatIndices, kPastFloatIndices + 34, kPastFloatIndices + 1}, along_an_axis, 0.5});
+  Add({{0}, 0.5});
+  Add({every});
+  Add({NearThresholds(kEveryLengthUpTo, 1100), 2});
+  Add({NearThresholds(1100, 9000), 2});
+  Add({{140'002}, 2, true});
+  Add({NearThresholds(9000, 140'000), 2});
+  Add({{1'100'002}, 1, true});
+  Add({NearThresholds(140'000, 1'100'000)});
+  Add({{4'300'002}, 1, true});
+  Add({NearThresholds(1'100'000, 4'300'000), 0.5});
+  Add({{kPastFloatIndices}, 2, true});
+  Add({{kPastFloatIndices, kPastFloatIndices + 34, kPastFloatIndices + 1}, 0.5});
   if (!plan.huge) return;
   const std::vector<int64_t> huge{(int64_t{1} << 31) + 512, (int64_t{1} << 32) + 64};
-  Add({huge, reductions, 8, true, true});
-  Add({huge, reductions, 1, false, true});
+  Add({huge, 8, true, true});
+  Add({huge, 1, false, true});
 }
 
 void Sweep::Add(Tier tier) {
-  tier.ops = tier.ops & scope_.ops;
+  const int64_t longest = std::ranges::max(tier.lengths);
+  for (const Op op : scope_.ops) {
+    const Generator& family = GeneratorOf(op);
+    tier.ops.AddIf(
+        longest <= family.LongestSwept(op) && (!tier.patterns || family.HasRowPatterns()), op);
+  }
   const int64_t most = scope_.max_elements;
   if (!tier.in_bytes) std::erase_if(tier.lengths, [&](int64_t length) { return length > most; });
   if (!tier.ops.empty() && !tier.lengths.empty()) tiers_.push_back(std::move(tier));
@@ -95,8 +94,9 @@ void Sweep::Add(Tier tier) {
 
 bool Sweep::Finished(size_t tier_number) const {
   const Tier& tier = tiers_[tier_number];
-  const int64_t steps = tier.ops.size() * std::ssize(kTypeOrder) * std::ssize(tier.lengths) *
-                        generate::kRowPatternCount;
+  static const int64_t kTurns = std::ssize(InOrder(kAllTypes));
+  const int64_t steps =
+      tier.ops.size() * kTurns * std::ssize(tier.lengths) * generate::kRowPatternCount;
   return tier.patterns && progress_.steps[tier_number] * parts_ + part_ >= steps;
 }
 
@@ -147,11 +147,11 @@ Recipe Sweep::Step(size_t tier_number, int64_t step) const {
     recipe.pattern = static_cast<int>((round / count * std::ranges::count(types, dtype) + repeats) %
                                       generate::kRowPatternCount);
   }
-  recipe.bytes[0] = static_cast<uint8_t>(op);
   for (size_t i = 1; i < recipe.size; i += sizeof(uint64_t)) {
     const uint64_t bits = draw.Bits();
     std::memcpy(&recipe.bytes[i], &bits, sizeof bits);
   }
+  recipe.NameOp(op);
   return recipe;
 }
 

@@ -35,10 +35,10 @@ class Sweep {
  private:
   struct Tier {
     std::vector<int64_t> lengths;
-    Ops ops;
     double share = 1;       // Of the time, against other tiers.
     bool patterns = false;  // It goes through row_patterns.h once, rather than drawing cases.
     bool in_bytes = false;  // The lengths count bytes.
+    Ops ops;
   };
 
   void Add(Tier tier);

@@ -31,7 +31,7 @@ void Tally::Record(const Case& c, const Verdict& verdict) {
     ++op.compared[dtype];
     if (verdict.open_rule) ++op.legal_differences[static_cast<size_t>(*verdict.open_rule)];
     if (!verdict.outcome.answered()) return;
-    const Dims shape = c.attrs.shape.value_or(c.x().shape());
+    const Dims& shape = DataShape(c);
     op.largest_rank = std::max<int64_t>(op.largest_rank, shape.size());
     for (const int64_t extent : shape) op.longest_axis = std::max(op.longest_axis, extent);
   }

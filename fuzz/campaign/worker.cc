@@ -53,8 +53,15 @@ class Worker {
 
   [[noreturn]] void RunSearch() {
     StopIfDone();
+    // Mutation would seldom come upon the two bytes that name a later operator.
+    std::vector<std::string> first_inputs;
+    for (const Op op : scope_.ops) {
+      Recipe recipe;
+      recipe.NameOp(op);
+      first_inputs.emplace_back(recipe.input().begin(), recipe.input().end());
+    }
     RunLibFuzzer(Hash(plan_.seed, plan_.shard, job_, shared_.restarts), Recipe::kMaxBytes,
-                 plan_.corpus,
+                 plan_.corpus, first_inputs,
                  [this](std::span<const uint8_t> input) { Examine(Recipe::Of(input)); });
   }
 

@@ -5,8 +5,8 @@
 
 #include "fuzz/generate/common/draw.h"
 #include "fuzz/generate/recipe.h"
+#include "reference/judge/families.h"
 #include "reference/judge/judge.h"
-#include "reference/judge/traits.h"
 
 namespace tiebreak {
 namespace {
@@ -41,10 +41,9 @@ Tensor Damaged(Draw& draw, const Case& c, const Tensor& answer) {
 }
 
 void CheckVerdicts(const Case& c, const Profile& profile, Draw draw) {
-  static const Profile kOpen = LoadProfile("open");
   const Judge judge(c, profile);
   if (judge.undefined()) return;
-  const auto accepts = [&](const Judge& by, const Tensor& answer) {
+  const auto accepts = [&](const Judge& by, const Tensors& answer) {
     const Verdict verdict = by.Assess(Outcome::Answer(answer));
     Expect(!verdict.open_rule || OpsUnder(*verdict.open_rule).Has(c.op), c, profile,
            "excused-by-idle-rule");
@@ -56,24 +55,25 @@ void CheckVerdicts(const Case& c, const Profile& profile, Draw draw) {
   Expect(judge.Assess(Outcome::Without(failure, "")).failed(), c, profile, "failure-accepted");
   const bool may_refuse = judge.Assess(Outcome::Without(Status::kRefused, "")).passed();
   if (!judge.strict_answer()) {
-    const bool may_answer = accepts(judge, c.x());
+    const bool may_answer = accepts(judge, {c.x()});
     return Expect(!judge.malformed() || (may_refuse && !may_answer), c, profile,
                   "malformed-accepted");
   }
-  const Tensor& right = *judge.strict_answer();
+  const Tensors& right = *judge.strict_answer();
   const bool plain = judge.touched().empty() || judge.touched() == RuleSet{Rule::kDuplicates};
   const bool strict = profile.name() == "strict";
   Expect(!(plain || strict) || !may_refuse, c, profile, "refusal-accepted");
   Expect(!(plain || strict) || !AdmitsStrictValues(profile[c.op]) || accepts(judge, right), c,
          profile, "right-refused");
-  const Judge open(c, kOpen);
+  const Judge open(c, OpenProfile());
   // Arithmetic has a bound, or leaves the bits of a NaN open.
-  const bool computes = Info(c.op).family == Family::kLoss || c.op == Op::kDesample ||
-                        TraitsOf(c, judge).HasAny({Trait::kAdd, Trait::kMul});
+  const bool computes = JudgeOf(c.op).Computes(c);
   for (int i = 0; i < kDamagedAnswers; ++i) {
-    const Tensor damaged = Damaged(draw, c, right);
-    if (!accepts(judge, damaged) || Identical(damaged, right)) continue;
-    Expect(!strict || (computes && IsFloat(right.dtype())), c, profile, "damage-accepted");
+    Tensors damaged = right;
+    Tensor& result = damaged[draw.Below(std::ssize(damaged))];
+    result = Damaged(draw, c, result);
+    if (!accepts(judge, damaged) || AllIdentical(damaged, right)) continue;
+    Expect(!strict || (computes && IsFloat(result.dtype())), c, profile, "damage-accepted");
     Expect(!plain || open.undefined() || accepts(open, damaged), c, profile, "looser-than-open");
   }
 }

@@ -1,35 +1,39 @@
 // flip, gather, gather_elements, gather_nd and gather_offsets.
 #include "fuzz/generate/common/indices.h"
 #include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/malformed.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
+#include "fuzz/generate/families.h"
+#include "fuzz/shrink/attrs.h"
 
 namespace tiebreak::generate {
 namespace {
 
 // The call with its data; the indices are still to be added.
-Case WithData(Context& in, const Attrs& attrs, const Dims& shape) {
+Case WithData(Context& in, const GatherAttrs& attrs, const Dims& shape) {
   return {in.op, attrs, {LayOut(in.layouts, DrawPayload(in.values, in.dtype, shape))}};
 }
 
 Case Flip(Context& in) {
   const int rank = DrawRank(in, in.support.one_axis ? 1 : 0);
   Dims axes;
-  const Attrs attrs{.axes = DrawAxesAttr(in, rank, axes)};
+  const GatherAttrs attrs{.axes = DrawAxesAttr(in, rank, axes)};
   return WithData(in, attrs, DrawShape(in, rank, axes));
 }
 
 Case AlongAxis(Context& in) {
   const int rank = DrawRank(in, 1);
   int axis = 0;
-  const Attrs attrs{.axis = DrawAxisAttr(in, rank, axis)};
+  const GatherAttrs attrs{.axis = DrawAxisAttr(in, rank, axis)};
   const Dims shape = DrawShape(in, rank, {axis});
   Case c = WithData(in, attrs, shape);
   if (in.op == Op::kGatherElements) {
     c.inputs.push_back(DrawElementIndices(in, shape, axis));
     return c;
   }
-  const int index_rank = std::min(in.attrs.Weighted({1, 5, 3, 1}), kMaxRank + 1 - rank);
+  const int index_rank =
+      std::min(in.attrs.Weighted({{0, 1}, {1, 5}, {2, 3}, {3, 1}}), kMaxRank + 1 - rank);
   const Dims indices = DrawIndexShape(in, index_rank, ElementCount(shape.Without(axis)));
   c.inputs.push_back(DrawIndices(in, indices, shape[axis]));
   return c;
@@ -37,14 +41,14 @@ Case AlongAxis(Context& in) {
 
 Case GatherNd(Context& in) {
   const int rank = DrawRank(in, 1);
-  const bool batched = in.Supports(Attr::kBatchDims) && in.attrs.OneIn(3);
+  const bool batched = in.Supports("batch_dims") && in.attrs.OneIn(3);
   const auto batch = static_cast<int>(batched ? in.attrs.Below(rank) : 0);
   const auto length = static_cast<int>(in.attrs.OneIn(12) ? 0 : in.attrs.Between(1, rank - batch));
   const Dims shape = DrawShape(in, rank, Dims::Iota(rank).Sub(batch, batch + length));
   Case c = WithData(in, {.batch_dims = batch}, shape);
   const int64_t each = ElementCount(shape.Sub(0, batch)) *
                        std::max<int64_t>(ElementCount(shape.From(batch + length)), length);
-  const int tuple_rank = std::min(in.attrs.Weighted({1, 5, 2, 1}), kMaxRank - 1 - batch);
+  const int tuple_rank = std::min(DrawListRank(in), kMaxRank - 1 - batch);
   const Dims tuples = shape.Sub(0, batch) + DrawIndexShape(in, tuple_rank, each);
   c.inputs.push_back(DrawTuples(in, tuples, shape.Sub(batch, batch + length)));
   return c;
@@ -52,30 +56,84 @@ Case GatherNd(Context& in) {
 
 Case GatherOffsets(Context& in) {
   const int rank = DrawRank(in, 0);
-  const bool global = in.Supports(Attr::kIndex) && in.attrs.OneIn(2);
+  const bool global = in.Supports("index") && in.attrs.OneIn(2);
   const Dims axes = DrawAxes(in.attrs, rank);
   if (!global) in.length = std::max(in.length, std::exchange(in.count, 0));
   const Dims shape = DrawShape(in, rank, axes);
   Case c = WithData(in, {.index = global ? IndexForm::kGlobal : IndexForm::kLocal}, shape);
   c.inputs.push_back(
-      global ? DrawIndices(in, DrawIndexShape(in, in.attrs.Weighted({1, 4, 2, 1}), 1), c.x().size())
+      global ? DrawIndices(
+                   in, DrawIndexShape(in, in.attrs.Weighted({{0, 1}, {1, 4}, {2, 2}, {3, 1}}), 1),
+                   c.x().size())
              : DrawIndices(in, OffsetsShape(in.attrs, shape, axes), CountOn(shape, axes)));
   return c;
 }
 
+class GatherFamily : public Generator {
+ public:
+  Decoded Generate(Context& in) const override {
+    switch (in.op) {
+      case Op::kFlip:
+        return {Flip(in)};
+      case Op::kGatherNd:
+        return {GatherNd(in)};
+      case Op::kGatherOffsets:
+        return {GatherOffsets(in)};
+      default:
+        return {AlongAxis(in)};
+    }
+  }
+
+  bool Malform(Draw& draw, std::string_view attr, Case& c) const override {
+    if (attr != "batch_dims") return false;
+    c.attrs.As<GatherAttrs>().batch_dims = DrawBadAxis(draw, c.x().rank());
+    return true;
+  }
+
+  int64_t LongestSwept(Op op) const override {
+    return Has(Info(op).attrs, "axis") ? kLongestAxis : kMostIndices;
+  }
+  bool CountsIndices(Op op) const override { return op != Op::kFlip; }
+
+  Structure StructureOf(const Case& c) const override {
+    const auto& attrs = c.attrs.As<GatherAttrs>();
+    const Dims all = Dims::Iota(c.x().rank());
+    switch (c.op) {
+      case Op::kFlip:
+        return MatchingAxes(c, c.x().shape());
+      case Op::kGather:
+        return IndexedFreely(c, {1, {NormalAxis(attrs.axis, all.size())}});
+      case Op::kGatherElements:
+        return IndexedAlongAxis(c, NormalAxis(attrs.axis, all.size()));
+      case Op::kGatherNd: {
+        const auto batch = static_cast<int>(attrs.batch_dims);
+        const auto length = static_cast<int>(c.inputs[1].shape().back());
+        return IndexedFreely(c, {1, all.Sub(batch, batch + length), true}, batch);
+      }
+      default:
+        return attrs.index == IndexForm::kGlobal ? IndexedFreely(c, {1, all}) : IndexedBySubspan(c);
+    }
+  }
+
+  void ForgetAxis(Attrs& attrs, int axis) const override {
+    int64_t& batch_dims = attrs.As<GatherAttrs>().batch_dims;
+    if (axis < batch_dims) --batch_dims;
+  }
+
+  void ShrinkAttrs(Shrinker& shrinker) const override {
+    TryDefaults(shrinker, &GatherAttrs::index);
+    ShrinkAxes(shrinker);
+  }
+  void ShrinkExtents(Shrinker& shrinker) const override {
+    if (shrinker.best().op == Op::kGatherElements) FlattenAlongAxis(shrinker);
+  }
+};
+
 }  // namespace
 
-Decoded GatherRecipe(Context& in) {
-  switch (in.op) {
-    case Op::kFlip:
-      return {Flip(in)};
-    case Op::kGatherNd:
-      return {GatherNd(in)};
-    case Op::kGatherOffsets:
-      return {GatherOffsets(in)};
-    default:
-      return {AlongAxis(in)};
-  }
+const Generator& GatherGenerator() {
+  static const GatherFamily kFamily;
+  return kFamily;
 }
 
 }  // namespace tiebreak::generate

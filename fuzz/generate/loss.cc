@@ -3,6 +3,7 @@
 #include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
+#include "fuzz/generate/families.h"
 
 namespace tiebreak::generate {
 namespace {
@@ -22,20 +23,34 @@ Tensor DrawLogits(Draw& draw, DType dtype, int64_t count, int64_t length) {
   return logits;
 }
 
+class LossFamily : public Generator {
+ public:
+  Decoded Generate(Context& in) const override {
+    const int rank = DrawRank(in, 0);
+    const Dims axes = DrawAxes(in.attrs, rank);
+    const Dims shape = DrawShape(in, rank, axes);
+    const Dims target = OffsetsShape(in.attrs, shape, axes);
+    const int64_t length = CountOn(shape, axes);
+    const Tensor logits = DrawLogits(in.values, in.dtype, ElementCount(target), length);
+    Case c{in.op, {}, {LayOut(in.layouts, SpreadRows(logits, shape, axes))}};
+    c.inputs.push_back(in.op == Op::kSigmoidCrossEntropy
+                           ? LayOut(in.layouts, DrawIntegers(in.indices, DType::kBool, shape, 0, 1))
+                           : DrawIndices(in, target, length));
+    return {c};
+  }
+
+  Structure StructureOf(const Case& c) const override {
+    return c.op == Op::kSigmoidCrossEntropy ? MatchingAxes(c, c.x().shape()) : IndexedBySubspan(c);
+  }
+
+  void ShrinkAttrs(Shrinker&) const override {}
+};
+
 }  // namespace
 
-Decoded LossRecipe(Context& in) {
-  const int rank = DrawRank(in, 0);
-  const Dims axes = DrawAxes(in.attrs, rank);
-  const Dims shape = DrawShape(in, rank, axes);
-  const Dims target = OffsetsShape(in.attrs, shape, axes);
-  const int64_t length = CountOn(shape, axes);
-  const Tensor logits = DrawLogits(in.values, in.dtype, ElementCount(target), length);
-  Case c{in.op, {}, {LayOut(in.layouts, SpreadRows(logits, shape, axes))}};
-  c.inputs.push_back(in.op == Op::kSigmoidCrossEntropy
-                         ? LayOut(in.layouts, DrawIntegers(in.indices, DType::kBool, shape, 0, 1))
-                         : DrawIndices(in, target, length));
-  return {c};
+const Generator& LossGenerator() {
+  static const LossFamily kFamily;
+  return kFamily;
 }
 
 }  // namespace tiebreak::generate

@@ -1,6 +1,8 @@
 // The offset conversions and one_hot.
 #include "fuzz/generate/common/indices.h"
 #include "fuzz/generate/common/shapes.h"
+#include "fuzz/generate/families.h"
+#include "fuzz/shrink/attrs.h"
 #include "reference/semantics/subspans.h"
 
 namespace tiebreak::generate {
@@ -27,9 +29,9 @@ Dims MaybeStretched(Context& in, Dims shape, const Dims& axes) {
 Case Flat(Context& in) {
   const int rank = DrawRank(in, 0);
   const Dims shape = MaybeStretched(in, DrawShape(in, rank, {}), Dims::Iota(rank));
-  const Dims operand = DrawIndexShape(in, in.attrs.Weighted({1, 5, 2, 1}), rank);
+  const Dims operand = DrawIndexShape(in, DrawListRank(in), rank);
   return {in.op,
-          {.shape = shape},
+          OffsetsAttrs{.shape = shape},
           {in.op == Op::kRavel ? DrawTuples(in, operand, shape)
                                : DrawIndices(in, operand, ElementCount(shape))}};
 }
@@ -39,8 +41,8 @@ Case BySubspan(Context& in) {
   const Dims axes = DrawAxes(in.attrs, rank);
   Dims shape = DrawShape(in, rank, axes);
   if (in.op != Op::kOneHot) shape = MaybeStretched(in, shape, axes);
-  Case c{in.op, {.shape = shape}};
-  if (in.op == Op::kOneHot) c.attrs.dtype = in.dtype;
+  Case c{in.op, OffsetsAttrs{.shape = shape}};
+  if (in.op == Op::kOneHot) c.attrs.As<OffsetsAttrs>().dtype = in.dtype;
   const Subspans spans = Subspans::Over(shape, axes);
   const Tensor offsets = DrawPositions(in, 1, spans.count(), spans.length())
                              .Reshaped(OffsetsShape(in.attrs, shape, axes));
@@ -53,11 +55,34 @@ Case BySubspan(Context& in) {
   return c;
 }
 
+class OffsetsFamily : public Generator {
+ public:
+  Decoded Generate(Context& in) const override {
+    if (in.op != Op::kOneHot) in.index_dtype = in.dtype;
+    in.indices_may_repeat = in.op != Op::kGlobalToLocal;  // Each lies in its own subspan.
+    return {in.op == Op::kRavel || in.op == Op::kUnravel ? Flat(in) : BySubspan(in)};
+  }
+
+  bool CountsIndices(Op op) const override { return op == Op::kRavel || op == Op::kUnravel; }
+
+  Structure StructureOf(const Case& c) const override {
+    const Dims all = Dims::Iota(DataShape(c).size());
+    if (CountsIndices(c.op)) return IndexedFreely(c, {0, all, c.op == Op::kRavel});
+    Structure structure = IndexedBySubspan(c);
+    if (c.op == Op::kGlobalToLocal) structure.addressing->axes = all;
+    return structure;
+  }
+
+  void ShrinkAttrs(Shrinker& shrinker) const override {
+    TryDefaults(shrinker, &OffsetsAttrs::dtype);
+  }
+};
+
 }  // namespace
 
-Decoded OffsetsRecipe(Context& in) {
-  if (in.op != Op::kOneHot) in.index_dtype = in.dtype;
-  return {in.op == Op::kRavel || in.op == Op::kUnravel ? Flat(in) : BySubspan(in)};
+const Generator& OffsetsGenerator() {
+  static const OffsetsFamily kFamily;
+  return kFamily;
 }
 
 }  // namespace tiebreak::generate

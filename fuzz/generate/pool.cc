@@ -3,9 +3,14 @@
 
 #include "fuzz/generate/common/indices.h"
 #include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/malformed.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
-#include "reference/semantics/windows.h"
+#include "fuzz/generate/families.h"
+#include "fuzz/shrink/layout.h"
+#include "fuzz/shrink/shrinker.h"
+#include "reference/semantics/pool.h"
+#include "reference/semantics/ravel.h"
 
 namespace tiebreak::generate {
 namespace {
@@ -31,8 +36,8 @@ AxisGeometry DrawAxis(Context& in, int64_t extent, bool padded, int64_t& work) {
   axis.window = draw.OneIn(8) ? draw.Pick<int64_t>({extent, DrawExtent(in.extents, extent)})
                               : draw.Pick({1, 2, 2, 2, 3, 3, 4, 5});
   axis.window = std::max<int64_t>(axis.window, 1);
-  if (in.Supports(Attr::kStride)) axis.stride = draw.Pick<int64_t>({1, 1, 2, 2, 3, axis.window});
-  if (in.Supports(Attr::kDilation)) axis.dilation = draw.Pick({1, 1, 1, 2, 2, 3});
+  if (in.Supports("stride")) axis.stride = draw.Pick<int64_t>({1, 1, 2, 2, 3, axis.window});
+  if (in.Supports("dilation")) axis.dilation = draw.Pick({1, 1, 1, 2, 2, 3});
   if (padded) {
     const int64_t most = std::min<int64_t>(draw.OneIn(6) ? axis.reach() : axis.window / 2, 6);
     axis.before = draw.Between(0, most);
@@ -41,15 +46,15 @@ AxisGeometry DrawAxis(Context& in, int64_t extent, bool padded, int64_t& work) {
   const int64_t span = std::max<int64_t>(axis.before + extent + axis.after, 1);
   if (axis.reach() > span) axis.window = (span - 1) / axis.dilation + 1;
   if (axis.window > work * axis.stride) {
-    if (in.Supports(Attr::kStride) && axis.window > 5) axis.stride = axis.window;
+    if (in.Supports("stride") && axis.window > 5) axis.stride = axis.window;
     axis.window = std::min(axis.window, work * axis.stride);
   }
   work = std::max<int64_t>(work * axis.stride / std::max(axis.window, axis.stride), 1);
   return axis;
 }
 
-void DrawGeometry(Context& in, const Dims& shape, int first_pooled, Attrs& attrs) {
-  const bool automatic = !in.Supports(Attr::kPadding) || in.attrs.OneIn(8);
+void DrawGeometry(Context& in, const Dims& shape, int first_pooled, PoolAttrs& attrs) {
+  const bool automatic = !in.Supports("padding") || in.attrs.OneIn(8);
   const bool unpadded =
       automatic || in.attrs.OneIn(3) ||
       (attrs.pool_index != PoolIndex::kWindow && attrs.border == Border::kConstant);
@@ -62,30 +67,35 @@ void DrawGeometry(Context& in, const Dims& shape, int first_pooled, Attrs& attrs
         i < first_pooled ? AxisGeometry{} : DrawAxis(in, shape[i], padded, work);
     if (shape[i] > 0) size = size / shape[i] * std::max(shape[i], axis.Outputs(shape[i]));
     attrs.window.push_back(axis.window);
-    if (in.Supports(Attr::kStride)) attrs.stride.push_back(axis.stride);
-    if (in.Supports(Attr::kDilation)) attrs.dilation.push_back(axis.dilation);
+    if (in.Supports("stride")) attrs.stride.push_back(axis.stride);
+    if (in.Supports("dilation")) attrs.dilation.push_back(axis.dilation);
     if (automatic) continue;
     attrs.padding.before.push_back(axis.before);
     attrs.padding.after.push_back(axis.after);
   }
 }
 
-Attrs DrawModes(Context& in) {
-  Attrs attrs;
-  if (in.Supports(Attr::kPoolIndex)) {
+PoolAttrs DrawModes(Context& in) {
+  PoolAttrs attrs;
+  if (in.Supports("index")) {
     const Choice choice = in.attrs.Pick(in.rules[Rule::kPoolIndex]);
     attrs.pool_index = choice == Choice::kWindow  ? PoolIndex::kWindow
                        : choice == Choice::kPlane ? PoolIndex::kPlane
                                                   : PoolIndex::kTensor;
   }
-  if (!in.Supports(Attr::kBorder)) return attrs;
-  attrs.border = attrs.pool_index == PoolIndex::kWindow
-                     ? static_cast<Border>(in.attrs.Weighted({3, 3, 1, 1, 1}))
-                     : static_cast<Border>(in.attrs.Weighted({0, 21, 1, 1, 1}));
+  if (!in.Supports("border")) return attrs;
+  using enum Border;
+  // A constant border has no plane or tensor index.
+  attrs.border =
+      attrs.pool_index == PoolIndex::kWindow
+          ? in.attrs.Weighted<Border>(
+                {{kConstant, 3}, {kIgnore, 3}, {kReplicate, 1}, {kReflect, 1}, {kReflectEven, 1}})
+          : in.attrs.Weighted<Border>(
+                {{kIgnore, 21}, {kReplicate, 1}, {kReflect, 1}, {kReflectEven, 1}});
   return attrs;
 }
 
-Tensor DrawPoolIndices(Context& in, const Attrs& attrs, const Windows& windows) {
+Tensor DrawPoolIndices(Context& in, const PoolAttrs& attrs, const Windows& windows) {
   const Dims& output = windows.output();
   if (attrs.pool_index != PoolIndex::kWindow) {
     const int first = attrs.pool_index == PoolIndex::kPlane ? kFirstSpatialAxis : 0;
@@ -109,43 +119,180 @@ Tensor DrawPoolIndices(Context& in, const Attrs& attrs, const Windows& windows) 
   return AsIndices(in, positions, {cells});
 }
 
-}  // namespace
+// A smaller stride under a long window is simpler, but can take minutes to check.
+constexpr double kQuickVisits = 1 << 20;
 
-Decoded PoolRecipe(Context& in) {
-  Case c{in.op, DrawModes(in)};
-  // Batch and channel axes come first, as most systems have it, or every axis is pooled.
-  const PoolIndex index = c.attrs.pool_index;
-  const bool planes =
-      index == PoolIndex::kPlane || !in.attrs.OneIn(index == PoolIndex::kWindow ? 2 : 8);
-  const int rank = planes ? kFirstSpatialAxis + 1 + in.attrs.Weighted({3, 4, 1}) : DrawRank(in, 0);
-  const int first_pooled = planes ? kFirstSpatialAxis : 0;
-  const Dims shape = DrawShape(in, rank, Dims::Iota(rank).From(first_pooled));
-  DrawGeometry(in, shape, first_pooled, c.attrs);
-  if (in.op == Op::kArgmaxPool) {
-    const Tensor rows = DrawRows(in.values, in.dtype, ElementCount(shape.Sub(0, rank - 1)),
-                                 rank > 0 ? shape.back() : 1, Direction::kMax);
-    c.inputs = {LayOut(in.layouts, rows.Reshaped(shape))};
-    return {c};
+double Visits(const Case& c) try {
+  if (c.op != Op::kArgmaxPool) return 0;
+  return static_cast<double>(
+             ElementCount(Windows(c.x().shape(), c.attrs.As<PoolAttrs>()).output())) *
+         static_cast<double>(ElementCount(c.attrs.As<PoolAttrs>().window));
+} catch (const InvalidCase&) {
+  return 0;  // It is refused at once.
+}
+
+// Fits the operands of sample and desample to a changed window, keeping their leading parts.
+std::optional<Case> RefitPooled(Case c) {
+  if (c.op == Op::kArgmaxPool) return c;
+  try {
+    const Dims output = Windows(PooledInput(c), c.attrs.As<PoolAttrs>()).output();
+    for (size_t i = c.op == Op::kDesample ? 0 : 1; i < 2; ++i) {
+      const Tensor old = c.inputs[i];
+      const Tensor fitted = Tensor::Zeros(old.dtype(), output);
+      Dims common = output;
+      for (int axis = 0; axis < common.size(); ++axis)
+        common[axis] = std::min(output[axis], old.shape()[axis]);
+      const Dims origin = Dims::Filled(common.size(), 0);
+      CopyElements(old.Slice(origin, common), fitted.Slice(origin, common));
+      c.inputs[i] = InLayoutOf(old, fitted);
+    }
+  } catch (const InvalidCase&) {
+    return std::nullopt;
   }
-  const bool desample = in.op == Op::kDesample;
-  Windows windows(shape, c.attrs);
-  if (desample) {
-    const Dims implied = Windows::DefaultInput(windows.output(), c.attrs);
-    const bool usable = std::ranges::all_of(implied, [](int64_t extent) { return extent > 0; }) &&
-                        ElementCount(implied) <= in.limit;
-    if (in.Supports(Attr::kShape) && (!usable || !in.attrs.OneIn(4))) c.attrs.shape = shape;
-    if (!c.attrs.shape) {
-      // Without padding, the implied input has no negative extent.
-      const Dims none = in.Supports(Attr::kPadding) ? Dims::Filled(rank, 0) : Dims{};
-      if (!usable) c.attrs.padding = {none, none};
-      windows = Windows(Windows::DefaultInput(windows.output(), c.attrs), c.attrs);
+  return c;
+}
+
+template <class Edit>
+bool Attempt(Shrinker& shrinker, const Edit& edit) {
+  Case c = shrinker.best();
+  edit(c.attrs.As<PoolAttrs>());
+  if (c.attrs == shrinker.best().attrs) return false;
+  const std::optional<Case> refitted = RefitPooled(c);
+  return refitted && Visits(*refitted) <= std::max(Visits(shrinker.best()), kQuickVisits) &&
+         shrinker.Try(*refitted);
+}
+
+void ShrinkWindows(Shrinker& shrinker) {
+  Attempt(shrinker, [](PoolAttrs& attrs) { attrs.border = Border::kConstant; });
+  const Dims input = PooledInput(shrinker.best());
+  Attempt(shrinker, [&](PoolAttrs& attrs) {
+    if (shrinker.best().op == Op::kDesample) attrs.shape = input;
+  });
+  // Automatic padding would shift with every other change.
+  Attempt(shrinker, [&](PoolAttrs& attrs) { attrs.padding = Windows(input, attrs).padding(); });
+  Attempt(shrinker,
+          [](PoolAttrs& attrs) { attrs.border = std::min(attrs.border, Border::kIgnore); });
+  for (size_t list = 0; list < 5; ++list) {
+    const int64_t least = list < 2 ? 0 : 1;
+    const auto lower = [&](int axis, int64_t divisor) {
+      return Attempt(shrinker, [&](PoolAttrs& attrs) {
+        Dims& values = *std::array{&attrs.padding.before, &attrs.padding.after, &attrs.stride,
+                                   &attrs.dilation, &attrs.window}[list];
+        if (!values.empty())
+          values[axis] = std::max(least, std::min(values[axis] / divisor, values[axis] - 1));
+      });
+    };
+    for (int axis = 0; axis < input.size(); ++axis) {
+      while (lower(axis, INT64_MAX) || lower(axis, 2) || lower(axis, 1)) {
+      }
     }
   }
-  const Dims& data = desample ? windows.output() : shape;
-  const Tensor x = desample && in.values.OneIn(2) ? DrawIntegers(in.values, in.dtype, data, 1, 9)
-                                                  : DrawPayload(in.values, in.dtype, data);
-  c.inputs = {LayOut(in.layouts, x), DrawPoolIndices(in, c.attrs, windows)};
-  return {c};
+}
+
+// The pooled operands lose the windows that went with the positions cut out of the input.
+std::optional<Case> RemoveWindows(const Case& c, const Structure& structure, int64_t axis,
+                                  Cut cut) try {
+  const bool desample = c.op == Op::kDesample;
+  Case rest = RemoveLinked(c, structure, {{desample ? Link::kNone : axis, Link::kNone}, axis}, cut);
+  auto& attrs = rest.attrs.As<PoolAttrs>();
+  if (desample) attrs.shape = structure.shape.With(axis, structure.shape[axis] - cut.count);
+  const int64_t windows = Windows(PooledInput(rest), attrs).output()[axis];
+  const int64_t stride = attrs.stride.empty() ? 1 : attrs.stride[axis];
+  const Cut gone{std::min(cut.first / stride, windows), c.inputs[1].shape()[axis] - windows};
+  for (size_t i = desample ? 0 : 1; i < 2; ++i)
+    rest.inputs[i] = Without(rest.inputs[i], axis, gone);
+  // The target may not take a shape.
+  if (!c.attrs.shape() && attrs.shape == Windows::DefaultInput(rest.x().shape(), attrs))
+    attrs.shape.reset();
+  return rest;
+} catch (const InvalidCase&) {
+  return std::nullopt;  // A window no longer fits.
+}
+
+class PoolFamily : public Generator {
+ public:
+  Decoded Generate(Context& in) const override {
+    Case c(in.op, DrawModes(in));
+    auto& attrs = c.attrs.As<PoolAttrs>();
+    // Batch and channel axes come first, as most systems have it, or every axis is pooled.
+    const PoolIndex index = attrs.pool_index;
+    const bool planes =
+        index == PoolIndex::kPlane || !in.attrs.OneIn(index == PoolIndex::kWindow ? 2 : 8);
+    const int rank =
+        planes ? kFirstSpatialAxis + in.attrs.Weighted({{1, 3}, {2, 4}, {3, 1}}) : DrawRank(in, 0);
+    const int first_pooled = planes ? kFirstSpatialAxis : 0;
+    const Dims shape = DrawShape(in, rank, Dims::Iota(rank).From(first_pooled));
+    DrawGeometry(in, shape, first_pooled, attrs);
+    if (in.op == Op::kArgmaxPool) {
+      const Tensor rows = DrawRows(in.values, in.dtype, ElementCount(shape.Sub(0, rank - 1)),
+                                   rank > 0 ? shape.back() : 1, Direction::kMax);
+      c.inputs = {LayOut(in.layouts, rows.Reshaped(shape))};
+      return {c};
+    }
+    const bool desample = in.op == Op::kDesample;
+    Windows windows(shape, attrs);
+    if (desample) {
+      const Dims implied = Windows::DefaultInput(windows.output(), attrs);
+      const bool usable = std::ranges::all_of(implied, [](int64_t extent) { return extent > 0; }) &&
+                          ElementCount(implied) <= in.limit;
+      if (in.Supports("shape") && (!usable || !in.attrs.OneIn(4))) attrs.shape = shape;
+      if (!attrs.shape) {
+        // Without padding, the implied input has no negative extent.
+        const Dims none = in.Supports("padding") ? Dims::Filled(rank, 0) : Dims{};
+        if (!usable) attrs.padding = {none, none};
+        windows = Windows(Windows::DefaultInput(windows.output(), attrs), attrs);
+      }
+    }
+    const Dims& data = desample ? windows.output() : shape;
+    const Tensor x = desample && in.values.OneIn(2) ? DrawIntegers(in.values, in.dtype, data, 1, 9)
+                                                    : DrawPayload(in.values, in.dtype, data);
+    c.inputs = {LayOut(in.layouts, x), DrawPoolIndices(in, attrs, windows)};
+    return {c};
+  }
+
+  bool Malform(Draw& draw, std::string_view attr, Case& c) const override {
+    auto& attrs = c.attrs.As<PoolAttrs>();
+    if (auto* const list = c.attrs.Find<Dims>(attr)) MalformList(draw, *list, {0, -1, INT64_MAX});
+    if (attr == "padding") {
+      attrs.padding.before = attrs.padding.after =
+          Dims::Filled(static_cast<int>(draw.Between(1, 4)), -1);
+    }
+    if (attr == "border") attrs.border = Border::kConstant;
+    if (attr == "index") attrs.pool_index = PoolIndex::kPlane;
+    return attr != "shape";
+  }
+
+  Structure StructureOf(const Case& c) const override {
+    Structure structure = MatchingAxes(c, PooledInput(c));
+    const PoolIndex index = c.attrs.As<PoolAttrs>().pool_index;
+    if (c.op != Op::kArgmaxPool && index != PoolIndex::kWindow) {
+      const int first = index == PoolIndex::kPlane ? kFirstSpatialAxis : 0;
+      structure.addressing = {1, Dims::Iota(structure.shape.size()).From(first)};
+    }
+    return structure;
+  }
+
+  std::optional<Case> Remove(const Case& c, const Link& link, Cut cut) const override {
+    if (c.op == Op::kArgmaxPool) return Generator::Remove(c, link, cut);
+    return RemoveWindows(c, StructureOf(c), link.data_axis, cut);
+  }
+
+  void ForgetAxis(Attrs& attrs, int axis) const override {
+    auto& own = attrs.As<PoolAttrs>();
+    for (Dims* list :
+         {&own.window, &own.stride, &own.dilation, &own.padding.before, &own.padding.after}) {
+      if (!list->empty()) *list = list->Without(axis);
+    }
+  }
+
+  void ShrinkAttrs(Shrinker& shrinker) const override { ShrinkWindows(shrinker); }
+};
+
+}  // namespace
+
+const Generator& PoolGenerator() {
+  static const PoolFamily kFamily;
+  return kFamily;
 }
 
 }  // namespace tiebreak::generate

@@ -1,13 +1,14 @@
 #include "fuzz/generate/recipe.h"
 
-#include <algorithm>
+#include "fuzz/generate/common/malformed.h"
+#include "fuzz/generate/families.h"
 
-#include "fuzz/generate/common/context.h"
-#include "fuzz/generate/common/row_patterns.h"
+#include <algorithm>
 
 namespace tiebreak {
 namespace {
 
+constexpr uint8_t kLaterOp = 255;
 constexpr int64_t kMostSearchRoom = int64_t{1} << 17;
 constexpr int64_t kWideRoom = 80'000;
 
@@ -40,10 +41,10 @@ DType DrawIndexType(Draw& draw, DTypes types) {
 Decoded DecodeWithin(const Recipe& recipe, const Scope& scope, int64_t most) {
   const uint64_t digest = recipe.Digest();
   const Op op = scope.ops.Has(recipe.NamedOp()) ? recipe.NamedOp() : scope.ops.Nth(digest);
+  const std::span<const uint8_t> sections = recipe.sections();
   const auto section = [&](size_t number, bool anew) {
     if (anew) return Draw(Hash(digest, number, recipe.take));
-    const auto rest =
-        recipe.input().subspan(std::min(recipe.size, 1 + number * Recipe::kSectionBytes));
+    const auto rest = sections.subspan(std::min(sections.size(), number * Recipe::kSectionBytes));
     return Draw(Hash(digest, number), rest.first(std::min(rest.size(), Recipe::kSectionBytes)));
   };
   const bool retake = recipe.take > 0;
@@ -64,20 +65,15 @@ Decoded DecodeWithin(const Recipe& recipe, const Scope& scope, int64_t most) {
   in.room = std::min(most, recipe.length > 0 ? SweepRoom(recipe.length, Mix(digest))
                                              : SearchRoom(Mix(digest), scope.abilities));
   in.limit = std::min(most, in.room + in.room / 8);
-  if (recipe.pattern) return generate::PatternRow(op, in.dtype, recipe.length, *recipe.pattern);
-  const Family family = Info(op).family;
-  const bool counts = (family == Family::kGather && op != Op::kFlip) ||
-                      family == Family::kScatter || op == Op::kRavel || op == Op::kUnravel;
-  const bool to_indices = counts && recipe.length <= generate::kMostIndices && in.attrs.OneIn(2);
+  in.pattern = recipe.pattern;
+  const Generator& family = GeneratorOf(op);
+  const bool to_indices =
+      family.CountsIndices(op) && recipe.length <= generate::kMostIndices && in.attrs.OneIn(2);
   (to_indices ? in.count : in.length) = std::min(recipe.length, in.room);
 
-  // In the order of `Family`.
-  static constexpr std::array kRecipes{generate::ReduceRecipe,  generate::GatherRecipe,
-                                       generate::OffsetsRecipe, generate::ScatterRecipe,
-                                       generate::PoolRecipe,    generate::LossRecipe};
   const bool malform = in.attrs.OneIn(48) && scope.abilities.checks_calls && recipe.length == 0;
-  Decoded decoded = kRecipes[static_cast<size_t>(family)](in);
-  if (malform) generate::Malform(in.attrs, decoded.call);
+  Decoded decoded = family.Generate(in);
+  if (malform) generate::Malform(family, in.attrs, decoded.call);
   return decoded;
 }
 
@@ -95,6 +91,22 @@ Recipe Recipe::Of(std::span<const uint8_t> input) {
   recipe.size = std::min(input.size(), kMaxBytes);
   std::ranges::copy(input.first(recipe.size), recipe.bytes.begin());
   return recipe;
+}
+
+Op Recipe::NamedOp() const {
+  const bool later = bytes[0] == kLaterOp && bytes[1] >= kFormat1Ops.size() && bytes[1] < kOpCount;
+  return static_cast<Op>(later ? bytes[1] : bytes[0] % kFormat1Ops.size());
+}
+
+void Recipe::NameOp(Op op) {
+  size_t used = 0;
+  if (!kFormat1Ops.Has(op)) bytes[used++] = kLaterOp;
+  bytes[used++] = static_cast<uint8_t>(op);
+  size = std::max(size, used);
+}
+
+std::span<const uint8_t> Recipe::sections() const {
+  return input().subspan(std::min<size_t>(size, kFormat1Ops.Has(NamedOp()) ? 1 : 2));
 }
 
 uint64_t Recipe::Digest() const {

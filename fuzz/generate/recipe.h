@@ -38,22 +38,27 @@ struct Recipe {
   static Recipe Of(std::span<const uint8_t> input);
   std::span<const uint8_t> input() const { return std::span(bytes).first(size); }
   uint64_t Digest() const;
-  // The operator that the first byte names, whatever the scope.
-  Op NamedOp() const { return static_cast<Op>(bytes[0] % kOpCount); }
+  // The operator that the first bytes name, whatever the scope. The first byte, modulo their count,
+  // is the number of one of format 1's. A later one is 255 and then its number. So adding an
+  // operator changes the meaning of no input but those that name it.
+  Op NamedOp() const;
+  void NameOp(Op op);
+  // What follows the operator.
+  std::span<const uint8_t> sections() const;
 
   std::array<uint8_t, kMaxBytes> bytes{};
   size_t size = 0;
   // The sweep dictates these; the search leaves them to the bytes.
   int64_t length = 0;
   std::optional<DType> dtype;
-  std::optional<int> pattern;  // For a reduction: see row_patterns.h.
+  std::optional<int> pattern;  // See common/row_patterns.h.
   // Later takes repeat the call with other values, and now and then other extents.
   int take = 0;
 };
 
 struct Decoded {
   Case call;
-  std::optional<Tensor> known_answer;  // Under `strict`, if the winner was planted.
+  std::optional<Tensors> known_answer;  // Under `strict`, if the winner was planted.
 };
 
 // `scope.ops` must not be empty.

@@ -18,7 +18,9 @@ Recipe RandomRecipe(uint64_t number) {
   Draw draw(Hash(number));
   std::vector<uint8_t> bytes(static_cast<size_t>(draw.Below(Recipe::kMaxBytes + 20)));
   for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(draw.Bits());
-  return Recipe::Of(bytes);
+  Recipe recipe = Recipe::Of(bytes);
+  recipe.NameOp(draw.Pick(Ops::All()));
+  return recipe;
 }
 
 Scope ScopeUpTo(int64_t elements, Ops ops = Ops::All()) {
@@ -55,10 +57,43 @@ TEST_CASE("random bytes reach every operator, type, rank and trait, and few are 
   CHECK(invalid < kCount / 6);
 }
 
+TEST_CASE("every operator has bytes that name it, and format 1's are as they were") {
+  for (const Op op : Ops::All()) {
+    Recipe recipe;
+    recipe.NameOp(op);
+    CHECK(Recipe::Of(recipe.input()).NamedOp() == op);
+  }
+  std::vector<Op> named;
+  for (uint8_t byte = 220; byte < 242; ++byte)
+    named.push_back(Recipe::Of(std::array{byte}).NamedOp());
+  CHECK(Join(named, " ") ==
+        "argmax argmin reduce_max reduce_min flip gather gather_elements gather_nd gather_offsets "
+        "local_to_global global_to_local ravel unravel one_hot scatter_elements scatter_nd "
+        "argmax_pool sample desample softmax_cross_entropy softmax_cross_entropy_grad "
+        "sigmoid_cross_entropy");
+}
+
+TEST_CASE("no family's fuzzer passes over one of its own seeds") {
+  int seeds = 0;
+  for (const Family family : EnumSet<Family>::All()) {
+    std::error_code no_fuzzer;
+    for (const auto& seed : std::filesystem::directory_iterator(
+             Path(TIEBREAK_CORPUS) / "seeds" / Name(family), no_fuzzer)) {
+      const std::string text = ReadFile(seed, Recipe::kMaxBytes);
+      INFO(seed.path());
+      CHECK(Info(Recipe::Of(std::vector<uint8_t>(text.begin(), text.end())).NamedOp()).family ==
+            family);
+      ++seeds;
+    }
+  }
+  CHECK(seeds > 500);
+}
+
 TEST_CASE("a target is given only what it says it supports") {
   Abilities basic{.ops = {Op::kArgmax, Op::kScatterElements}};
-  basic[Op::kArgmax] = {{Attr::kAxes}, true, {DType::kF32, DType::kU8}};
-  basic[Op::kScatterElements] = {{}, false, kFloatTypes, {DType::kI32}};
+  basic[Op::kArgmax] = {AttrsBut(Op::kArgmax, {"axes"}), true, {DType::kF32, DType::kU8}};
+  basic[Op::kScatterElements] = {
+      AttrsBut(Op::kScatterElements, {}), false, kFloatTypes, {DType::kI32}};
   const Scope scope(basic, StrictProfile());
   int lacking = 0;
   for (int i = 0; i < 2000; ++i)
@@ -68,7 +103,7 @@ TEST_CASE("a target is given only what it says it supports") {
 
 TEST_CASE("a target that does not check its calls is given no malformed one") {
   Abilities narrow;
-  narrow[Op::kDesample].attrs = {Attr::kWindow, Attr::kStride, Attr::kDilation, Attr::kPadding};
+  narrow[Op::kDesample].fixed_attrs = {"shape", "border", "index"};
   for (const Ops ops : {Ops::All(), Ops{Op::kDesample}}) {
     const Scope scope(narrow, StrictProfile(), ops, 300);
     int malformed = 0;
@@ -89,7 +124,7 @@ TEST_CASE("a planted winner is the one that the reference finds") {
     const Decoded decoded = Decode(recipe, scope);
     if (!decoded.known_answer) continue;
     ++planted;
-    CHECK(Identical(*decoded.known_answer, Reference(decoded.call)));
+    CHECK(AllIdentical(*decoded.known_answer, ReferenceResults(decoded.call)));
   }
   CHECK(planted > 30);
 }
@@ -110,8 +145,10 @@ TEST_CASE("each pattern's answer is the reference's") {
   for (const Op op : OpsOf(Family::kReduce)) {
     for (const DType dtype : kAllTypes) {
       for (int pattern = 0; pattern < generate::kRowPatternCount; ++pattern) {
-        const Decoded decoded = generate::PatternRow(op, dtype, 10, pattern);
-        CHECK(Identical(*decoded.known_answer, Reference(decoded.call)));
+        Recipe recipe{.length = 10, .dtype = dtype, .pattern = pattern};
+        recipe.NameOp(op);
+        const Decoded decoded = Decode(recipe, ScopeUpTo(10));
+        CHECK(AllIdentical(*decoded.known_answer, ReferenceResults(decoded.call)));
       }
     }
   }

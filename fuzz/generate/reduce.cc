@@ -1,9 +1,13 @@
 // argmax, argmin, reduce_max and reduce_min.
-#include "fuzz/generate/common/context.h"
+#include "reference/semantics/reduce.h"
 #include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/row_patterns.h"
 #include "fuzz/generate/common/scalars.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
+#include "fuzz/generate/families.h"
+#include "fuzz/shrink/attrs.h"
+#include "reference/semantics/order.h"
 
 namespace tiebreak::generate {
 namespace {
@@ -17,7 +21,7 @@ struct PlantedRows {
 };
 
 // Rows of losers, each with its winner near the end and perhaps an equal one anywhere.
-PlantedRows PlantWinners(Context& in, const Attrs& attrs, int64_t count, int64_t length) {
+PlantedRows PlantWinners(Context& in, const ReduceAttrs& attrs, int64_t count, int64_t length) {
   Draw& draw = in.values;
   const bool max = DirectionOf(in.op) == Direction::kMax;
   const bool flag = in.dtype == DType::kBool;
@@ -28,7 +32,7 @@ PlantedRows PlantWinners(Context& in, const Attrs& attrs, int64_t count, int64_t
   const Scalar best = IsFloat(in.dtype) && draw.OneIn(5)
                           ? DrawNaN(draw, in.dtype)
                           : Scalar::FromInt(in.dtype, max ? most + 1 : least - 1);
-  const bool gives_indices = Info(in.op).result == Role::kIndex;
+  const bool gives_indices = GivesIndices(in.op);
   PlantedRows planted{DrawIntegers(draw, in.dtype, {count, length}, least, most),
                       Tensor::Uninitialized(gives_indices ? attrs.index_dtype : in.dtype, {count})};
   for (int64_t row = 0; row < count; ++row) {
@@ -41,47 +45,135 @@ PlantedRows PlantWinners(Context& in, const Attrs& attrs, int64_t count, int64_t
   return planted;
 }
 
-Dims ResultShape(const Dims& shape, const Dims& axes, bool keepdims) {
-  Dims result;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (keepdims || !axes.Has(axis)) result.push_back(axes.Has(axis) ? 1 : shape[axis]);
+// One long row, with an answer that needs no pass of the reference. `length` is at least 4.
+Decoded PatternRow(Op op, DType dtype, int64_t length, int pattern) {
+  const auto [rest, early, late] = RowPatterns(dtype, DirectionOf(op))[pattern];
+  const Tensor row = Tensor::Full({length}, rest);
+  row.SetFlat(length / 3, early);
+  row.SetFlat(length - 1, late);
+  int64_t winner = 0;
+  for (const int64_t rival : {length / 3, length - 1}) {
+    if (Order{DirectionOf(op)}.Beats(row.Flat(rival), row.Flat(winner))) winner = rival;
   }
-  return result;
+  const bool gives_index = GivesIndices(op);
+  return {{op, {}, {row}},
+          Tensors{Tensor::Full(
+              {}, gives_index ? Scalar::FromInt(DType::kI64, winner) : row.Flat(winner))}};
 }
+
+// A reduction as one row, or as rows or columns of a matrix.
+void Regroup(Shrinker& shrinker) {
+  const Case c = shrinker.best();
+  if (c.x().rank() < 2) return;
+  const Dims axes = ReducedAxes(c);
+  const auto attempt = [&](Tensor x, int64_t axis) {
+    x.set_placement(c.x().placement());
+    return shrinker.TryEdit([&](Case& regrouped) {
+      regrouped.inputs = {x};
+      regrouped.attrs.As<ReduceAttrs>().axes = Dims{axis};
+    });
+  };
+  if (attempt(c.x().Reshaped({c.x().size()}), 0) || (c.x().rank() == 2 && axes.size() == 1)) return;
+  Dims order = Dims::Iota(c.x().rank());
+  std::ranges::stable_partition(order, [&](int64_t axis) { return !axes.Has(axis); });
+  const Subspans spans = Subspans::Over(c.x().shape(), axes);
+  const Tensor rows = c.x().Transposed(order).Reshaped({spans.count(), spans.length()});
+  if (!attempt(rows, 1)) attempt(rows.Transposed({1, 0}).RowMajorCopy(), 0);
+}
+
+// Where a fault needs many rows, they can usually all be the same one.
+void RepeatOneRow(Shrinker& shrinker) {
+  const Case c = shrinker.best();
+  if (c.x().rank() != 2 || c.x().size() == 0) return;
+  if (!c.attrs.axes() || c.attrs.axes()->size() != 1) return;
+  const int64_t kept = (*c.attrs.axes())[0] % 2 == 0 ? 1 : 0;
+  for (const int64_t row : {c.x().shape()[kept] - 1, int64_t{0}}) {
+    const Tensor one = c.x().Slice(Dims{0, 0}.With(kept, row), c.x().shape().With(kept, 1));
+    const Tensor repeated(one.dtype(), c.x().shape(), one.strides().With(kept, 0), one.origin());
+    if (Identical(repeated, c.x())) return;
+    Tensor laid = repeated.CopyWithStrides(c.x().strides());
+    laid.set_placement(c.x().placement());
+    if (shrinker.TryEdit([&](Case& edited) { edited.inputs = {laid}; })) return;
+  }
+}
+
+class ReduceFamily : public Generator {
+ public:
+  Decoded Generate(Context& in) const override {
+    if (in.pattern) return PatternRow(in.op, in.dtype, in.length, *in.pattern);
+    in.long_axis_anywhere = true;
+    Case c(in.op);
+    auto& attrs = c.attrs.As<ReduceAttrs>();
+    const int rank = DrawRank(in, in.support.one_axis ? 1 : 0);
+    Dims axes;
+    attrs.axes = DrawAxesAttr(in, rank, axes);
+    attrs.keepdims = in.Supports("keepdims") && in.attrs.OneIn(3);
+    if (GivesIndices(in.op)) {
+      if (in.Supports("tie") && in.attrs.Below(5) < 2) attrs.tie = Tie::kLast;
+      if (in.Supports("index")) {
+        attrs.index = in.attrs.Weighted<IndexForm>(
+            {{IndexForm::kLocal, 4}, {IndexForm::kGlobal, 1}, {IndexForm::kCoords, 1}});
+      }
+      if (in.Supports("index_dtype")) attrs.index_dtype = in.index_dtype;
+    }
+    const Dims shape = DrawShape(in, rank, axes);
+    const Dims result = ReducedShape(shape, axes, attrs.keepdims);
+    const int64_t count = ElementCount(result);
+    const int64_t length = CountOn(shape, axes);
+    if (attrs.index == IndexForm::kCoords && count * axes.size() > in.limit) {
+      attrs.index = IndexForm::kGlobal;
+    }
+
+    const bool plain_index =
+        attrs.index == IndexForm::kLocal && length <= Scalar::Highest(attrs.index_dtype).ToInt();
+    if (in.length > 0 && length >= kLongRow && plain_index && !in.values.OneIn(3)) {
+      const PlantedRows planted = PlantWinners(in, attrs, count, length);
+      c.inputs = {LayOut(in.layouts, SpreadRows(planted.rows, shape, axes), false)};
+      return {c, Tensors{planted.answers.Reshaped(result)}};
+    }
+    const Tensor rows = DrawRows(in.values, in.dtype, count, length, DirectionOf(in.op));
+    c.inputs = {LayOut(in.layouts, SpreadRows(rows, shape, axes))};
+    return {c};
+  }
+
+  int64_t LongestSwept(Op) const override { return INT64_MAX; }
+  bool HasRowPatterns() const override { return true; }
+
+  // The length of a row, and where in it the winner is.
+  std::vector<uint64_t> Features(const Case& c, const Tensors& results) const override {
+    const Tensor& answer = results.front();
+    if (!GivesIndices(c.op) || answer.size() == 0) return {};
+    const int size = SizeOf(c.x().dtype());
+    const int64_t length = c.x().size() / answer.size();
+    return {Hash(size, BitWidth(length), BitWidth(length - answer.Flat(0).ToInt())),
+            Hash(size, length % 64)};
+  }
+
+  Structure StructureOf(const Case& c) const override { return MatchingAxes(c, c.x().shape()); }
+  Preference PreferenceOf(const Case& c) const override {
+    return {DirectionOf(c.op), c.attrs.As<ReduceAttrs>().tie};
+  }
+
+  void ShrinkAttrs(Shrinker& shrinker) const override {
+    TryDefaults(shrinker, &ReduceAttrs::keepdims, &ReduceAttrs::tie, &ReduceAttrs::index,
+                &ReduceAttrs::index_dtype);
+    // One fault often breaks both wider index forms.
+    TryAttrs<ReduceAttrs>(shrinker, [](ReduceAttrs& attrs) {
+      attrs.index = std::min(attrs.index, IndexForm::kGlobal);
+    });
+    ShrinkAxes(shrinker);
+  }
+  void ShrinkExtents(Shrinker& shrinker) const override { Regroup(shrinker); }
+  void ShrinkValues(Shrinker& shrinker) const override {
+    if (shrinker.best().ElementTotal() > 64) RepeatOneRow(shrinker);
+  }
+};
 
 }  // namespace
 
-Decoded ReduceRecipe(Context& in) {
-  Case c{in.op};
-  Attrs& attrs = c.attrs;
-  const int rank = DrawRank(in, in.support.one_axis ? 1 : 0);
-  Dims axes;
-  attrs.axes = DrawAxesAttr(in, rank, axes);
-  attrs.keepdims = in.Supports(Attr::kKeepdims) && in.attrs.OneIn(3);
-  if (Info(in.op).result == Role::kIndex) {
-    if (in.Supports(Attr::kTie) && in.attrs.Below(5) < 2) attrs.tie = Tie::kLast;
-    if (in.Supports(Attr::kIndex))
-      attrs.index = static_cast<IndexForm>(in.attrs.Weighted({4, 1, 1}));
-    if (in.Supports(Attr::kIndexDType)) attrs.index_dtype = in.index_dtype;
-  }
-  const Dims shape = DrawShape(in, rank, axes);
-  const Dims result = ResultShape(shape, axes, attrs.keepdims);
-  const int64_t count = ElementCount(result);
-  const int64_t length = CountOn(shape, axes);
-  if (attrs.index == IndexForm::kCoords && count * axes.size() > in.limit) {
-    attrs.index = IndexForm::kGlobal;
-  }
-
-  const bool plain_index =
-      attrs.index == IndexForm::kLocal && length <= Scalar::Highest(attrs.index_dtype).ToInt();
-  if (in.length > 0 && length >= kLongRow && plain_index && !in.values.OneIn(3)) {
-    const PlantedRows planted = PlantWinners(in, attrs, count, length);
-    c.inputs = {LayOut(in.layouts, SpreadRows(planted.rows, shape, axes), false)};
-    return {c, planted.answers.Reshaped(result)};
-  }
-  const Tensor rows = DrawRows(in.values, in.dtype, count, length, DirectionOf(in.op));
-  c.inputs = {LayOut(in.layouts, SpreadRows(rows, shape, axes))};
-  return {c};
+const Generator& ReduceGenerator() {
+  static const ReduceFamily kFamily;
+  return kFamily;
 }
 
 }  // namespace tiebreak::generate

@@ -3,11 +3,14 @@
 #include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
+#include "fuzz/generate/families.h"
+#include "fuzz/shrink/attrs.h"
+#include "fuzz/shrink/layout.h"
 
 namespace tiebreak::generate {
 namespace {
 
-Case WithOperands(Context& in, const Attrs& attrs, const Dims& shape, const Tensor& indices,
+Case WithOperands(Context& in, const ScatterAttrs& attrs, const Dims& shape, const Tensor& indices,
                   const Dims& updates) {
   // Exact arithmetic leaves a lost update nowhere to hide, in whatever order they are applied.
   const bool arithmetic = attrs.reduction == Reduction::kAdd || attrs.reduction == Reduction::kMul;
@@ -20,33 +23,105 @@ Case WithOperands(Context& in, const Attrs& attrs, const Dims& shape, const Tens
   return {in.op, attrs, {operand(in.values, shape), indices, operand(in.updates, updates)}};
 }
 
+// The smallest x makes updates collide whether or not the fault needs that, so each is offered a
+// place of its own.
+void SeparateUpdates(Shrinker& shrinker) {
+  Case c = shrinker.best();
+  const Tensor& old = shrinker.best().inputs[1];
+  const bool tuples = c.op == Op::kScatterNd;
+  const int64_t axis = tuples ? 0 : NormalAxis(c.attrs.As<ScatterAttrs>().axis, c.x().rank());
+  if (tuples && (old.rank() != 2 || old.shape().back() == 0)) return;
+  const Tensor indices = Tensor::Zeros(old.dtype(), old.shape());
+  for (const Dims& at : Coordinates(old.shape())) {
+    if (!tuples || at[1] == 0) indices.Set(at, Scalar::FromInt(old.dtype(), at[axis]));
+  }
+  const int64_t extent = c.x().shape()[axis];
+  const Tensor x =
+      Tensor::Uninitialized(c.x().dtype(), c.x().shape().With(axis, old.shape()[axis]));
+  for (const Dims& at : Coordinates(x.shape()))
+    x.Set(at, c.x().At(at.With(axis, at[axis] % extent)));
+  c.inputs[0] = InLayoutOf(c.x(), x);
+  c.inputs[1] = InLayoutOf(old, indices);
+  if (Identical(c.inputs[1], indices)) shrinker.Try(c);
+}
+
+class ScatterFamily : public Generator {
+ public:
+  Decoded Generate(Context& in) const override {
+    ScatterAttrs attrs;
+    if (in.Supports("reduction")) {
+      // Add is the reduction that libraries give threaded and sorted paths of its own.
+      attrs.reduction =
+          in.attrs.OneIn(4) ? Reduction::kAdd : in.attrs.Pick(EnumSet<Reduction>::All());
+    }
+    if (in.op == Op::kScatterElements) {
+      const int rank = DrawRank(in, 1);
+      int axis = 0;
+      attrs.axis = DrawAxisAttr(in, rank, axis);
+      const Dims shape = DrawShape(in, rank, {axis});
+      const Tensor indices = DrawElementIndices(in, shape, axis);
+      return {WithOperands(in, attrs, shape, indices, indices.shape())};
+    }
+    const int rank = DrawRank(in, 0);
+    const auto length =
+        static_cast<int>(rank == 0 || in.attrs.OneIn(10) ? 0 : in.attrs.Between(1, rank));
+    const Dims shape = DrawShape(in, rank, Dims::Iota(length));
+    const Dims slice = shape.From(length);
+    const int tuple_rank = std::min(DrawListRank(in), kMaxRank - slice.size());
+    const Dims tuples =
+        DrawIndexShape(in, tuple_rank, std::max<int64_t>(ElementCount(slice), length));
+    return {WithOperands(in, attrs, shape, DrawTuples(in, tuples, shape.Sub(0, length)),
+                         tuples + slice)};
+  }
+
+  int64_t LongestSwept(Op op) const override {
+    return op == Op::kScatterNd ? kMostIndices : kLongestAxis;
+  }
+  bool CountsIndices(Op) const override { return true; }
+
+  Structure StructureOf(const Case& c) const override {
+    const int rank = c.x().rank();
+    if (c.op == Op::kScatterElements)
+      return IndexedAlongAxis(c, NormalAxis(c.attrs.As<ScatterAttrs>().axis, rank));
+    constexpr int64_t kNone = Link::kNone;
+    const int list_rank = c.inputs[1].rank() - 1;
+    const auto length = static_cast<int>(c.inputs[1].shape().back());
+    Structure structure{c.x().shape(), {}, Addressing{1, Dims::Iota(length), true}};
+    for (int axis = 0; axis < list_rank; ++axis) structure.links.push_back({{kNone, axis, axis}});
+    for (int axis = 0; axis < rank; ++axis) {
+      structure.links.push_back(
+          {{axis, kNone, axis < length ? kNone : axis - length + list_rank}, axis});
+    }
+    return structure;
+  }
+
+  void ShrinkAttrs(Shrinker& shrinker) const override {
+    using enum Reduction;
+    // One fault often breaks several reductions.
+    for (const Reduction simpler : {kNone, kAdd, kMul, kMax}) {
+      TryAttrs<ScatterAttrs>(
+          shrinker,
+          [&](ScatterAttrs& attrs) { attrs.reduction = std::min(attrs.reduction, simpler); },
+          {Trait::kAdd, Trait::kMul, Trait::kMax});
+    }
+    ShrinkAxes(shrinker);
+  }
+  void ShrinkExtents(Shrinker& shrinker) const override {
+    if (shrinker.best().op == Op::kScatterElements) FlattenAlongAxis(shrinker);
+  }
+  void ShrinkIndices(Shrinker& shrinker) const override {
+    const Tensor& x = shrinker.best().x();
+    if (shrinker.traits().Has(Trait::kDuplicates) && !shrinker.large() && x.rank() > 0 &&
+        x.size() > 0)
+      SeparateUpdates(shrinker);
+  }
+};
+
 }  // namespace
 
-Decoded ScatterRecipe(Context& in) {
-  Attrs attrs;
-  if (in.Supports(Attr::kReduction)) {
-    // Add is the reduction that libraries give threaded and sorted paths of its own.
-    attrs.reduction =
-        in.attrs.OneIn(4) ? Reduction::kAdd : in.attrs.Pick(EnumSet<Reduction>::All());
-  }
-  if (in.op == Op::kScatterElements) {
-    const int rank = DrawRank(in, 1);
-    int axis = 0;
-    attrs.axis = DrawAxisAttr(in, rank, axis);
-    const Dims shape = DrawShape(in, rank, {axis});
-    const Tensor indices = DrawElementIndices(in, shape, axis);
-    return {WithOperands(in, attrs, shape, indices, indices.shape())};
-  }
-  const int rank = DrawRank(in, 0);
-  const auto length =
-      static_cast<int>(rank == 0 || in.attrs.OneIn(10) ? 0 : in.attrs.Between(1, rank));
-  const Dims shape = DrawShape(in, rank, Dims::Iota(length));
-  const Dims slice = shape.From(length);
-  const int tuple_rank = std::min(in.attrs.Weighted({1, 5, 2, 1}), kMaxRank - slice.size());
-  const Dims tuples =
-      DrawIndexShape(in, tuple_rank, std::max<int64_t>(ElementCount(slice), length));
-  return {
-      WithOperands(in, attrs, shape, DrawTuples(in, tuples, shape.Sub(0, length)), tuples + slice)};
+const Generator& ScatterGenerator() {
+  static const ScatterFamily kFamily;
+  return kFamily;
 }
 
 }  // namespace tiebreak::generate

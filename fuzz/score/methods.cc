@@ -115,7 +115,7 @@ std::optional<Detection> Uniform(const TargetFactory& open, const Plan& plan) {
 std::optional<Detection> RawBytes(const TargetFactory& open, Plan plan) {
   plan.max_elements = kRawBytes;
   return RunBaseline(open, plan, [&](Baseline& baseline) {
-    RunLibFuzzer(plan.seed, kRawBytes, {}, [&](std::span<const uint8_t> input) {
+    RunLibFuzzer(plan.seed, kRawBytes, {}, {}, [&](std::span<const uint8_t> input) {
       std::span<const uint8_t> rest = input.subspan(std::min(input.size(), kHeaderBytes));
       baseline.Try(input.first(input.size() - rest.size()), [&](DType dtype) {
         uint64_t bits = 0;

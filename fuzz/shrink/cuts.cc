@@ -3,60 +3,19 @@
 #include <algorithm>
 
 #include "fuzz/shrink/layout.h"
-#include "reference/semantics/pool.h"
-#include "reference/semantics/subspans.h"
+#include "reference/semantics/evaluation.h"
+#include "reference/semantics/ravel.h"
 
 namespace tiebreak {
 namespace {
 
 constexpr int64_t kNone = Link::kNone;
 
-Dims DataShape(const Case& c) {
-  return Info(c.op).family == Family::kPool ? PooledInput(c)
-                                            : c.attrs.shape.value_or(c.x().shape());
+// Where a position goes; one inside the cut goes to its edge.
+int64_t Moved(int64_t position, int64_t extent, Cut cut) {
+  return std::min(position - std::clamp<int64_t>(position - cut.first, 0, cut.count),
+                  extent - cut.count - 1);
 }
-
-// What the index operand ranges over.
-struct Addressing {
-  size_t operand = 1;
-  Dims axes;            // Of the data. An offset is row-major over them ...
-  bool tuples = false;  // ... unless each has a component of its own.
-};
-
-std::optional<Addressing> AddressingOf(const Case& c) {
-  const Dims shape = DataShape(c);
-  const Dims all = Dims::Iota(shape.size());
-  const size_t operand = Info(c.op).operands.front().role == Role::kIndex ? 0 : 1;
-  if (operand >= c.inputs.size() || Info(c.op).operands[operand].role != Role::kIndex) return {};
-  const Dims& indices = c.inputs[operand].shape();
-  if (Info(c.op).attrs.Has(Attr::kAxis)) return {{operand, {NormalAxis(c.attrs.axis, all.size())}}};
-  if (c.op == Op::kGatherNd || c.op == Op::kScatterNd || c.op == Op::kRavel) {
-    const auto first = static_cast<int>(c.attrs.batch_dims);
-    return {{operand, all.Sub(first, first + static_cast<int>(indices.back())), true}};
-  }
-  if (Info(c.op).family == Family::kPool) {
-    if (c.attrs.pool_index == PoolIndex::kWindow) return {};
-    return {{operand, all.From(c.attrs.pool_index == PoolIndex::kPlane ? 2 : 0)}};
-  }
-  if (c.op == Op::kUnravel || c.op == Op::kGlobalToLocal || c.attrs.index == IndexForm::kGlobal) {
-    return {{operand, all}};
-  }
-  Addressing local{operand};
-  for (const int64_t axis : all) {
-    if (axis >= indices.size() || indices[axis] == 1) local.axes.push_back(axis);
-  }
-  return local;
-}
-
-struct Cut {
-  int64_t first;
-  int64_t count;
-
-  // Where a position goes; one inside the cut goes to its edge.
-  int64_t Moved(int64_t position, int64_t extent) const {
-    return std::min(position - std::clamp<int64_t>(position - first, 0, count), extent - count - 1);
-  }
-};
 
 // An offset into `extents`, after the cut on `axis`. It keeps its sign, and stays out of range if
 // it was.
@@ -68,17 +27,17 @@ int64_t MovedOffset(int64_t index, const Dims& extents, int64_t axis, Cut cut) {
   if (std::abs(index / 2) > std::max<int64_t>(total, 60)) return index;
   if (index >= total || index < -total) return index >= 0 ? index - lost : index + lost;
   Dims coords = Unravel(index < 0 ? index + total : index, extents);
-  coords[axis] = cut.Moved(coords[axis], extents[axis]);
+  coords[axis] = Moved(coords[axis], extents[axis], cut);
   return Ravel(coords, smaller) - (index < 0 ? total - lost : 0);
 }
 
-void MoveIndices(Case& c, int64_t data_axis, Cut cut) {
-  const std::optional<Addressing> addressing = AddressingOf(c);
+void MoveIndices(Case& c, const Structure& structure, int64_t data_axis, Cut cut) {
+  const std::optional<Addressing>& addressing = structure.addressing;
   if (!addressing || !addressing->axes.Has(data_axis)) return;
   const Dims& axes = addressing->axes;
   const int64_t component = std::ranges::find(axes, data_axis) - axes.begin();
   Dims extents;
-  for (const int64_t axis : axes) extents.push_back(DataShape(c)[axis]);
+  for (const int64_t axis : axes) extents.push_back(structure.shape[axis]);
   Tensor& operand = c.inputs[addressing->operand];
   const Tensor moved = operand.RowMajorCopy();
   const bool tuples = addressing->tuples;
@@ -91,7 +50,88 @@ void MoveIndices(Case& c, int64_t data_axis, Cut cut) {
   operand = InLayoutOf(operand, moved);
 }
 
-// An operand that is shorter than the link loses what it has of the cut, but never all it has.
+Tensor WithoutAxis(const Tensor& tensor, int axis) {
+  Tensor squeezed =
+      tensor.Reshaped(tensor.shape().Without(axis)).CopyWithStrides(tensor.strides().Without(axis));
+  squeezed.set_placement(tensor.placement());
+  return squeezed;
+}
+
+// Renumbers the attributes that name axes. False if one needs the dropped axis.
+bool DropFromAttrs(Case& c, int axis, int rank) {
+  const auto renumbered = [&](int64_t named) {
+    const int64_t normal = NormalAxis(named, rank);
+    return normal - (normal > axis ? 1 : 0) - (named < 0 ? rank - 1 : 0);
+  };
+  if (Has(Info(c.op).attrs, "axis")) {
+    int64_t& named = *c.attrs.Find<int64_t>("axis");
+    if (NormalAxis(named, rank) == axis) return false;
+    named = renumbered(named);
+  }
+  if (c.attrs.axes()) {
+    Dims kept;
+    for (const int64_t named : *c.attrs.axes()) {
+      if (NormalAxis(named, rank) != axis) kept.push_back(renumbered(named));
+    }
+    *c.attrs.Find<std::optional<Dims>>("axes") = kept;
+  }
+  if (c.attrs.shape()) *c.attrs.Find<std::optional<Dims>>("shape") = c.attrs.shape()->Without(axis);
+  return true;
+}
+
+// For a case whose last operand holds the indices, after x if there is one.
+Link LinkOf(const Case& c, int64_t data_axis, int64_t index_axis) {
+  return {c.inputs.size() > 1 ? Dims{data_axis, index_axis} : Dims{index_axis}, data_axis};
+}
+
+}  // namespace
+
+int64_t Structure::ExtentOf(const Case& c, const Link& link) const {
+  if (link.data_axis != kNone) return shape[link.data_axis];
+  const auto* const axis =
+      std::ranges::find_if(link.operand_axes, [](int64_t a) { return a != kNone; });
+  return c.inputs[axis - link.operand_axes.begin()].shape()[*axis];
+}
+
+Structure MatchingAxes(const Case& c, const Dims& shape) {
+  Structure structure{shape};
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    structure.links.push_back({Dims::Filled(static_cast<int>(c.inputs.size()), axis), axis});
+  }
+  return structure;
+}
+
+Structure IndexedAlongAxis(const Case& c, int axis) {
+  Structure structure = MatchingAxes(c, c.x().shape());
+  Dims& operand_axes = structure.links[axis].operand_axes;
+  const Link of_indices{operand_axes.With(0, kNone), kNone, true};
+  operand_axes = Dims::Filled(operand_axes.size(), kNone).With(0, axis);
+  structure.links.insert(structure.links.begin(), of_indices);
+  structure.addressing = {1, {axis}};
+  return structure;
+}
+
+Structure IndexedBySubspan(const Case& c) {
+  const Dims& indices = c.inputs.back().shape();
+  Structure structure{DataShape(c), {}, Addressing{c.inputs.size() - 1}};
+  for (int axis = 0; axis < structure.shape.size(); ++axis) {
+    structure.links.push_back(LinkOf(c, axis, axis < indices.size() ? axis : kNone));
+    if (axis >= indices.size() || indices[axis] == 1) structure.addressing->axes.push_back(axis);
+  }
+  return structure;
+}
+
+Structure IndexedFreely(const Case& c, Addressing addressing, int batch) {
+  Structure structure{DataShape(c), {}, addressing};
+  for (int axis = batch; axis < c.inputs.back().rank() - (addressing.tuples ? 1 : 0); ++axis) {
+    structure.links.push_back(LinkOf(c, kNone, axis));
+  }
+  for (int axis = 0; axis < structure.shape.size(); ++axis) {
+    structure.links.push_back(LinkOf(c, axis, axis < batch ? axis : kNone));
+  }
+  return structure;
+}
+
 Tensor Without(const Tensor& tensor, int64_t axis, Cut cut) {
   const Dims& shape = tensor.shape();
   const int64_t first = std::min(cut.first, shape[axis]);
@@ -108,129 +148,31 @@ Tensor Without(const Tensor& tensor, int64_t axis, Cut cut) {
   return InLayoutOf(tensor, rest);
 }
 
-Tensor WithoutAxis(const Tensor& tensor, int axis) {
-  Tensor squeezed =
-      tensor.Reshaped(tensor.shape().Without(axis)).CopyWithStrides(tensor.strides().Without(axis));
-  squeezed.set_placement(tensor.placement());
-  return squeezed;
-}
-
-// Renumbers the attributes that name axes. False if one needs the dropped axis.
-bool DropFromAttrs(Case& c, int axis, int rank) {
-  Attrs& attrs = c.attrs;
-  const auto renumbered = [&](int64_t named) {
-    const int64_t normal = NormalAxis(named, rank);
-    return normal - (normal > axis ? 1 : 0) - (named < 0 ? rank - 1 : 0);
-  };
-  if (Info(c.op).attrs.Has(Attr::kAxis)) {
-    if (NormalAxis(attrs.axis, rank) == axis) return false;
-    attrs.axis = renumbered(attrs.axis);
-  }
-  if (attrs.axes) {
-    Dims kept;
-    for (const int64_t named : *attrs.axes) {
-      if (NormalAxis(named, rank) != axis) kept.push_back(renumbered(named));
-    }
-    attrs.axes = kept;
-  }
-  if (axis < attrs.batch_dims) --attrs.batch_dims;
-  if (attrs.shape) attrs.shape = attrs.shape->Without(axis);
-  for (Dims* list : {&attrs.window, &attrs.stride, &attrs.dilation, &attrs.padding.before,
-                     &attrs.padding.after}) {
-    if (!list->empty()) *list = list->Without(axis);
-  }
-  return true;
-}
-
-}  // namespace
-
-std::vector<Link> LinksOf(const Case& c) {
-  const int rank = DataShape(c).size();
-  const Family family = Info(c.op).family;
-  const size_t index_operand =
-      family == Family::kOffsets ? 0 : std::min<size_t>(1, c.inputs.size() - 1);
-  const int index_rank = c.inputs[index_operand].rank();
-  const std::optional<Addressing> addressing = AddressingOf(c);
-  const bool elements = c.op == Op::kGatherElements || c.op == Op::kScatterElements;
-  const bool tuples = addressing && addressing->tuples;
-  // Whether the indices have a shape of their own, rather than axes that match those of the data.
-  const bool own_shape = tuples || c.op == Op::kGather || c.op == Op::kUnravel ||
-                         (c.op == Op::kGatherOffsets && c.attrs.index == IndexForm::kGlobal);
-  std::vector<Link> links;
-  const auto add = [&](int64_t of_data, int64_t of_indices, int64_t of_updates) {
-    const Dims axes =
-        family == Family::kOffsets ? Dims{of_indices} : Dims{of_data, of_indices, of_updates};
-    links.push_back({axes.Sub(0, static_cast<int>(c.inputs.size())), of_data});
-  };
-  if (elements) add(kNone, addressing->axes[0], addressing->axes[0]);
-  for (int64_t axis = c.attrs.batch_dims; own_shape && axis < index_rank - (tuples ? 1 : 0);
-       ++axis) {
-    add(kNone, axis, axis);
-  }
-  for (int axis = 0; axis < rank; ++axis) {
-    if (c.op == Op::kScatterNd && axis >= addressing->axes.size()) {
-      add(axis, kNone, axis - addressing->axes.size() + index_rank - 1);
-    } else if (elements    ? axis == addressing->axes[0]
-               : own_shape ? axis >= c.attrs.batch_dims
-                           : axis >= index_rank) {
-      add(axis, kNone, kNone);
-    } else {
-      add(axis, axis, axis);
-    }
-  }
-  return links;
-}
-
-int64_t ExtentOf(const Case& c, const Link& link) {
-  if (link.data_axis != kNone) return DataShape(c)[link.data_axis];
-  const auto* const axis =
-      std::ranges::find_if(link.operand_axes, [](int64_t a) { return a != kNone; });
-  return c.inputs[axis - link.operand_axes.begin()].shape()[*axis];
-}
-
-std::optional<Case> Remove(const Case& c, const Link& link, int64_t first, int64_t count) {
-  Case cut = c;
-  const int64_t axis = link.data_axis;
-  const bool pooled = c.op == Op::kSample || c.op == Op::kDesample;
-  if (axis != kNone) {
-    MoveIndices(cut, axis, {first, count});
-    if (c.attrs.shape || c.op == Op::kDesample) {
-      cut.attrs.shape = DataShape(c).With(axis, DataShape(c)[axis] - count);
-    }
+Case RemoveLinked(const Case& c, const Structure& structure, const Link& link, Cut cut) {
+  Case rest = c;
+  if (const int64_t axis = link.data_axis; axis != kNone) {
+    MoveIndices(rest, structure, axis, cut);
+    if (c.attrs.shape()) (**rest.attrs.Find<std::optional<Dims>>("shape"))[axis] -= cut.count;
   }
   for (int i = 0; i < link.operand_axes.size(); ++i) {
-    if (link.operand_axes[i] == kNone || (pooled && (i == 1 || c.op == Op::kDesample))) continue;
-    cut.inputs[i] = Without(cut.inputs[i], link.operand_axes[i], {first, count});
+    if (link.operand_axes[i] != kNone)
+      rest.inputs[i] = Without(rest.inputs[i], link.operand_axes[i], cut);
   }
-  if (!pooled) return cut;
-  try {
-    const int64_t windows = Windows(PooledInput(cut), cut.attrs).output()[axis];
-    const int64_t stride = c.attrs.stride.empty() ? 1 : c.attrs.stride[axis];
-    const Cut gone{std::min(first / stride, windows), c.inputs[1].shape()[axis] - windows};
-    for (size_t i = c.op == Op::kDesample ? 0 : 1; i < 2; ++i)
-      cut.inputs[i] = Without(cut.inputs[i], axis, gone);
-    // The target may not take a shape.
-    if (!c.attrs.shape && cut.attrs.shape == Windows::DefaultInput(cut.x().shape(), cut.attrs)) {
-      cut.attrs.shape.reset();
-    }
-  } catch (const InvalidCase&) {
-    return std::nullopt;
-  }
-  return cut;
+  return rest;
 }
 
-std::optional<Case> DropAxis(const Case& c, const Link& link) {
+std::optional<Case> DropAxis(const Case& c, const Structure& structure, const Link& link) {
+  if (link.required) return {};
   Case dropped = c;
   if (link.data_axis != kNone) {
-    if (!DropFromAttrs(dropped, static_cast<int>(link.data_axis), DataShape(c).size())) return {};
-    const std::optional<Addressing> addressing = AddressingOf(c);
+    if (!DropFromAttrs(dropped, static_cast<int>(link.data_axis), structure.shape.size()))
+      return {};
+    const std::optional<Addressing>& addressing = structure.addressing;
     if (addressing && addressing->tuples && addressing->axes.Has(link.data_axis)) {
       if (addressing->axes.size() == 1) return {};
       Tensor& tuples = dropped.inputs[addressing->operand];
       tuples = Without(tuples, tuples.rank() - 1, {link.data_axis - addressing->axes[0], 1});
     }
-  } else if (c.op == Op::kGatherElements || c.op == Op::kScatterElements) {
-    return {};
   }
   for (int i = 0; i < link.operand_axes.size(); ++i) {
     const int64_t axis = link.operand_axes[i];
@@ -239,26 +181,6 @@ std::optional<Case> DropAxis(const Case& c, const Link& link) {
     dropped.inputs[i] = WithoutAxis(dropped.inputs[i], static_cast<int>(axis));
   }
   return dropped;
-}
-
-std::optional<Case> RefitPooled(Case c) {
-  if (c.op == Op::kArgmaxPool) return c;
-  try {
-    const Dims output = Windows(PooledInput(c), c.attrs).output();
-    for (size_t i = c.op == Op::kDesample ? 0 : 1; i < 2; ++i) {
-      const Tensor old = c.inputs[i];
-      const Tensor fitted = Tensor::Zeros(old.dtype(), output);
-      Dims common = output;
-      for (int axis = 0; axis < common.size(); ++axis)
-        common[axis] = std::min(output[axis], old.shape()[axis]);
-      const Dims origin = Dims::Filled(common.size(), 0);
-      CopyElements(old.Slice(origin, common), fitted.Slice(origin, common));
-      c.inputs[i] = InLayoutOf(old, fitted);
-    }
-  } catch (const InvalidCase&) {
-    return std::nullopt;
-  }
-  return c;
 }
 
 }  // namespace tiebreak

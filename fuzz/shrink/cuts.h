@@ -14,19 +14,46 @@ struct Link {
   static constexpr int64_t kNone = -1;
 
   Dims operand_axes;          // One for each operand, or kNone.
-  int64_t data_axis = kNone;  // The axis of x, or of the attribute `shape` if there is one.
+  int64_t data_axis = kNone;  // Of `Structure::shape`.
+  bool required = false;      // The operator cannot do without these axes.
 };
 
-// Links of indices alone come first.
-std::vector<Link> LinksOf(const Case& c);
-int64_t ExtentOf(const Case& c, const Link& link);
+// What the index operand ranges over.
+struct Addressing {
+  size_t operand = 1;
+  Dims axes;            // Of the data. An offset is row-major over them ...
+  bool tuples = false;  // ... unless each has a component of its own.
+};
 
-// Without `count` positions from `first` on. At least one must remain. Nothing, if a pooling window
-// no longer fits.
-std::optional<Case> Remove(const Case& c, const Link& link, int64_t first, int64_t count);
-// Without an axis of extent 1, if the operator can do without it.
-std::optional<Case> DropAxis(const Case& c, const Link& link);
-// Fits the operands of sample and desample to a changed window, keeping their leading parts.
-std::optional<Case> RefitPooled(Case c);
+// How the operands of a case hang together.
+struct Structure {
+  Dims shape;               // Of the data.
+  std::vector<Link> links;  // Those of indices alone come first.
+  std::optional<Addressing> addressing;
+
+  int64_t ExtentOf(const Case& c, const Link& link) const;
+};
+
+// Every operand has the axes of the data.
+Structure MatchingAxes(const Case& c, const Dims& shape);
+// The same, but that the indices, and any operand after them, have their own extent on `axis`.
+Structure IndexedAlongAxis(const Case& c, int axis);
+// The last operand has one local offset for each subspan of the data.
+Structure IndexedBySubspan(const Case& c);
+// The last operand has axes of its own, after the first `batch`, which are the data's.
+Structure IndexedFreely(const Case& c, Addressing addressing, int batch = 0);
+
+// `count` positions from `first` on.
+struct Cut {
+  int64_t first;
+  int64_t count;
+};
+
+// An operand that is shorter than the link loses what it has of the cut, but never all it has.
+Tensor Without(const Tensor& tensor, int64_t axis, Cut cut);
+Case RemoveLinked(const Case& c, const Structure& structure, const Link& link, Cut cut);
+// Without an axis of extent 1, if the operator can do without it. Of the attributes, it mends only
+// those that mean the same in every family.
+std::optional<Case> DropAxis(const Case& c, const Structure& structure, const Link& link);
 
 }  // namespace tiebreak

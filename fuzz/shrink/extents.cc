@@ -2,10 +2,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "fuzz/shrink/cuts.h"
 #include "fuzz/shrink/shrinker.h"
-#include "fuzz/triage/cause.h"
-#include "reference/semantics/subspans.h"
+#include "reference/semantics/ravel.h"
 
 namespace tiebreak {
 namespace {
@@ -19,13 +17,13 @@ int64_t PowerBelow(int64_t n) {
   return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1)));
 }
 
-bool Malformed(const Case& c) { return Judge(c, StrictProfile()).malformed(); }
-
 class Cutter {
  public:
   Cutter(Shrinker& shrinker, const Link& link) : shrinker_(shrinker), link_(link) {}
 
-  int64_t extent() const { return ExtentOf(shrinker_.best(), link_); }
+  int64_t extent() const {
+    return shrinker_.family().StructureOf(shrinker_.best()).ExtentOf(shrinker_.best(), link_);
+  }
 
   // Finds a short length in few tries, on the guess that anything below a passing one passes.
   void Bisect() {
@@ -64,7 +62,8 @@ class Cutter {
  private:
   bool Try(int64_t first, int64_t count) {
     if (shrinker_.stopped()) return false;
-    const std::optional<Case> cut = Remove(shrinker_.best(), link_, first, count);
+    const std::optional<Case> cut =
+        shrinker_.family().Remove(shrinker_.best(), link_, {first, count});
     return cut && shrinker_.Try(*cut);
   }
   // Keeps the tail, the head, or both ends.
@@ -78,32 +77,33 @@ class Cutter {
   const Link& link_;
 };
 
-// A reduction as one row, or as rows or columns of a matrix.
-void Regroup(Shrinker& shrinker) {
-  const Case c = shrinker.best();
-  if (Info(c.op).family != Family::kReduce || c.x().rank() < 2) return;
-  const Dims axes = NormalAxes(c.attrs.axes, c.x().rank());
-  const auto attempt = [&](Tensor x, int64_t axis) {
-    x.set_placement(c.x().placement());
-    return shrinker.TryEdit([&](Case& regrouped) {
-      regrouped.inputs = {x};
-      regrouped.attrs.axes = Dims{axis};
-    });
-  };
-  if (attempt(c.x().Reshaped({c.x().size()}), 0) || (c.x().rank() == 2 && axes.size() == 1)) return;
-  Dims order = Dims::Iota(c.x().rank());
-  std::ranges::stable_partition(order, [&](int64_t axis) { return !axes.Has(axis); });
-  const Subspans spans = Subspans::Over(c.x().shape(), axes);
-  const Tensor rows = c.x().Transposed(order).Reshaped({spans.count(), spans.length()});
-  if (!attempt(rows, 1)) attempt(rows.Transposed({1, 0}).RowMajorCopy(), 0);
+// The second round goes on past a rank that passes, since that may have a path of its own.
+void DropAxes(Shrinker& shrinker) {
+  const FamilyShrinker& family = shrinker.family();
+  for (const bool cumulative : {false, true}) {
+    Case c = shrinker.best();
+    for (size_t i = family.StructureOf(c).links.size(); i-- > 0;) {
+      const Structure structure = family.StructureOf(c);
+      if (i >= structure.links.size()) continue;
+      const Link& link = structure.links[i];
+      std::optional<Case> dropped =
+          structure.ExtentOf(c, link) == 1 ? DropAxis(c, structure, link) : std::nullopt;
+      if (!dropped) continue;
+      if (link.data_axis != Link::kNone)
+        family.ForgetAxis(dropped->attrs, static_cast<int>(link.data_axis));
+      if (shrinker.Try(*dropped) || cumulative) c = *dropped;
+    }
+  }
 }
 
-// An element-wise gather or scatter as one row, with each index pointing where it did.
-void Flatten(Shrinker& shrinker) {
+}  // namespace
+
+void FlattenAlongAxis(Shrinker& shrinker) {
   Case c = shrinker.best();
-  if ((c.op != Op::kGatherElements && c.op != Op::kScatterElements) || c.x().rank() < 2) return;
+  if (c.x().rank() < 2) return;
   const Dims shape = c.x().shape();
-  const int axis = NormalAxis(c.attrs.axis, shape.size());
+  int64_t& named = *c.attrs.Find<int64_t>("axis");
+  const int axis = NormalAxis(named, shape.size());
   const Tensor indices = c.inputs[1].RowMajorCopy();
   for (const Dims& at : Coordinates(indices.shape())) {
     const int64_t index = indices.At(at).ToInt();
@@ -113,30 +113,14 @@ void Flatten(Shrinker& shrinker) {
   }
   c.inputs[1] = indices;
   for (Tensor& input : c.inputs) input = input.Reshaped({input.size()});
-  c.attrs.axis = 0;
+  named = 0;
   shrinker.Try(c);
 }
 
-// The second round goes on past a rank that passes, since that may have a path of its own.
-void DropAxes(Shrinker& shrinker) {
-  for (const bool cumulative : {false, true}) {
-    Case c = shrinker.best();
-    for (size_t i = LinksOf(c).size(); i-- > 0;) {
-      const std::vector<Link> links = LinksOf(c);
-      if (i >= links.size() || ExtentOf(c, links[i]) != 1) continue;
-      const std::optional<Case> dropped = DropAxis(c, links[i]);
-      if (dropped && (shrinker.Try(*dropped) || cumulative)) c = *dropped;
-    }
-  }
-}
-
-}  // namespace
-
 void ShrinkExtents(Shrinker& shrinker) {
-  if (Malformed(shrinker.best())) return;
-  Regroup(shrinker);
-  Flatten(shrinker);
-  const std::vector<Link> links = LinksOf(shrinker.best());
+  if (shrinker.malformed()) return;
+  shrinker.family().ShrinkExtents(shrinker);
+  const std::vector<Link> links = shrinker.family().StructureOf(shrinker.best()).links;
   for (const Link& link : links) Cutter(shrinker, link).Bisect();
   for (const Link& link : links) {
     if (!shrinker.large()) Cutter(shrinker, link).RemoveBlocks();
@@ -145,16 +129,18 @@ void ShrinkExtents(Shrinker& shrinker) {
   DropAxes(shrinker);
 }
 
-std::string DescribeThreshold(const Case& shrunk, const std::function<bool(const Case&)>& passes) {
-  if (Malformed(shrunk)) return "";
-  const std::vector<Link> links = LinksOf(shrunk);
-  const auto longest =
-      std::ranges::max_element(links, {}, [&](const Link& link) { return ExtentOf(shrunk, link); });
-  const int64_t extent = longest == links.end() ? 0 : ExtentOf(shrunk, *longest);
+std::string DescribeThreshold(const Case& shrunk, const FamilyShrinker& family,
+                              const std::function<bool(const Case&)>& passes) {
+  if (Judge(shrunk, StrictProfile()).malformed()) return "";
+  const Structure structure = family.StructureOf(shrunk);
+  const std::vector<Link>& links = structure.links;
+  const auto longest = std::ranges::max_element(
+      links, {}, [&](const Link& link) { return structure.ExtentOf(shrunk, link); });
+  const int64_t extent = longest == links.end() ? 0 : structure.ExtentOf(shrunk, *longest);
   if (extent < kLeastThreshold) return "";
   std::optional<Case> shorter;
   for (const int64_t position : {int64_t{0}, extent - 1}) {
-    shorter = Remove(shrunk, *longest, position, 1);
+    shorter = family.Remove(shrunk, *longest, {position, 1});
     if (!shorter || !passes(*shorter)) return "";
   }
   const bool of_data = longest->data_axis != Link::kNone;

@@ -7,8 +7,10 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <unordered_set>
 
 #include "core/case.h"
+#include "fuzz/shrink/family_shrinker.h"
 #include "reference/judge/traits.h"
 
 namespace tiebreak {
@@ -19,15 +21,18 @@ using Predicate = std::function<std::optional<Traits>(const Case&)>;
 class Shrinker {
  public:
   // `failing` has `traits`. Once `exhausted` says so, no more steps are tried.
-  Shrinker(Case failing, Traits traits, Predicate fails, std::function<bool()> exhausted)
+  Shrinker(Case failing, Traits traits, const FamilyShrinker& family, Predicate fails,
+           std::function<bool()> exhausted)
       : best_(std::move(failing)),
         traits_(traits),
+        family_(family),
         fails_(std::move(fails)),
         exhausted_(std::move(exhausted)) {}
 
   // Whether it went on until no step was left.
   bool Run();
   const Case& best() const { return best_; }
+  const FamilyShrinker& family() const { return family_; }
   Traits traits() const { return traits_; }
 
   // For the passes: keeps a simpler `candidate` if it fails.
@@ -39,14 +44,17 @@ class Shrinker {
     return Try(candidate, may_gain);
   }
   bool stopped() { return stopped_ = stopped_ || exhausted_(); }
+  bool malformed() const { return traits_.Has(Trait::kMalformed); }
   // Whether each try takes long enough that only the likeliest steps are worth one.
   bool large() const { return best_.ElementTotal() > 200'000; }
 
  private:
   Case best_;
   Traits traits_;
+  const FamilyShrinker& family_;
   Predicate fails_;
   std::function<bool()> exhausted_;
+  std::unordered_set<uint64_t> visited_;  // Digests of every case that has been the best.
   int64_t steps_ = 0;
   bool stopped_ = false;
 };
@@ -59,7 +67,12 @@ void ShrinkTypes(Shrinker& shrinker);
 void ShrinkValues(Shrinker& shrinker);
 void ShrinkIndices(Shrinker& shrinker);
 
+// For a family's ShrinkExtents: a call that is IndexedAlongAxis as one row, with each index
+// pointing where it did.
+void FlattenAlongAxis(Shrinker& shrinker);
+
 // Such as "passes at 4095 elements, fails at 4096", if the fault needs its size. Otherwise empty.
-std::string DescribeThreshold(const Case& shrunk, const std::function<bool(const Case&)>& passes);
+std::string DescribeThreshold(const Case& shrunk, const FamilyShrinker& family,
+                              const std::function<bool(const Case&)>& passes);
 
 }  // namespace tiebreak

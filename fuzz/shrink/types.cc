@@ -42,8 +42,7 @@ void ShrinkTypes(Shrinker& shrinker) {
   std::optional<std::vector<Scalar>> values = DistinctValues(c);
   if (!values) return;
   if (values->empty()) values->push_back({c.x().dtype(), 0});
-  for (const DType dtype :
-       {kF32, kI32, kF64, kI64, kF16, kU8, kI8, kI16, kU16, kU32, kU64, kBF16}) {
+  for (const DType dtype : ByPreference(kAllTypes - DTypes{kBool})) {
     if (dtype == c.x().dtype() || (shrinker.large() && dtype == kF64)) return;
     std::vector<std::vector<Scalar>> tried;
     for (const auto& images :

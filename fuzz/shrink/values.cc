@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "fuzz/generate/common/draw.h"
+#include "core/hash.h"
 #include "fuzz/shrink/elements.h"
 #include "fuzz/shrink/layout.h"
 #include "reference/semantics/order.h"
@@ -76,7 +76,7 @@ std::optional<std::vector<Scalar>> WithoutNaN(std::vector<Scalar> values, Direct
 }
 
 void ShrinkAllAtOnce(Shrinker& shrinker) {
-  const Direction direction = DirectionOf(shrinker.best().op);
+  const Direction direction = shrinker.family().PreferenceOf(shrinker.best()).direction;
   std::optional<std::vector<Scalar>> values = DistinctValues(shrinker.best());
   const auto attempt = [&](const auto& images) {
     if (values && !values->empty() && TrySubstitution(shrinker, *values, images(*values))) {
@@ -99,22 +99,6 @@ void ShrinkAllAtOnce(Shrinker& shrinker) {
       values = DistinctValues(shrinker.best());
       break;
     }
-  }
-}
-
-// Where a fault needs many rows, they can usually all be the same one.
-void RepeatOneRow(Shrinker& shrinker) {
-  const Case c = shrinker.best();
-  if (Info(c.op).family != Family::kReduce || c.x().rank() != 2 || c.x().size() == 0) return;
-  if (!c.attrs.axes || c.attrs.axes->size() != 1) return;
-  const int64_t kept = (*c.attrs.axes)[0] % 2 == 0 ? 1 : 0;
-  for (const int64_t row : {c.x().shape()[kept] - 1, int64_t{0}}) {
-    const Tensor one = c.x().Slice(Dims{0, 0}.With(kept, row), c.x().shape().With(kept, 1));
-    const Tensor repeated(one.dtype(), c.x().shape(), one.strides().With(kept, 0), one.origin());
-    if (Identical(repeated, c.x())) return;
-    Tensor laid = repeated.CopyWithStrides(c.x().strides());
-    laid.set_placement(c.x().placement());
-    if (shrinker.TryEdit([&](Case& edited) { edited.inputs = {laid}; })) return;
   }
 }
 
@@ -156,8 +140,9 @@ void BreakTies(Shrinker& shrinker) {
   if (!exact(ranks.size()) || !exact(ranks.size() - 1)) return;
   std::vector<int64_t> places(static_cast<size_t>(ranks.size()));
   std::iota(places.begin(), places.end(), 0);
-  if (c.attrs.tie == Tie::kLast) std::ranges::reverse(places);
-  const Order order{DirectionOf(c.op)};
+  const auto [direction, tie] = shrinker.family().PreferenceOf(c);
+  if (tie == Tie::kLast) std::ranges::reverse(places);
+  const Order order{direction};
   std::ranges::stable_sort(
       places, [&](int64_t a, int64_t b) { return order.Beats(ranks.Flat(a), ranks.Flat(b)); });
   if (order.direction == Direction::kMax) std::ranges::reverse(places);
@@ -169,28 +154,6 @@ void BreakTies(Shrinker& shrinker) {
   if (!TraitsOf(c, Judge(c, StrictProfile())).Has(Trait::kTie)) shrinker.Try(c, {Trait::kDigits});
 }
 
-// The smallest x makes updates collide whether or not the fault needs that, so each is offered a
-// place of its own.
-void SeparateUpdates(Shrinker& shrinker) {
-  Case c = shrinker.best();
-  const Tensor& old = shrinker.best().inputs[1];
-  const bool tuples = c.op == Op::kScatterNd;
-  const int64_t axis = tuples ? 0 : (c.attrs.axis + c.x().rank()) % c.x().rank();
-  if (tuples && (old.rank() != 2 || old.shape().back() == 0)) return;
-  const Tensor indices = Tensor::Zeros(old.dtype(), old.shape());
-  for (const Dims& at : Coordinates(old.shape())) {
-    if (!tuples || at[1] == 0) indices.Set(at, Scalar::FromInt(old.dtype(), at[axis]));
-  }
-  const int64_t extent = c.x().shape()[axis];
-  const Tensor x =
-      Tensor::Uninitialized(c.x().dtype(), c.x().shape().With(axis, old.shape()[axis]));
-  for (const Dims& at : Coordinates(x.shape()))
-    x.Set(at, c.x().At(at.With(axis, at[axis] % extent)));
-  c.inputs[0] = InLayoutOf(c.x(), x);
-  c.inputs[1] = InLayoutOf(old, indices);
-  if (Identical(c.inputs[1], indices)) shrinker.Try(c);
-}
-
 }  // namespace
 
 void ShrinkValues(Shrinker& shrinker) {
@@ -198,7 +161,7 @@ void ShrinkValues(Shrinker& shrinker) {
   const std::vector<size_t> operands = OperandsIn(c, Role::kData);
   if (std::ranges::any_of(operands, [&](size_t i) { return c.inputs[i].dtype() != c.x().dtype(); }))
     return;
-  if (c.ElementTotal() > 64) RepeatOneRow(shrinker);
+  if (!shrinker.malformed()) shrinker.family().ShrinkValues(shrinker);
   ShrinkAllAtOnce(shrinker);
   for (const size_t operand : operands) {
     const Tensor input = shrinker.best().inputs[operand];
@@ -213,11 +176,7 @@ void ShrinkValues(Shrinker& shrinker) {
 }
 
 void ShrinkIndices(Shrinker& shrinker) {
-  if (Info(shrinker.best().op).family == Family::kScatter &&
-      shrinker.traits().Has(Trait::kDuplicates) && !shrinker.large() &&
-      shrinker.best().x().rank() > 0 && shrinker.best().x().size() > 0) {
-    SeparateUpdates(shrinker);
-  }
+  if (!shrinker.malformed()) shrinker.family().ShrinkIndices(shrinker);
   for (const size_t operand : OperandsIn(shrinker.best(), Role::kIndex)) {
     const auto attempt = [&](DType dtype, int64_t (*map)(int64_t)) {
       const Tensor& old = shrinker.best().inputs[operand];

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "targets/target.h"
+#include "reference/judge/families.h"
 
 namespace tiebreak {
 namespace {
@@ -19,22 +19,11 @@ Traits Telling(Traits traits) {
 
 }  // namespace
 
-int64_t SizeOf(const Case& c) {
-  int64_t size = 1;
-  for (const int64_t extent : c.attrs.shape.value_or(Dims{})) {
-    if (__builtin_mul_overflow(size, extent, &size)) size = 0;
-  }
-  for (const Tensor& input : c.inputs) size = std::max(size, input.size());
-  return size;
-}
-
 Cause Cause::Of(const Case& c, const Judge& judge, Kind kind) {
-  // Shrinking ends at equal values, whose tie says nothing about a wrong shape. A loss depends on
-  // the differences of its logits, however those are spelt.
-  Traits incidental;
+  // Shrinking ends at equal values, whose tie says nothing about a wrong shape.
+  Traits incidental = JudgeOf(c.op).IncidentalTraits();
   incidental.AddIf(kind == Kind::kWrongShape, Trait::kTie);
-  if (Info(c.op).family == Family::kLoss)
-    incidental = incidental | Traits{Trait::kNegative, Trait::kDigits};
+
   return {c.op, kind, ValueType(c), TraitsOf(c, judge) - incidental, SizeOf(c)};
 }
 

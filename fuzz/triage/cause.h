@@ -8,9 +8,6 @@
 
 namespace tiebreak {
 
-// The elements of the largest operand, or of the attribute `shape`.
-int64_t SizeOf(const Case& c);
-
 struct Cause {
   static Cause Of(const Case& c, const Judge& judge, Kind kind);
   static Cause Of(const Scenario& scenario, const Profile& profile, Kind kind);

@@ -1,5 +1,6 @@
 #include "fuzz/triage/diagnosis.h"
 
+#include "fuzz/generate/families.h"
 #include "fuzz/triage/replay.h"
 
 #include <algorithm>
@@ -47,7 +48,8 @@ void Diagnosis::Shrink(Finding& finding, const Case& start,
     }
     return std::nullopt;
   };
-  Shrinker shrinker(start, TraitsOf(start, first), fails, [&] { return Exhausted(); });
+  Shrinker shrinker(start, TraitsOf(start, first), GeneratorOf(start.op), fails,
+                    [&] { return Exhausted(); });
   const bool minimal = shrinker.Run();
   const Scenario shrunk = stage(shrinker.best());
   for (int i = 0; i < tries * tries; ++i) {
@@ -56,9 +58,10 @@ void Diagnosis::Shrink(Finding& finding, const Case& start,
     finding = FindingOf(shrunk, verdict, target_, profile_);
     finding.minimal = minimal;
     if (tries > 1 || fresh || tick_()) break;
-    finding.threshold = DescribeThreshold(shrinker.best(), [&](const Case& shorter) {
-      return Run(stage(shorter), false).state == Verdict::State::kPassed;
-    });
+    finding.threshold =
+        DescribeThreshold(shrinker.best(), shrinker.family(), [&](const Case& shorter) {
+          return Run(stage(shorter), false).state == Verdict::State::kPassed;
+        });
     break;
   }
   timeout_ = patience;

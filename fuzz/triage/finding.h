@@ -15,7 +15,7 @@ struct Finding {
   Cause cause;
   Fault fault;
   Outcome actual;
-  std::optional<Tensor> expected;     // The file's, or else a model answer. None means an error.
+  std::optional<Tensors> expected;    // The file's, or else a model answer. None means an error.
   std::string target;                 // The member of the group that was shrunk on.
   std::vector<std::string> failing;   // Members that fail on the case ...
   std::vector<std::string> agreeing;  // ... and those that get it right.

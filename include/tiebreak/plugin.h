@@ -38,7 +38,8 @@ typedef struct tiebreak_call {
   const int64_t* (*numbers)(const struct tiebreak_call* call, const char* name, size_t* count);
   /* An attribute that is a word, such as "tie" or "reduction". */
   const char* (*word)(const struct tiebreak_call* call, const char* name);
-  /* Call this once for the row-major result. NULL means that the shape is impossible. */
+  /* Call this once for each result, in order; they are row-major. NULL means that the shape is
+   * impossible. */
   void* (*allocate)(const struct tiebreak_call* call, const char* dtype, size_t rank,
                     const int64_t* shape);
   void* host; /* Private. */
@@ -47,7 +48,7 @@ typedef struct tiebreak_call {
 /* Exactly one of `row` and `tensor` is set. */
 typedef struct tiebreak_kernel {
   const char* op;
-  const char* dtype; /* Of the values; NULL for every type. */
+  const char* dtype; /* Of the values; NULL for the 13 types from bool to f64. */
   /* For argmax, argmin, reduce_max and reduce_min: reduces `count` > 0 contiguous elements to an
    * int64_t position, or to one element. tiebreak lifts it to tensors. */
   tiebreak_status (*row)(void* context, const void* data, size_t count, void* result);

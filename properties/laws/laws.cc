@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "properties/laws/families.h"
 #include "reference/judge/judge.h"
 
 namespace tiebreak {
@@ -22,14 +23,16 @@ void Layout(Subject& subject, const Case& c) {
   Case twisted = c;
   for (Tensor& input : plain.inputs) input = input.RowMajorCopy();
   for (Tensor& input : twisted.inputs) input = Restrided(input);
-  const Tensor expected = subject(plain);
-  subject.ExpectSame("the row-major answer", expected, "the answer as laid out", subject(c));
-  subject.ExpectSame("the row-major answer", expected, "the re-strided answer", subject(twisted));
+  const Tensors expected = subject.Results(plain);
+  subject.ExpectSame("the row-major answer", expected, "the answer as laid out",
+                     subject.Results(c));
+  subject.ExpectSame("the row-major answer", expected, "the re-strided answer",
+                     subject.Results(twisted));
 }
 
 void Repeat(Subject& subject, const Case& c) {
-  const Tensor first = subject(c);
-  subject.ExpectSame("the first answer", first, "the second", subject(c));
+  const Tensors first = subject.Results(c);
+  subject.ExpectSame("the first answer", first, "the second", subject.Results(c));
 }
 
 }  // namespace
@@ -37,11 +40,11 @@ void Repeat(Subject& subject, const Case& c) {
 std::span<const Law> AllLaws() {
   static const std::vector<Law> kLaws = [] {
     // A loss may round differently when it sums in another order.
-    const Ops exact = Ops::All() - OpsOf(Family::kLoss);
+    const Ops exact = Ops::All() - OpsUnder(Rule::kLossPrecision);
     std::vector<Law> laws{{"layout", "strides change nothing", exact, Layout},
                           {"repeat", "a repeated call gives the same answer", exact, Repeat}};
-    for (const auto& more : {ReduceLaws(), IndexLaws(), PoolLaws(), LossLaws()}) {
-      laws.insert(laws.end(), more.begin(), more.end());
+    for (const Family family : EnumSet<Family>::All()) {
+      std::ranges::copy(kFamilyLaws[family](), std::back_inserter(laws));
     }
     return laws;
   }();

@@ -26,10 +26,4 @@ struct LawResult {
 };
 LawResult CheckLaw(const Law& law, Subject& subject, const Case& c);
 
-// One file each.
-std::vector<Law> ReduceLaws();
-std::vector<Law> IndexLaws();
-std::vector<Law> PoolLaws();
-std::vector<Law> LossLaws();
-
 }  // namespace tiebreak

@@ -11,7 +11,7 @@ namespace tiebreak {
 namespace {
 
 using enum Op;
-using Compute = std::function<Tensor(Case)>;
+using Compute = std::function<Tensors(Case)>;
 
 constexpr int kCases = 300;
 
@@ -33,23 +33,29 @@ std::optional<Counterexample> Check(std::string_view law, const Compute& compute
 Compute Misreading(const std::function<void(Case&)>& misread) {
   return [=](Case c) {
     misread(c);
-    return Reference(c);
+    return ReferenceResults(c);
   };
 }
 
 // The reference, except that it answers some calls with zeros.
 Compute Blank(const std::function<bool(const Case&)>& when) {
   return [=](const Case& c) {
-    const Tensor right = Reference(c);
-    return when(c) ? Tensor::Zeros(right.dtype(), right.shape()) : right;
+    Tensors results = ReferenceResults(c);
+    if (when(c)) results.back() = Tensor::Zeros(results.back().dtype(), results.back().shape());
+    return results;
   };
 }
 Compute Blank(Op op) {
   return Blank([op](const Case& c) { return c.op == op; });
 }
 
-void SwapTies(Case& c) { c.attrs.tie = c.attrs.tie == Tie::kFirst ? Tie::kLast : Tie::kFirst; }
-void IgnoreTie(Case& c) { c.attrs.tie = Tie::kFirst; }
+void SwapTies(Case& c) {
+  if (auto* const tie = c.attrs.Find<Tie>("tie"))
+    *tie = *tie == Tie::kFirst ? Tie::kLast : Tie::kFirst;
+}
+void IgnoreTie(Case& c) {
+  if (auto* const tie = c.attrs.Find<Tie>("tie")) *tie = Tie::kFirst;
+}
 
 std::map<std::string_view, Compute> WrongTargets() {
   const auto calls = std::make_shared<int>();
@@ -59,16 +65,18 @@ std::map<std::string_view, Compute> WrongTargets() {
       {"gather-argmax", Misreading([](Case& c) { c.op = c.op == kArgmin ? kArgmax : c.op; })},
       {"flip", Misreading(IgnoreTie)},
       {"index-forms", Misreading([](Case& c) {
-         if (c.attrs.index == IndexForm::kGlobal) c.attrs.index = IndexForm::kLocal;
+         auto* const index = c.attrs.Find<IndexForm>("index");
+         if (index != nullptr && *index == IndexForm::kGlobal) *index = IndexForm::kLocal;
        })},
       {"nothing-before", Misreading(SwapTies)},
       {"split-and-merge", Misreading([](Case& c) {
          if (c.x().size() > 8) SwapTies(c);
        })},
       {"transpose", Misreading([](Case& c) {
-         if (c.attrs.axes == Dims{0}) SwapTies(c);
+         if (c.attrs.axes() == Dims{0}) SwapTies(c);
        })},
-      {"flatten", Blank([](const Case& c) { return c.attrs.axes && c.attrs.axes->size() > 1; })},
+      {"flatten",
+       Blank([](const Case& c) { return c.attrs.axes() && c.attrs.axes()->size() > 1; })},
       {"round-trip", Blank(kGlobalToLocal)},
       {"one-hot", Blank(kOneHot)},
       {"whole-tuples",
@@ -92,6 +100,7 @@ TEST_CASE("every law holds on the reference and on each instruction set") {
   group.push_back(MakeReferenceTarget());
   for (const Law& law : AllLaws()) {
     for (const auto& target : group) {
+      if (!target->abilities().ops.HasAny(law.ops)) continue;
       INFO(law.name << " on " << target->name());
       int applied = 0;
       if (const auto broken = Check(law, *target, applied)) {

@@ -1,8 +1,8 @@
 // Laws of the losses. Each side may be off by its own error bound.
 #include <cmath>
 
-#include "properties/laws/laws.h"
-#include "reference/judge/examiner.h"
+#include "properties/laws/families.h"
+#include "reference/judge/loss.h"
 #include "reference/semantics/reference.h"
 
 namespace tiebreak {

@@ -1,13 +1,13 @@
 // Laws of argmax_pool, sample and desample.
 #include "reference/semantics/pool.h"
-#include "properties/laws/laws.h"
+#include "properties/laws/families.h"
 #include "reference/semantics/order.h"
 
 namespace tiebreak {
 namespace {
 
 void SampleIsMaxPool(Subject& subject, const Case& c) {
-  const Windows windows(c.x().shape(), c.attrs);
+  const Windows windows(c.x().shape(), c.attrs.As<PoolAttrs>());
   const Tensor pooled = Tensor::Uninitialized(c.x().dtype(), windows.output());
   for (const Dims& at : Coordinates(windows.output())) {
     const Tensor cells = CellsAt(c, windows, at).values;
@@ -38,7 +38,7 @@ void Adjoint(Subject& subject, const Case& c) {
   const Tensor& indices = c.inputs[1];
   const Tensor x = SmallIntegers(dtype, PooledInput(c), 61);
   const Tensor y = SmallIntegers(dtype, indices.shape(), 7);
-  Attrs attrs = c.attrs;
+  auto attrs = c.attrs.As<PoolAttrs>();
   attrs.shape.reset();
   const int64_t left = Dot(subject.Assisted({Op::kSample, attrs, {x, indices}}), y);
   attrs.shape = x.shape();

@@ -1,20 +1,18 @@
 // Laws of argmax, argmin, reduce_max and reduce_min.
-#include "properties/laws/laws.h"
+#include "properties/laws/families.h"
 #include "properties/lowerings.h"
-#include "reference/semantics/evaluation.h"
 #include "reference/semantics/order.h"
-#include "reference/semantics/subspans.h"
 
 namespace tiebreak {
 namespace {
 
-Dims AxesOf(const Case& c) { return NormalAxes(c.attrs.axes, c.x().rank()); }
-Subspans SpansOf(const Case& c) { return Subspans::Over(c.x().shape(), AxesOf(c)); }
+const ReduceAttrs& AttrsOf(const Case& c) { return c.attrs.As<ReduceAttrs>(); }
+ReduceAttrs& AttrsOf(Case& c) { return c.attrs.As<ReduceAttrs>(); }
 
 // The same search, with an i64 index in the given form.
 Case InForm(Case c, IndexForm form = IndexForm::kLocal) {
-  c.attrs.index = form;
-  c.attrs.index_dtype = DType::kI64;
+  AttrsOf(c).index = form;
+  AttrsOf(c).index_dtype = DType::kI64;
   return c;
 }
 
@@ -25,8 +23,8 @@ Backend BackendOf(Subject& subject) {
 
 // Coordinates on the listed axes, completed to index tuples into the whole of x.
 Tensor WholeTuples(const Case& c, const Tensor& coords) {
-  const Subspans spans = SpansOf(c);
-  const Dims axes = AxesOf(c);
+  const Subspans spans = ReducedSubspans(c);
+  const Dims axes = ReducedAxes(c);
   const Tensor listed = coords.Reshaped({spans.count(), axes.size()});
   Tensor tuples = Tensor::Uninitialized(DType::kI64, {spans.count(), c.x().rank()});
   for (int64_t subspan = 0; subspan < spans.count(); ++subspan) {
@@ -40,15 +38,17 @@ Tensor WholeTuples(const Case& c, const Tensor& coords) {
 }
 
 void GatherArgmax(Subject& subject, const Case& c) {
-  const Dims starts = SpansOf(c).starts;
-  const Tensor indices = subject(InForm(c, c.attrs.index));
-  const Case gather =
-      c.attrs.index == IndexForm::kCoords
-          ? Case{Op::kGatherNd, {}, {c.x(), WholeTuples(c, indices)}}
-          : Case{Op::kGatherOffsets, {.index = c.attrs.index}, {c.x(), indices.Reshaped(starts)}};
-  const Tensor extrema = subject.Assisted({ValueOp(c.op), {.axes = c.attrs.axes}, {c.x()}});
+  const Dims starts = ReducedSubspans(c).starts;
+  const Tensor indices = subject(InForm(c, AttrsOf(c).index));
+  const Case gather = AttrsOf(c).index == IndexForm::kCoords
+                          ? Case{Op::kGatherNd, {}, {c.x(), WholeTuples(c, indices)}}
+                          : Case{Op::kGatherOffsets,
+                                 GatherAttrs{.index = AttrsOf(c).index},
+                                 {c.x(), indices.Reshaped(starts)}};
+  const Tensor extrema =
+      subject.Assisted({ValueOp(c.op), ReduceAttrs{.axes = AttrsOf(c).axes}, {c.x()}});
   const Tensor gathered = subject.Assisted(gather).Reshaped(extrema.shape()).RowMajorCopy();
-  for (int64_t i = 0; c.attrs.tie == Tie::kLast && i < extrema.size(); ++i) {
+  for (int64_t i = 0; AttrsOf(c).tie == Tie::kLast && i < extrema.size(); ++i) {
     // The reduction returns the first of the winners, which may be the other zero.
     if (gathered.Flat(i).IsZero() && extrema.Flat(i).IsZero()) gathered.SetFlat(i, extrema.Flat(i));
   }
@@ -57,15 +57,15 @@ void GatherArgmax(Subject& subject, const Case& c) {
 
 void Flip(Subject& subject, const Case& c) {
   Case last = InForm(c);
-  last.attrs.tie = Tie::kLast;
+  AttrsOf(last).tie = Tie::kLast;
   const Tensor direct = subject(last);
   subject.ExpectSame("tie=last", direct, "n - 1 - first(flip(x))",
-                     LastByFlip(c.op, c.attrs)(BackendOf(subject), c.x()));
+                     LastByFlip(c.op, AttrsOf(c))(BackendOf(subject), c.x()));
 }
 
 void IndexForms(Subject& subject, const Case& c) {
-  const Attrs shape{.shape = c.x().shape()};
-  const Dims starts = SpansOf(c).starts;
+  const OffsetsAttrs shape{.shape = c.x().shape()};
+  const Dims starts = ReducedSubspans(c).starts;
   const Tensor global = subject(InForm(c, IndexForm::kGlobal)).Reshaped(starts);
   const Tensor local = subject(InForm(c)).Reshaped(starts);
   const Tensor tuples = WholeTuples(c, subject(InForm(c, IndexForm::kCoords)));
@@ -76,14 +76,14 @@ void IndexForms(Subject& subject, const Case& c) {
 }
 
 void NothingBefore(Subject& subject, const Case& c) {
-  const Subspans spans = SpansOf(c);
+  const Subspans spans = ReducedSubspans(c);
   const Tensor winners = subject(InForm(c)).Reshaped({spans.count()});
   const Order order{DirectionOf(c.op)};
   for (int64_t subspan = 0; subspan < spans.count(); ++subspan) {
     const Tensor values = spans.Of(c.x(), subspan);
     const int64_t winner = winners.Flat(subspan).ToInt();
     Require(winner >= 0 && winner < values.size(), "index ", winner, " is out of range");
-    const int64_t step = c.attrs.tie == Tie::kFirst ? -1 : 1;
+    const int64_t step = AttrsOf(c).tie == Tie::kFirst ? -1 : 1;
     for (int64_t other = winner + step; other >= 0 && other < values.size(); other += step) {
       if (order.Beats(values.Flat(winner), values.Flat(other))) continue;
       Throw<LawBroken>("the index is ", winner, ", but element ", other, " is as good");
@@ -92,7 +92,7 @@ void NothingBefore(Subject& subject, const Case& c) {
 }
 
 void SplitAndMerge(Subject& subject, const Case& c) {
-  const Subspans spans = SpansOf(c);
+  const Subspans spans = ReducedSubspans(c);
   // Cutting the outermost long axis keeps each part's offsets in one run.
   const auto* const long_axis =
       std::ranges::find_if(spans.extents, [](int64_t n) { return n > 1; });
@@ -108,7 +108,7 @@ void SplitAndMerge(Subject& subject, const Case& c) {
   const Tensor whole = answer(0, *long_axis);
   const Tensor merged = answer(0, cut);
   const Tensor tail = answer(cut, *long_axis - cut);
-  const bool indices = Info(c.op).result == Role::kIndex;
+  const bool indices = GivesIndices(c.op);
   const Order order{DirectionOf(c.op)};
   for (int64_t i = 0; i < merged.size(); ++i) {
     const auto value = [&](Scalar found) {
@@ -121,21 +121,22 @@ void SplitAndMerge(Subject& subject, const Case& c) {
     if (indices) later.bits += static_cast<uint64_t>(spans.length() / *long_axis * cut);
     const Scalar a = value(merged.Flat(i));
     const Scalar b = value(later);
-    if (c.attrs.tie == Tie::kFirst ? order.Beats(b, a) : !order.Beats(a, b))
+    if (AttrsOf(c).tie == Tie::kFirst ? order.Beats(b, a) : !order.Beats(a, b))
       merged.SetFlat(i, later);
   }
   subject.ExpectSame("the answer", whole, "the better of the two parts' answers", merged);
 }
 
 void Transpose(Subject& subject, const Case& c) {
-  const Dims axes = AxesOf(c);
+  const Dims axes = ReducedAxes(c);
   Assume(axes.size() == 1 && c.x().rank() > 1);
   Dims backwards = Dims::Iota(c.x().rank());
   std::ranges::reverse(backwards);
   Case turned = InForm(c);
-  turned.attrs.axes = Dims{backwards[axes[0]]};
+  AttrsOf(turned).axes = Dims{backwards[axes[0]]};
   turned.inputs = {c.x().Transposed(backwards).RowMajorCopy()};
-  const Tensor expected = subject(InForm(c)).Reshaped(SpansOf(c).starts).Transposed(backwards);
+  const Tensor expected =
+      subject(InForm(c)).Reshaped(ReducedSubspans(c).starts).Transposed(backwards);
   subject.ExpectSame("the answer transposed", expected, "the answer for the transpose",
                      subject(turned).Reshaped(expected.shape()));
 }
@@ -149,15 +150,14 @@ void Flatten(Subject& subject, const Case& c) {
 }  // namespace
 
 std::vector<Law> ReduceLaws() {
-  const Ops arg{Op::kArgmax, Op::kArgmin};
   const Ops all = OpsOf(Family::kReduce);
   return {
-      {"gather-argmax", "gather(x, argmax(x)) == reduce_max(x), in each index form", arg,
+      {"gather-argmax", "gather(x, argmax(x)) == reduce_max(x), in each index form", kArgOps,
        GatherArgmax},
-      {"flip", "last == n - 1 - first(flip(x))", arg, Flip},
-      {"index-forms", "the local, global and coords answers convert into each other", arg,
+      {"flip", "last == n - 1 - first(flip(x))", kArgOps, Flip},
+      {"index-forms", "the local, global and coords answers convert into each other", kArgOps,
        IndexForms},
-      {"nothing-before", "nothing before the first winner, or after the last, equals it", arg,
+      {"nothing-before", "nothing before the first winner, or after the last, equals it", kArgOps,
        NothingBefore},
       {"split-and-merge", "the answer is the better of the answers for two parts", all,
        SplitAndMerge},

@@ -1,18 +1,22 @@
-// The sets of legal results, one element at a time.
+// Decides which answers to one case are legal.
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
-#include <vector>
 
 #include "core/case.h"
+#include "reference/judge/verdict.h"
 #include "reference/semantics/evaluation.h"
-#include "reference/semantics/loss.h"
 #include "reference/semantics/order.h"
-#include "reference/semantics/scatter.h"
 
 namespace tiebreak {
+
+// One way to read a case's indices, and the results that follow under `strict` values.
+struct Model {
+  Reading reading;
+  Tensors results;
+  bool strays_open = false;  // Whatever an index out of range reads or writes is legal.
+};
 
 // A law that holds under every profile, and how an answer broke it.
 struct Breach {
@@ -20,24 +24,39 @@ struct Breach {
   std::string detail;
 };
 
-// Looks at one result, which has the right type and shape. Positions are row-major.
+// Looks at all the results of one answer, which have the right types and shapes. They fall into
+// parts that are each legal or not on their own, such as one row of values with its indices.
 class Examiner {
  public:
   virtual ~Examiner() = default;
-  virtual bool Legal(int64_t position, const Rules& rules) const = 0;
-  // For an element that no rules make legal.
-  virtual Breach Explain(int64_t position) const = 0;
+  virtual int64_t parts() const = 0;
+  // Whether the part is the model's, bit for bit.
+  virtual bool IsModel(int64_t part) const = 0;
+  virtual bool Legal(int64_t part, const Rules& rules) const = 0;
+  // The element at which a part stops being legal.
+  virtual Place Locate(int64_t part, const Rules& rules) const = 0;
+  // For a part that no rules make legal.
+  virtual Breach Explain(int64_t part) const = 0;
 };
 
-// The arguments must outlive the examiner.
-std::unique_ptr<Examiner> ExamineReduce(const Case& c, const Tensor& result);
-std::unique_ptr<Examiner> ExamineArgmaxPool(const Case& c, const Tensor& result);
-std::unique_ptr<Examiner> ExamineScatter(Scatter scatter, const Tensor& result);
-std::unique_ptr<Examiner> ExamineLoss(const Case& c, Reading reading, const Tensor& result);
+// For one result whose parts are its elements, in row-major order. Both must outlive it.
+class ElementExaminer : public Examiner {
+ public:
+  ElementExaminer(const Model& model, const Tensors& answer)
+      : wanted_(model.results.front()), result_(answer.front()) {}
 
-// How far one element of a loss may be from its exact value.
-long double LossTolerance(const Case& c, int64_t position, const Approximation& exact,
-                          const Rules& rules);
+  int64_t parts() const override { return result_.size(); }
+  bool IsModel(int64_t part) const override { return result_.Flat(part) == wanted_.Flat(part); }
+  Place Locate(int64_t part, const Rules&) const override { return {0, part}; }
+
+ protected:
+  const Tensor& wanted() const { return wanted_; }
+  const Tensor& result() const { return result_; }
+
+ private:
+  const Tensor& wanted_;
+  const Tensor& result_;
+};
 
 // Whether `copy` may stand for `original`.
 inline bool LegalCopy(Scalar copy, Scalar original, const Rules& rules) {
@@ -46,11 +65,18 @@ inline bool LegalCopy(Scalar copy, Scalar original, const Rules& rules) {
          (rules.Allow(Rule::kDenormals, Choice::kFlushed) && copy == Flushed(original));
 }
 
-// Whether `answer` may be the maximum or minimum of `values`, which must not be empty.
-bool LegalExtremum(Scalar answer, const Tensor& values, Direction direction, const Rules& rules);
-Breach ExplainExtremum(Scalar answer, const Tensor& values, Direction direction);
+// For operators that only move values or convert indices.
+class CopyExaminer : public ElementExaminer {
+ public:
+  using ElementExaminer::ElementExaminer;
 
-// Whether adding or multiplying the floats `terms` in some order may give `answer`.
-bool WithinReordering(Scalar answer, const Tensor& terms, Reduction reduction, bool may_flush);
+  bool Legal(int64_t position, const Rules& rules) const override {
+    return LegalCopy(result().Flat(position), wanted().Flat(position), rules);
+  }
+  Breach Explain(int64_t position) const override {
+    return {"definition", Cat("the operator's definition gives ", wanted().Flat(position), ", not ",
+                              result().Flat(position))};
+  }
+};
 
 }  // namespace tiebreak

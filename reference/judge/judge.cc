@@ -3,8 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "reference/judge/examiner.h"
-#include "reference/semantics/pool.h"
+#include "reference/judge/families.h"
 #include "reference/semantics/reference.h"
 
 namespace tiebreak {
@@ -15,64 +14,83 @@ constexpr RuleSet kValueRules{Rule::kTies,         Rule::kNaN,       Rule::kNaNB
                               Rule::kLossPrecision};
 constexpr Choices kNoAnswer{Choice::kError, Choice::kUndefined};
 
-// For operators that only move values or convert indices.
-class CopyExaminer : public Examiner {
- public:
-  CopyExaminer(const Tensor& wanted, const Tensor& result) : wanted_(wanted), result_(result) {}
-  bool Legal(int64_t position, const Rules& rules) const override {
-    return LegalCopy(result_.Flat(position), wanted_.Flat(position), rules);
-  }
-  Breach Explain(int64_t position) const override {
-    return {"definition", Cat("the operator's definition gives ", wanted_.Flat(position), ", not ",
-                              result_.Flat(position))};
-  }
-
- private:
-  const Tensor& wanted_;
-  const Tensor& result_;
-};
-
-bool Scatters(Op op) { return OpsUnder(Rule::kDuplicates).Has(op); }
-
-std::unique_ptr<Examiner> Examine(const Case& c, Reading reading, const Tensor& wanted,
-                                  const Tensor& result) {
-  Evaluation evaluation(reading);
-  const Family family = Info(c.op).family;
-  if (family == Family::kReduce) return ExamineReduce(c, result);
-  if (family == Family::kLoss) return ExamineLoss(c, reading, result);
-  if (family == Family::kScatter) return ExamineScatter(ResolveScatter(c, evaluation), result);
-  if (c.op == Op::kDesample) return ExamineScatter(ResolveDesample(c, evaluation), result);
-  if (c.op == Op::kArgmaxPool) return ExamineArgmaxPool(c, result);
-  return std::make_unique<CopyExaminer>(wanted, result);
-}
-
-// The rule that stands between `rules` and an element's being legal, if opening rules helps.
-std::optional<Rule> RuleInTheWay(const Examiner& examiner, int64_t position, const Rules& rules) {
+// The rule that stands between `rules` and a part's being legal, if opening rules helps.
+std::optional<Rule> RuleInTheWay(const Examiner& examiner, int64_t part, const Rules& rules) {
   const auto open = [](Rules& opened, Rule rule) { opened[rule] = ChoicesFor(rule) - kNoAnswer; };
   Rules loosest = rules;
   for (const Rule rule : kValueRules) open(loosest, rule);
-  if (!examiner.Legal(position, loosest)) return std::nullopt;
+  if (!examiner.Legal(part, loosest)) return std::nullopt;
   for (const bool cumulative : {false, true}) {
     Rules opened = rules;
     for (const Rule rule : kValueRules) {
       if (!cumulative) opened = rules;
       open(opened, rule);
-      if (examiner.Legal(position, opened)) return rule;
+      if (examiner.Legal(part, opened)) return rule;
     }
   }
   return std::nullopt;
 }
 
 // Whether no element is read or written through any index.
-bool SelectsNothing(const Case& c, const Tensor& result) {
-  return result.size() == 0 || (Scatters(c.op) && c.inputs.back().size() == 0);
+bool SelectsNothing(const Case& c, const Tensors& results) {
+  const bool writes = OpsUnder(Rule::kDuplicates).Has(c.op);
+  return results.front().size() == 0 || (writes && c.inputs.back().size() == 0);
 }
 
-Choice ChoiceFor(PoolIndex index) {
-  return ChoicesFor(Rule::kPoolIndex).Nth(static_cast<size_t>(index));
+bool HoldsAnIndex(Op op, const Tensors& results) {
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (Info(op).results[i].role == Role::kIndex && results[i].size() > 0) return true;
+  }
+  return false;
+}
+
+std::optional<Fault> ShapeFault(Op op, const Tensors& model, const Tensors& answer) {
+  if (answer.size() != model.size()) {
+    return Fault{Kind::kWrongShape, "count",
+                 Cat("the number of results is ", answer.size(), ", not ", model.size())};
+  }
+  for (size_t i = 0; i < model.size(); ++i) {
+    const bool same_type = answer[i].dtype() == model[i].dtype();
+    if (same_type && answer[i].shape() == model[i].shape()) continue;
+    return Fault{
+        Kind::kWrongShape,
+        same_type ? "shape" : "type",
+        Cat("the result ", model.size() > 1 ? Cat("\"", Info(op).results[i].name, "\" ") : "",
+            "is ", answer[i].dtype(), " ", answer[i].shape(), ", not ", model[i].dtype(), " ",
+            model[i].shape()),
+        {.result = i}};
+  }
+  return std::nullopt;
+}
+
+Ops OpsWith(Role role) {
+  Ops ops;
+  for (const Op op : Ops::All()) {
+    const std::vector<Operand>& operands = Info(op).operands;
+    ops.AddIf(std::ranges::find(operands, role, &Operand::role) != operands.end(), op);
+  }
+  return ops;
+}
+
+Ops FindOpsUnder(Rule rule) {
+  if (rule == Rule::kEmptyTensor) return Ops::All();
+  if (rule == Rule::kNaNBits || rule == Rule::kDenormals) return OpsWith(Role::kData);
+  if (rule == Rule::kNegativeIndex || rule == Rule::kOutOfRange) return OpsWith(Role::kIndex);
+  Ops ops;
+  for (const Family family : EnumSet<Family>::All()) ops = ops | kJudges[family]().Under(rule);
+  return ops;
 }
 
 }  // namespace
+
+Ops OpsUnder(Rule rule) {
+  static const auto kOps = [] {
+    std::array<Ops, kRuleCount> ops;
+    for (const Rule each : RuleSet::All()) ops[static_cast<size_t>(each)] = FindOpsUnder(each);
+    return ops;
+  }();
+  return kOps[static_cast<size_t>(rule)];
+}
 
 bool AdmitsStrictValues(const Rules& rules) {
   return rules[Rule::kTies].HasAny({Choice::kRequested, Choice::kAny}) &&
@@ -96,9 +114,9 @@ std::optional<Fault> FaultOf(const Outcome& outcome) {
 Judge::Judge(const Case& c, const Profile& profile)
     : call_(c), profile_(profile), rules_(profile[c.op]) {
   Evaluation evaluation;
-  Tensor result;
+  Tensors results;
   try {
-    result = Evaluate(c, evaluation);
+    results = Evaluate(c, evaluation);
   } catch (const InvalidCase& error) {
     malformed_ = true;
     strict_error_ = error.what();
@@ -106,28 +124,25 @@ Judge::Judge(const Case& c, const Profile& profile)
   }
   touched_ = evaluation.touched();
   strict_error_ = evaluation.error();
-  if (strict_error_.empty()) strict_answer_ = result;
+  if (strict_error_.empty()) strict_answer_ = results;
 
-  if (Info(c.op).family == Family::kPool &&
-      !rules_.Allow(Rule::kPoolIndex, ChoiceFor(c.attrs.pool_index))) {
-    undefined_ = Rule::kPoolIndex;
-  }
+  undefined_ = JudgeOf(c.op).Undefined(c, rules_);
   for (const Rule rule : touched_ - RuleSet{Rule::kOutOfRange}) Weigh(rule);
   // There is no identity among indices, so only an answer without elements can stand.
-  if (touched_.Has(Rule::kEmptyAxis) && Info(c.op).result == Role::kIndex && result.size() > 0) {
+  if (touched_.Has(Rule::kEmptyAxis) && HoldsAnIndex(c.op, results)) {
     may_refuse_ = forbids_answer_ = Rule::kEmptyAxis;
   }
   if (undefined_) return;
 
   const bool answerable = !forbids_answer_;
   const bool negative = touched_.Has(Rule::kNegativeIndex);
-  if (!negative || rules_.Allow(Rule::kNegativeIndex, Choice::kWrap)) Consider(evaluation, result);
+  if (!negative || rules_.Allow(Rule::kNegativeIndex, Choice::kWrap)) Consider(evaluation, results);
   if (negative && rules_.Allow(Rule::kNegativeIndex, Choice::kOutOfRange)) {
     Evaluation unwrapped({.wrap_negative = false});
-    result = Evaluate(c, unwrapped);
-    Consider(unwrapped, result);
+    results = Evaluate(c, unwrapped);
+    Consider(unwrapped, results);
   }
-  if (!answerable) candidates_.clear();
+  if (!answerable) models_.clear();
 }
 
 void Judge::Weigh(Rule rule) {
@@ -136,24 +151,24 @@ void Judge::Weigh(Rule rule) {
   if (kNoAnswer.HasAll(rules_[rule])) forbids_answer_ = rule;
 }
 
-void Judge::Consider(const Evaluation& evaluation, const Tensor& result) {
+void Judge::Consider(const Evaluation& evaluation, const Tensors& results) {
   if (!evaluation.touched().Has(Rule::kOutOfRange)) {
-    candidates_.push_back({evaluation.reading(), result});
+    models_.push_back({evaluation.reading(), results});
     return;
   }
   Weigh(Rule::kOutOfRange);
-  if (!forbids_answer_) forbids_answer_ = Rule::kOutOfRange;  // Cited if no candidate is found.
+  if (!forbids_answer_) forbids_answer_ = Rule::kOutOfRange;  // Cited if no model is found.
   for (const Choice choice : rules_[Rule::kOutOfRange] - kNoAnswer) {
-    if (choice == Choice::kUnread && !SelectsNothing(call_, result)) continue;
+    if (choice == Choice::kUnread && !SelectsNothing(call_, results)) continue;
     const bool defined = choice == Choice::kClamp || choice == Choice::kFill;
     Evaluation again({evaluation.reading().wrap_negative, defined ? choice : Choice::kSkip});
-    candidates_.push_back({again.reading(), Evaluate(call_, again), choice == Choice::kAny});
+    models_.push_back({again.reading(), Evaluate(call_, again), choice == Choice::kAny});
   }
 }
 
-std::optional<Tensor> Judge::ModelAnswer() const {
-  if (strict_answer_ || candidates_.empty()) return strict_answer_;
-  return candidates_.front().result;
+std::optional<Tensors> Judge::ModelAnswer() const {
+  if (strict_answer_ || models_.empty()) return strict_answer_;
+  return models_.front().results;
 }
 
 Verdict Judge::Assess(Outcome outcome) const {
@@ -163,14 +178,14 @@ Verdict Judge::Assess(Outcome outcome) const {
   } else if (const std::optional<Fault> fault = FaultOf(outcome)) {
     verdict = Verdict::Failed(*fault);
   } else {
-    verdict = outcome.answered() ? AssessAnswer(outcome.result) : AssessRefusal(outcome.message);
+    verdict = outcome.answered() ? AssessAnswer(outcome.results) : AssessRefusal(outcome.message);
   }
   verdict.outcome = std::move(outcome);
   return verdict;
 }
 
 Verdict Judge::AssessRefusal(const std::string& message) const {
-  if (malformed_ || candidates_.empty()) return Verdict::Passed();
+  if (malformed_ || models_.empty()) return Verdict::Passed();
   if (may_refuse_) return Verdict::Passed(strict_answer_ ? may_refuse_ : std::nullopt);
   const std::string what = Cat("a valid case was refused: ", message);
   if (touched_.empty()) return Verdict::Failed({Kind::kRejected, "", what});
@@ -178,58 +193,53 @@ Verdict Judge::AssessRefusal(const std::string& message) const {
   return Verdict::Failed(Against(Kind::kRejected, last, what));
 }
 
-Verdict Judge::AssessAnswer(const Tensor& answer) const {
-  if (candidates_.empty()) {
+Verdict Judge::AssessAnswer(const Tensors& answer) const {
+  if (models_.empty()) {
     const std::string what =
         Cat("an invalid case was answered", strict_error_.empty() ? "" : ": ", strict_error_);
     return Verdict::Failed(forbids_answer_ ? Against(Kind::kAccepted, *forbids_answer_, what)
                                            : Fault{Kind::kAccepted, "", what});
   }
-  const Tensor& model = candidates_.front().result;
-  if (answer.dtype() != model.dtype() || answer.shape() != model.shape()) {
-    return Verdict::Failed({Kind::kWrongShape, answer.dtype() == model.dtype() ? "shape" : "type",
-                            Cat("the result is ", answer.dtype(), " ", answer.shape(), ", not ",
-                                model.dtype(), " ", model.shape())});
+  if (const auto fault = ShapeFault(call_.op, models_.front().results, answer)) {
+    return Verdict::Failed(*fault);
   }
-  Verdict first = Compare(candidates_.front(), answer);
-  for (size_t i = 1; first.failed() && i < candidates_.size(); ++i) {
-    if (Compare(candidates_[i], answer).passed()) first = Verdict::Passed(Rule::kOutOfRange);
+  Verdict first = Compare(models_.front(), answer);
+  for (size_t i = 1; first.failed() && i < models_.size(); ++i) {
+    if (Compare(models_[i], answer).passed()) first = Verdict::Passed(Rule::kOutOfRange);
   }
   return first;
 }
 
-Verdict Judge::Compare(const Candidate& candidate, const Tensor& answer) const {
+Verdict Judge::Compare(const Model& model, const Tensors& answer) const {
   const bool admits_strict = AdmitsStrictValues(rules_);
-  if (admits_strict && Identical(candidate.result, answer)) return {};
-  Tensor filled = candidate.result;
-  if (candidate.strays_open) {
-    // A stray read affects one element, where filling differs; anything else may affect all.
-    if (Info(call_.op).family != Family::kGather) return Verdict::Passed(Rule::kOutOfRange);
-    Evaluation filling({candidate.reading.wrap_negative, Choice::kFill});
-    filled = Evaluate(call_, filling);
-  }
-  const auto examiner = Examine(call_, candidate.reading, candidate.result, answer);
+  if (admits_strict && AllIdentical(model.results, answer)) return Verdict::Passed();
+  const FamilyJudge& family = JudgeOf(call_.op);
+  if (model.strays_open && !family.ConfinesStrays()) return Verdict::Passed(Rule::kOutOfRange);
+  const auto examiner = family.Examine(call_, model, answer);
   const Rules& strict = StrictProfile()[call_.op];
   Verdict verdict;
   bool noted = &rules_ == &strict;
-  for (int64_t position = 0; position < answer.size(); ++position) {
-    const Scalar wanted = candidate.result.Flat(position);
-    if (admits_strict && answer.Flat(position) == wanted) continue;
-    if (candidate.strays_open && filled.Flat(position) != wanted) continue;
-    if (!examiner->Legal(position, rules_)) {
-      const std::optional<Rule> rule = RuleInTheWay(*examiner, position, rules_);
-      const auto [law, detail] = rule ? Breach{} : examiner->Explain(position);
-      Fault fault =
-          rule ? Against(Kind::kWrongValue, *rule, Cat("the answer is ", answer.Flat(position)))
-               : Fault{Kind::kWrongValue, law, detail};
-      fault.position = position;
-      return Verdict::Failed(fault);
-    }
-    if (!std::exchange(noted, true) && !examiner->Legal(position, strict)) {
-      verdict.open_rule = RuleInTheWay(*examiner, position, strict);
+  for (int64_t part = 0; part < examiner->parts(); ++part) {
+    if (admits_strict && examiner->IsModel(part)) continue;
+    if (!examiner->Legal(part, rules_)) return Verdict::Failed(FaultIn(*examiner, part, answer));
+    if (!std::exchange(noted, true) && !examiner->Legal(part, strict)) {
+      verdict.open_rule = RuleInTheWay(*examiner, part, strict);
     }
   }
   return verdict;
+}
+
+Fault Judge::FaultIn(const Examiner& examiner, int64_t part, const Tensors& answer) const {
+  const std::optional<Rule> rule = RuleInTheWay(examiner, part, rules_);
+  const Place place = examiner.Locate(part, rule ? rules_ : OpenProfile()[call_.op]);
+  if (!rule) {
+    const auto [law, detail] = examiner.Explain(part);
+    return {Kind::kWrongValue, law, detail, place};
+  }
+  Fault fault = Against(Kind::kWrongValue, *rule,
+                        Cat("the answer is ", answer[place.result].Flat(place.position)));
+  fault.place = place;
+  return fault;
 }
 
 Fault Judge::Against(Kind kind, Rule rule, const std::string& what) const {

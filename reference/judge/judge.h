@@ -7,6 +7,7 @@
 
 #include "core/case.h"
 #include "core/outcome.h"
+#include "reference/judge/examiner.h"
 #include "reference/judge/verdict.h"
 #include "reference/profile.h"
 #include "reference/semantics/evaluation.h"
@@ -26,27 +27,21 @@ class Judge {
   // The validity rules that the case touches.
   RuleSet touched() const { return touched_; }
   // The answer under `strict`, or else why there is none.
-  const std::optional<Tensor>& strict_answer() const { return strict_answer_; }
+  const std::optional<Tensors>& strict_answer() const { return strict_answer_; }
   const std::string& strict_error() const { return strict_error_; }
 
   // What to show as expected: the answer under `strict`, or else one that the profile allows.
-  std::optional<Tensor> ModelAnswer() const;
+  std::optional<Tensors> ModelAnswer() const;
 
   Verdict Assess(Outcome outcome) const;
 
  private:
-  // One way to read the indices, and its result.
-  struct Candidate {
-    Reading reading;
-    Tensor result;
-    bool strays_open = false;  // Whatever an index out of range reads or writes is legal.
-  };
-
-  void Consider(const Evaluation& evaluation, const Tensor& result);
+  void Consider(const Evaluation& evaluation, const Tensors& results);
   void Weigh(Rule rule);
   Verdict AssessRefusal(const std::string& message) const;
-  Verdict AssessAnswer(const Tensor& answer) const;
-  Verdict Compare(const Candidate& candidate, const Tensor& answer) const;
+  Verdict AssessAnswer(const Tensors& answer) const;
+  Verdict Compare(const Model& model, const Tensors& answer) const;
+  Fault FaultIn(const Examiner& examiner, int64_t part, const Tensors& answer) const;
   Fault Against(Kind kind, Rule rule, const std::string& what) const;
 
   const Case& call_;
@@ -54,13 +49,16 @@ class Judge {
   const Rules& rules_;
   bool malformed_ = false;
   RuleSet touched_;
-  std::optional<Tensor> strict_answer_;
+  std::optional<Tensors> strict_answer_;
   std::string strict_error_;
   std::optional<Rule> undefined_;
   std::optional<Rule> may_refuse_;
   std::optional<Rule> forbids_answer_;
-  std::vector<Candidate> candidates_;  // Empty if the call must be refused.
+  std::vector<Model> models_;  // Empty if the call must be refused.
 };
+
+// The operators for which a rule can matter.
+Ops OpsUnder(Rule rule);
 
 // The fault that a status is in itself, whatever the case.
 std::optional<Fault> FaultOf(const Outcome& outcome);

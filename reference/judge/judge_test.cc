@@ -17,7 +17,7 @@ std::string Judged(const char* profile_name, const Case& c, const Outcome& outco
   return verdict.failed() ? Cat(verdict.fault.kind, " ", verdict.fault.broke) : "legal";
 }
 std::string Judged(const char* profile, const Case& c, const Tensor& answer) {
-  return Judged(profile, c, Outcome::Answer(answer));
+  return Judged(profile, c, Outcome::Answer({answer}));
 }
 Tensor Index(double position) { return I64({}, {position}); }
 Tensor Value(double value) { return F32({}, {value}); }
@@ -26,7 +26,7 @@ const Outcome kRefusal = Outcome::Without(Status::kRefused, "no");
 
 Case Colliding(Reduction reduction, double initial, std::initializer_list<double> updates) {
   return {kScatterElements,
-          {.reduction = reduction},
+          ScatterAttrs{.reduction = reduction},
           {F32({initial}), Tensor::Zeros(DType::kI64, {std::ssize(updates)}), F32(updates)}};
 }
 
@@ -93,7 +93,7 @@ TEST_CASE("every order of a float sum or product is legal") {
         float total = 1;
         for (const float term : terms)
           total = reduction == Reduction::kAdd ? total + term : total * term;
-        CHECK(judge.Assess(Outcome::Answer(F32({total}))).passed());
+        CHECK(judge.Assess(Outcome::Answer({F32({total})})).passed());
       } while (std::ranges::next_permutation(terms).found);
     }
   }
@@ -129,8 +129,8 @@ TEST_CASE("a user's profile extends a built-in one") {
   const Profile profile = ParseProfile(R"({"format": 1, "name": "mine", "extends": "numpy",
       "rules": [{"rule": "ties", "ops": ["argmin"], "allow": ["last"], "source": "my manual"}]})");
   const Case c{kArgmin, {}, {F32({1, 1, 1})}};
-  CHECK(Judge(c, profile).Assess(Outcome::Answer(Index(2))).passed());
-  const Fault fault = Judge(c, profile).Assess(Outcome::Answer(Index(0))).fault;
+  CHECK(Judge(c, profile).Assess(Outcome::Answer({Index(2)})).passed());
+  const Fault fault = Judge(c, profile).Assess(Outcome::Answer({Index(0)})).fault;
   CHECK_THAT(fault.detail, ContainsSubstring("my manual"));
   CHECK(profile[kArgmax][Rule::kTies] == Choices{Choice::kRequested});
 }

@@ -1,24 +1,25 @@
 // Legal losses: the extended-precision value, give or take the bound that comes with it.
+#include "reference/judge/loss.h"
+
 #include <cmath>
 
-#include "reference/judge/examiner.h"
+#include "reference/judge/families.h"
 #include "reference/judge/float_format.h"
-#include "reference/semantics/loss.h"
 
 namespace tiebreak {
 namespace {
 
-class LossExaminer : public Examiner {
+class LossExaminer : public ElementExaminer {
  public:
-  LossExaminer(const Case& c, Reading reading, const Tensor& result)
-      : call_(c), result_(result), stored_(result.dtype()) {
-    Evaluation evaluation(reading);
+  LossExaminer(const Case& c, const Model& model, const Tensors& answer)
+      : ElementExaminer(model, answer), call_(c), stored_(c.x().dtype()) {
+    Evaluation evaluation(model.reading);
     exact_ = ApproximateLoss(c, evaluation);
   }
 
   bool Legal(int64_t position, const Rules& rules) const override {
     const Approximation& exact = exact_.elements[position];
-    const double answer = result_.Flat(position).ToDouble();
+    const double answer = result().Flat(position).ToDouble();
     const bool loose = rules.Allow(Rule::kLossPrecision, Choice::kStorage);
     if (exact.degenerate) return loose || std::isnan(answer);
     const long double tolerance = LossTolerance(call_, position, exact, rules);
@@ -33,15 +34,31 @@ class LossExaminer : public Examiner {
       return Scalar::FromDouble(DType::kF64, static_cast<double>(value));
     };
     return {"error-bound",
-            Cat(result_.Flat(position), " is further from ",
+            Cat(result().Flat(position), " is further from ",
                 rounded(exact_.elements[position].value), " than rounding can explain")};
   }
 
  private:
   const Case& call_;
-  const Tensor& result_;
   FloatFormat stored_;
   Approximations exact_;
+};
+
+class LossFamily : public FamilyJudge {
+ public:
+  std::unique_ptr<Examiner> Examine(const Case& c, const Model& model,
+                                    const Tensors& answer) const override {
+    return std::make_unique<LossExaminer>(c, model, answer);
+  }
+
+  Ops Under(Rule rule) const override {
+    return rule == Rule::kLossPrecision ? OpsOf(Family::kLoss) : Ops{};
+  }
+
+  bool Computes(const Case&) const override { return true; }
+
+  // A loss depends on the differences of its logits, however those are spelt.
+  Traits IncidentalTraits() const override { return {Trait::kNegative, Trait::kDigits}; }
 };
 
 }  // namespace
@@ -62,8 +79,9 @@ long double LossTolerance(const Case& c, int64_t position, const Approximation& 
          4 * arithmetic.least_normal;
 }
 
-std::unique_ptr<Examiner> ExamineLoss(const Case& c, Reading reading, const Tensor& result) {
-  return std::make_unique<LossExaminer>(c, reading, result);
+const FamilyJudge& LossJudge() {
+  static const LossFamily kFamily;
+  return kFamily;
 }
 
 }  // namespace tiebreak

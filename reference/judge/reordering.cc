@@ -3,10 +3,11 @@
 // Each of the n - 1 operations rounds once, so the relative error of a product, and the error of a
 // sum relative to the sum of magnitudes, is at most (1 + u)^(n-1) - 1. If no order has to round at
 // all, the bound is 0. Overflow and underflow are legal only if some order can meet them.
+#include "reference/judge/reordering.h"
+
 #include <bit>
 #include <cmath>
 
-#include "reference/judge/examiner.h"
 #include "reference/judge/float_format.h"
 
 namespace tiebreak {

@@ -1,21 +1,25 @@
 // Legal results of a scatter: each element depends on its first value and the updates aimed at it.
+#include "reference/judge/scatter.h"
+
 #include <algorithm>
 #include <utility>
 
-#include "reference/judge/examiner.h"
+#include "reference/judge/extremum.h"
+#include "reference/judge/families.h"
+#include "reference/judge/reordering.h"
 
 namespace tiebreak {
 namespace {
 
-class ScatterExaminer : public Examiner {
+class ScatterExaminer : public ElementExaminer {
  public:
-  ScatterExaminer(Scatter scatter, const Tensor& result)
-      : scatter_(std::move(scatter)), result_(result) {
+  ScatterExaminer(Scatter scatter, const Model& model, const Tensors& answer)
+      : ElementExaminer(model, answer), scatter_(std::move(scatter)) {
     std::ranges::stable_sort(scatter_.updates, {}, &Update::target);
   }
 
   bool Legal(int64_t position, const Rules& rules) const override {
-    const Scalar answer = result_.Flat(position);
+    const Scalar answer = result().Flat(position);
     const Tensor terms = TermsAt(position);
     if (terms.size() == 1) return LegalCopy(answer, terms.Flat(0), rules);
     const bool any_order = rules.Allow(Rule::kDuplicates, Choice::kAnyOrder);
@@ -34,7 +38,7 @@ class ScatterExaminer : public Examiner {
   }
 
   Breach Explain(int64_t position) const override {
-    const Scalar answer = result_.Flat(position);
+    const Scalar answer = result().Flat(position);
     const Tensor terms = TermsAt(position);
     const int64_t updates = terms.size() - 1;
     if (updates == 0) {
@@ -61,7 +65,7 @@ class ScatterExaminer : public Examiner {
   // The element's first value, then its updates in order.
   Tensor TermsAt(int64_t position) const {
     const auto updates = std::ranges::equal_range(scatter_.updates, position, {}, &Update::target);
-    Tensor terms = Tensor::Uninitialized(result_.dtype(), {1 + std::ssize(updates)});
+    Tensor terms = Tensor::Uninitialized(result().dtype(), {1 + std::ssize(updates)});
     int64_t count = 0;
     terms.SetFlat(count++, scatter_.initial.Flat(position));
     for (const Update& update : updates) terms.SetFlat(count++, update.value);
@@ -97,13 +101,47 @@ class ScatterExaminer : public Examiner {
   }
 
   Scatter scatter_;
-  const Tensor& result_;
+};
+
+class ScatterFamily : public FamilyJudge {
+ public:
+  std::unique_ptr<Examiner> Examine(const Case& c, const Model& model,
+                                    const Tensors& answer) const override {
+    Evaluation evaluation(model.reading);
+    return ExamineScatter(ResolveScatter(c, evaluation), model, answer);
+  }
+
+  Ops Under(Rule rule) const override {
+    using enum Rule;
+    if (rule == kSmallerIndices) return {Op::kScatterElements};
+    return RuleSet{kNaN, kZeros, kDuplicates}.Has(rule) ? OpsOf(Family::kScatter) : Ops{};
+  }
+
+  bool Computes(const Case& c) const override {
+    return AttrTraits(c).HasAny({Trait::kAdd, Trait::kMul});
+  }
+
+  Traits AttrTraits(const Case& c) const override {
+    const Reduction reduction = c.attrs.As<ScatterAttrs>().reduction;
+    Traits traits;
+    traits.AddIf(reduction == Reduction::kAdd, Trait::kAdd);
+    traits.AddIf(reduction == Reduction::kMul, Trait::kMul);
+    traits.AddIf(reduction == Reduction::kMax, Trait::kMax);
+    traits.AddIf(reduction == Reduction::kMin, Trait::kMin);
+    return traits;
+  }
 };
 
 }  // namespace
 
-std::unique_ptr<Examiner> ExamineScatter(Scatter scatter, const Tensor& result) {
-  return std::make_unique<ScatterExaminer>(std::move(scatter), result);
+std::unique_ptr<Examiner> ExamineScatter(Scatter scatter, const Model& model,
+                                         const Tensors& answer) {
+  return std::make_unique<ScatterExaminer>(std::move(scatter), model, answer);
+}
+
+const FamilyJudge& ScatterJudge() {
+  static const ScatterFamily kFamily;
+  return kFamily;
 }
 
 }  // namespace tiebreak

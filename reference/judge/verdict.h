@@ -30,11 +30,17 @@ inline NameList NamesOf(Kind) {
   return kNames;
 }
 
+// An element of one of an answer's results.
+struct Place {
+  size_t result = 0;
+  int64_t position = -1;  // Row-major; -1 for none in particular.
+};
+
 struct Fault {
   Kind kind = Kind::kWrongValue;
-  std::string broke;      // The name of the rule or law; empty if the kind says it all.
-  std::string detail;     // The same in words, with the rule's source.
-  int64_t position = -1;  // The first illegal element of the result, if there is one.
+  std::string broke;   // The name of the rule or law; empty if the kind says it all.
+  std::string detail;  // The same in words, with the rule's source.
+  Place place;         // The first illegal element.
 };
 
 struct Verdict {

@@ -1,7 +1,7 @@
 // flip, gather, gather_elements, gather_nd and gather_offsets: each result element is a copy.
 #include "reference/semantics/gather.h"
 
-#include "reference/semantics/reference.h"
+#include "reference/semantics/families.h"
 #include "reference/semantics/subspans.h"
 
 namespace tiebreak {
@@ -99,20 +99,21 @@ int TupleLength(const Dims& x, const Dims& indices, int batch_dims) {
   return static_cast<int>(indices.back());
 }
 
-Tensor EvaluateGather(const Case& c, Evaluation& evaluation) {
+Tensors EvaluateGather(const Case& c, Evaluation& evaluation) {
+  const auto& attrs = c.attrs.As<GatherAttrs>();
   const Tensor& x = c.x();
   const Tensor& indices = c.inputs.back();
   switch (c.op) {
     case Op::kFlip:
-      return Flip(x, NormalAxes(c.attrs.axes, x.rank()));
+      return {Flip(x, NormalAxes(attrs.axes, x.rank()))};
     case Op::kGather:
-      return Gather(x, indices, NormalAxis(c.attrs.axis, x.rank()), evaluation);
+      return {Gather(x, indices, NormalAxis(attrs.axis, x.rank()), evaluation)};
     case Op::kGatherElements:
-      return GatherElements(x, indices, NormalAxis(c.attrs.axis, x.rank()), evaluation);
+      return {GatherElements(x, indices, NormalAxis(attrs.axis, x.rank()), evaluation)};
     case Op::kGatherNd:
-      return GatherNd(x, indices, c.attrs.batch_dims, evaluation);
+      return {GatherNd(x, indices, attrs.batch_dims, evaluation)};
     default:
-      return GatherOffsets(x, indices, c.attrs.index, evaluation);
+      return {GatherOffsets(x, indices, attrs.index, evaluation)};
   }
 }
 

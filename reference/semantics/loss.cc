@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "reference/semantics/families.h"
 #include "reference/semantics/order.h"
-#include "reference/semantics/reference.h"
 #include "reference/semantics/subspans.h"
 
 namespace tiebreak {
@@ -107,7 +107,7 @@ Approximations ApproximateLoss(const Case& c, Evaluation& evaluation) {
                                           : SoftmaxCrossEntropy(c, evaluation);
 }
 
-Tensor EvaluateLoss(const Case& c, Evaluation& evaluation) {
+Tensors EvaluateLoss(const Case& c, Evaluation& evaluation) {
   const Approximations exact = ApproximateLoss(c, evaluation);
   Tensor result = Tensor::Uninitialized(c.x().dtype(), exact.shape);
   int64_t position = 0;
@@ -115,7 +115,7 @@ Tensor EvaluateLoss(const Case& c, Evaluation& evaluation) {
     result.SetFlat(position++,
                    Scalar::FromDouble(result.dtype(), static_cast<double>(element.value)));
   }
-  return result;
+  return {result};
 }
 
 }  // namespace tiebreak

@@ -1,6 +1,6 @@
 // Conversions between the ways of naming an element: local and global offsets, coordinates, and
 // a one-hot mask. `shape` needs no storage, so it may be far larger than any tensor.
-#include "reference/semantics/reference.h"
+#include "reference/semantics/families.h"
 #include "reference/semantics/subspans.h"
 
 namespace tiebreak {
@@ -71,21 +71,22 @@ Tensor OneHot(const Tensor& offsets, const Dims& shape, DType dtype, Evaluation&
 
 }  // namespace
 
-Tensor EvaluateOffsets(const Case& c, Evaluation& evaluation) {
-  if (!c.attrs.shape) Throw<InvalidCase>(c.op, " needs the attribute \"shape\"");
-  const Dims& shape = *c.attrs.shape;
+Tensors EvaluateOffsets(const Case& c, Evaluation& evaluation) {
+  const auto& attrs = c.attrs.As<OffsetsAttrs>();
+  if (!attrs.shape) Throw<InvalidCase>(c.op, " needs the attribute \"shape\"");
+  const Dims& shape = *attrs.shape;
   if (ElementCount(shape) == 0) evaluation.Note(Rule::kEmptyTensor);
   switch (c.op) {
     case Op::kLocalToGlobal:
-      return LocalToGlobal(c.x(), shape, evaluation);
+      return {LocalToGlobal(c.x(), shape, evaluation)};
     case Op::kGlobalToLocal:
-      return GlobalToLocal(c.x(), shape, evaluation);
+      return {GlobalToLocal(c.x(), shape, evaluation)};
     case Op::kRavel:
-      return RavelAll(c.x(), shape, evaluation);
+      return {RavelAll(c.x(), shape, evaluation)};
     case Op::kUnravel:
-      return UnravelAll(c.x(), shape, evaluation);
+      return {UnravelAll(c.x(), shape, evaluation)};
     default:
-      return OneHot(c.x(), shape, c.attrs.dtype, evaluation);
+      return {OneHot(c.x(), shape, attrs.dtype, evaluation)};
   }
 }
 

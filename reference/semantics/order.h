@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "core/operators.h"
+#include "core/attrs/values.h"
 #include "core/scalar.h"
 #include "core/tensor.h"
 

@@ -1,8 +1,9 @@
 // argmax_pool, sample and desample.
 #include "reference/semantics/pool.h"
 
+#include "reference/semantics/families.h"
 #include "reference/semantics/order.h"
-#include "reference/semantics/reference.h"
+#include "reference/semantics/ravel.h"
 
 namespace tiebreak {
 namespace {
@@ -12,11 +13,11 @@ constexpr int64_t kMaxWindowCells = int64_t{1} << 25;
 constexpr int64_t kMaxCellVisits = int64_t{1} << 34;
 
 // The first axis that a plane or tensor index covers.
-int FirstIndexedAxis(const Attrs& attrs) {
+int FirstIndexedAxis(const PoolAttrs& attrs) {
   return attrs.pool_index == PoolIndex::kPlane ? kPlaneStart : 0;
 }
 
-Windows WindowsOver(const Dims& input, const Attrs& attrs) {
+Windows WindowsOver(const Dims& input, const PoolAttrs& attrs) {
   const Windows windows(input, attrs);
   Require(input.size() >= FirstIndexedAxis(attrs), "a plane index needs batch and channel axes");
   for (int axis = 0; axis < FirstIndexedAxis(attrs); ++axis) {
@@ -28,11 +29,12 @@ Windows WindowsOver(const Dims& input, const Attrs& attrs) {
 }
 
 Tensor ArgmaxPool(const Case& c, Evaluation& evaluation) {
-  const Windows windows = WindowsOver(c.x().shape(), c.attrs);
+  const auto& attrs = c.attrs.As<PoolAttrs>();
+  const Windows windows = WindowsOver(c.x().shape(), attrs);
   const Dims none = Dims::Filled(c.x().rank(), 0);
-  Require(c.attrs.pool_index == PoolIndex::kWindow || c.attrs.border != Border::kConstant ||
+  Require(attrs.pool_index == PoolIndex::kWindow || attrs.border != Border::kConstant ||
               windows.padding() == Padding{none, none},
-          "a constant border has no ", c.attrs.pool_index, " index; use the border \"ignore\"");
+          "a constant border has no ", attrs.pool_index, " index; use the border \"ignore\"");
   const int64_t cells = ElementCount(windows.window());
   RequireInput(cells <= kMaxWindowCells && ElementCount(windows.output()) <= kMaxCellVisits / cells,
                "pooling is limited to 2^25 cells in a window and 2^34 in all windows");
@@ -56,14 +58,15 @@ struct Pointee {
 };
 
 Pointee Follow(const Case& c, const Windows& windows, const Dims& at, Evaluation& evaluation) {
-  const bool in_window = c.attrs.pool_index == PoolIndex::kWindow;
-  const int first = FirstIndexedAxis(c.attrs);
+  const auto& attrs = c.attrs.As<PoolAttrs>();
+  const bool in_window = attrs.pool_index == PoolIndex::kWindow;
+  const int first = FirstIndexedAxis(attrs);
   const Dims indexed = in_window ? windows.window() : windows.input().From(first);
   const auto index = evaluation.Resolve(c.inputs[1].At(at), ElementCount(indexed));
   if (!index) return {std::nullopt, true};
   if (!in_window) return {at.Sub(0, first) + Unravel(*index, indexed)};
   const std::optional<Dims> source = windows.Source(at, Unravel(*index, indexed));
-  if (source || c.attrs.border == Border::kConstant) return {source};
+  if (source || attrs.border == Border::kConstant) return {source};
   evaluation.NoteError(Rule::kOutOfRange, "index ", *index, " of the window at ", at,
                        " is out of range: it points into an ignored border");
   return {std::nullopt, true};
@@ -71,7 +74,7 @@ Pointee Follow(const Case& c, const Windows& windows, const Dims& at, Evaluation
 
 Tensor Sample(const Case& c, Evaluation& evaluation) {
   const Tensor& x = c.x();
-  const Windows windows = WindowsOver(x.shape(), c.attrs);
+  const Windows windows = WindowsOver(x.shape(), c.attrs.As<PoolAttrs>());
   Require(c.inputs[1].shape() == windows.output(), "indices ", c.inputs[1].shape(),
           " must have the pooled shape ", windows.output());
   Tensor result = Tensor::Zeros(x.dtype(), windows.output());
@@ -86,21 +89,23 @@ Tensor Sample(const Case& c, Evaluation& evaluation) {
 }  // namespace
 
 Dims PooledInput(const Case& c) {
+  const auto& attrs = c.attrs.As<PoolAttrs>();
   if (c.op != Op::kDesample) return c.x().shape();
-  return c.attrs.shape ? *c.attrs.shape : Windows::DefaultInput(c.x().shape(), c.attrs);
+  return attrs.shape ? *attrs.shape : Windows::DefaultInput(c.x().shape(), attrs);
 }
 
 WindowCells CellsAt(const Case& c, const Windows& windows, const Dims& at) {
+  const auto& attrs = c.attrs.As<PoolAttrs>();
   const Tensor& x = c.x();
-  const int first = FirstIndexedAxis(c.attrs);
+  const int first = FirstIndexedAxis(attrs);
   const Tensor values = Tensor::Uninitialized(x.dtype(), {ElementCount(windows.window())});
   std::vector<int64_t> indices;
   indices.reserve(static_cast<size_t>(values.size()));
   for (const Dims& cell : Coordinates(windows.window())) {
     const std::optional<Dims> source = windows.Source(at, cell);
-    if (!source && c.attrs.border == Border::kIgnore) continue;
+    if (!source && attrs.border == Border::kIgnore) continue;
     values.SetFlat(std::ssize(indices), source ? x.At(*source) : Scalar{x.dtype(), 0});
-    indices.push_back(source && c.attrs.pool_index != PoolIndex::kWindow
+    indices.push_back(source && attrs.pool_index != PoolIndex::kWindow
                           ? Ravel(source->From(first), x.shape().From(first))
                           : Ravel(cell, windows.window()));
   }
@@ -111,7 +116,7 @@ Scatter ResolveDesample(const Case& c, Evaluation& evaluation) {
   const Tensor& x = c.x();
   const Dims shape = PooledInput(c);
   ByteCount(x.dtype(), shape);
-  const Windows windows = WindowsOver(shape, c.attrs);
+  const Windows windows = WindowsOver(shape, c.attrs.As<PoolAttrs>());
   Require(x.shape() == windows.output() && c.inputs[1].shape() == windows.output(), "x ", x.shape(),
           " and indices ", c.inputs[1].shape(), " must have the pooled shape ", windows.output());
   Scatter scatter{Tensor::Zeros(x.dtype(), shape), Reduction::kAdd, {}};
@@ -123,14 +128,14 @@ Scatter ResolveDesample(const Case& c, Evaluation& evaluation) {
   return scatter;
 }
 
-Tensor EvaluatePool(const Case& c, Evaluation& evaluation) {
+Tensors EvaluatePool(const Case& c, Evaluation& evaluation) {
   switch (c.op) {
     case Op::kArgmaxPool:
-      return ArgmaxPool(c, evaluation);
+      return {ArgmaxPool(c, evaluation)};
     case Op::kSample:
-      return Sample(c, evaluation);
+      return {Sample(c, evaluation)};
     default:
-      return Apply(ResolveDesample(c, evaluation), evaluation);
+      return {Apply(ResolveDesample(c, evaluation), evaluation)};
   }
 }
 

@@ -1,22 +1,12 @@
 // argmax, argmin, reduce_max and reduce_min.
+#include "reference/semantics/reduce.h"
+
+#include "reference/semantics/families.h"
 #include "reference/semantics/order.h"
-#include "reference/semantics/reference.h"
 #include "reference/semantics/subspans.h"
 
 namespace tiebreak {
 namespace {
-
-Dims ReducedShape(const Dims& shape, const Dims& axes, bool keepdims) {
-  Dims reduced;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (!axes.Has(axis)) {
-      reduced.push_back(shape[axis]);
-    } else if (keepdims) {
-      reduced.push_back(1);
-    }
-  }
-  return reduced;
-}
 
 // The numbers that name a winner: one offset, or one coordinate per listed axis.
 Dims IndexOf(const Subspans& spans, const Dims& axes, int64_t subspan, int64_t local,
@@ -30,7 +20,7 @@ Dims IndexOf(const Subspans& spans, const Dims& axes, int64_t subspan, int64_t l
 }
 
 Tensor ArgExtremum(const Case& c, const Dims& axes, Evaluation& evaluation) {
-  const Attrs& attrs = c.attrs;
+  const auto& attrs = c.attrs.As<ReduceAttrs>();
   Require(IsInteger(attrs.index_dtype), "index_dtype must be an integer type");
   const Subspans spans = Subspans::Over(c.x().shape(), axes);
   Dims shape = ReducedShape(spans.shape, axes, attrs.keepdims);
@@ -60,7 +50,8 @@ Tensor Extremum(const Case& c, const Dims& axes, Evaluation& evaluation) {
   const Subspans spans = Subspans::Over(c.x().shape(), axes);
   const Scalar identity =
       direction == Direction::kMax ? Scalar::Lowest(dtype) : Scalar::Highest(dtype);
-  Tensor result = Tensor::Full(ReducedShape(spans.shape, axes, c.attrs.keepdims), identity);
+  Tensor result =
+      Tensor::Full(ReducedShape(spans.shape, axes, c.attrs.As<ReduceAttrs>().keepdims), identity);
   if (spans.length() == 0) {
     evaluation.Note(Rule::kEmptyAxis);
     return result;
@@ -74,10 +65,21 @@ Tensor Extremum(const Case& c, const Dims& axes, Evaluation& evaluation) {
 
 }  // namespace
 
-Tensor EvaluateReduce(const Case& c, Evaluation& evaluation) {
-  const Dims axes = NormalAxes(c.attrs.axes, c.x().rank());
-  return Info(c.op).result == Role::kIndex ? ArgExtremum(c, axes, evaluation)
-                                           : Extremum(c, axes, evaluation);
+Dims ReducedShape(const Dims& shape, const Dims& axes, bool keepdims) {
+  Dims reduced;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (!axes.Has(axis)) {
+      reduced.push_back(shape[axis]);
+    } else if (keepdims) {
+      reduced.push_back(1);
+    }
+  }
+  return reduced;
+}
+
+Tensors EvaluateReduce(const Case& c, Evaluation& evaluation) {
+  const Dims axes = ReducedAxes(c);
+  return {GivesIndices(c.op) ? ArgExtremum(c, axes, evaluation) : Extremum(c, axes, evaluation)};
 }
 
 }  // namespace tiebreak

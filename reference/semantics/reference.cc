@@ -1,5 +1,7 @@
 #include "reference/semantics/reference.h"
 
+#include "reference/semantics/families.h"
+
 namespace tiebreak {
 namespace {
 
@@ -18,47 +20,29 @@ void CheckOperands(const Case& c) {
   if (info.operands.front().role == Role::kData) {
     Require(c.x().rank() <= kMaxRank, "x has rank ", c.x().rank(), "; the limit is ", kMaxRank);
   }
-  if (c.attrs.shape) {
-    Require(c.attrs.shape->size() <= kMaxRank, "shape has rank ", c.attrs.shape->size(),
-            "; the limit is ", kMaxRank);
+  if (const std::optional<Dims>& shape = c.attrs.shape()) {
+    Require(shape->size() <= kMaxRank, "shape has rank ", shape->size(), "; the limit is ",
+            kMaxRank);
   }
-}
-
-Tensor EvaluateFamily(const Case& c, Evaluation& evaluation) {
-  switch (Info(c.op).family) {
-    case Family::kReduce:
-      return EvaluateReduce(c, evaluation);
-    case Family::kGather:
-      return EvaluateGather(c, evaluation);
-    case Family::kOffsets:
-      return EvaluateOffsets(c, evaluation);
-    case Family::kScatter:
-      return EvaluateScatter(c, evaluation);
-    case Family::kPool:
-      return EvaluatePool(c, evaluation);
-    case Family::kLoss:
-      break;
-  }
-  return EvaluateLoss(c, evaluation);
 }
 
 }  // namespace
 
-Tensor Evaluate(const Case& c, Evaluation& evaluation) {
+Tensors Evaluate(const Case& c, Evaluation& evaluation) {
   CheckOperands(c);
-  Tensor result = EvaluateFamily(c, evaluation);
+  Tensors results = kSemantics[Info(c.op).family](c, evaluation);
   const auto is_empty = [](const Tensor& tensor) { return tensor.size() == 0; };
-  if (is_empty(result) || std::ranges::any_of(c.inputs, is_empty)) {
+  if (std::ranges::any_of(results, is_empty) || std::ranges::any_of(c.inputs, is_empty)) {
     evaluation.Note(Rule::kEmptyTensor);
   }
-  return result;
+  return results;
 }
 
-Tensor Reference(const Case& c) {
+Tensors ReferenceResults(const Case& c) {
   Evaluation evaluation;
-  Tensor result = Evaluate(c, evaluation);
+  Tensors results = Evaluate(c, evaluation);
   Require(evaluation.error().empty(), evaluation.error());
-  return result;
+  return results;
 }
 
 }  // namespace tiebreak

@@ -6,19 +6,13 @@
 
 namespace tiebreak {
 
-// The answer under `strict`. Throws InvalidCase, naming the cause, if there is none.
-Tensor Reference(const Case& c);
+// The results under `strict`. Throws InvalidCase, naming the cause, if there are none.
+Tensors ReferenceResults(const Case& c);
+// The first of them, which for most operators is the only one.
+inline Tensor Reference(const Case& c) { return ReferenceResults(c).front(); }
 
-// The answer, with what is unusual about the case noted in `evaluation`. If that holds an error,
-// the result still has the right type and shape. Throws InvalidCase for a malformed call.
-Tensor Evaluate(const Case& c, Evaluation& evaluation);
-
-// One file each. The operands' count, types and ranks have been checked.
-Tensor EvaluateReduce(const Case& c, Evaluation& evaluation);
-Tensor EvaluateGather(const Case& c, Evaluation& evaluation);
-Tensor EvaluateOffsets(const Case& c, Evaluation& evaluation);
-Tensor EvaluateScatter(const Case& c, Evaluation& evaluation);
-Tensor EvaluatePool(const Case& c, Evaluation& evaluation);
-Tensor EvaluateLoss(const Case& c, Evaluation& evaluation);
+// The results, with what is unusual about the case noted in `evaluation`. If that holds an error,
+// they still have the right types and shapes. Throws InvalidCase for a malformed call.
+Tensors Evaluate(const Case& c, Evaluation& evaluation);
 
 }  // namespace tiebreak

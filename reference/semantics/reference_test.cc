@@ -13,23 +13,23 @@ TEST_CASE("a bad call is refused with its cause") {
   const Tensor x = F32({2, 2}, {1, 2, 3, 4});
   const int64_t big = int64_t{1} << 32;
   const std::vector<std::pair<Case, const char*>> calls{
-      {{kArgmax, {.axes = Dims{2}}, {x}}, "axis 2 is out of range"},
-      {{kArgmax, {.axes = Dims{1, -1}}, {x}}, "repeated"},
+      {{kArgmax, ReduceAttrs{.axes = Dims{2}}, {x}}, "axis 2 is out of range"},
+      {{kArgmax, ReduceAttrs{.axes = Dims{1, -1}}, {x}}, "repeated"},
       {{kArgmax, {}, {F32({0}, {})}}, "empty"},
       {{kArgmax, {}, {Tensor::Zeros(DType::kF32, Dims::Filled(9, 1))}}, "rank"},
       {{kGather, {}, {x, I64({2})}}, "index 2 is out of range"},
       {{kGather, {}, {x, I64({-3})}}, "index -3 is out of range"},
       {{kGather, {}, {x, F32({0})}}, "indices"},
-      {{kUnravel, {.shape = Dims{big, big}}, {I64({0})}}, "overflows"},
+      {{kUnravel, OffsetsAttrs{.shape = Dims{big, big}}, {I64({0})}}, "overflows"},
       {{kScatterElements, {}, {x, I64({1, 1}, {0}), x}}, "updates"},
-      {{kArgmaxPool, {.window = {1}}, {x}}, "window"},
+      {{kArgmaxPool, PoolAttrs{.window = {1}}, {x}}, "window"},
   };
   for (const auto& [c, cause] : calls) CHECK_THROWS_WITH(Reference(c), ContainsSubstring(cause));
 }
 
 TEST_CASE("argmax over one axis after the other is not argmax over both") {
   const Tensor x = F32({3, 3}, {3.2, 4.5, 1.3, 2.7, 1.4, 3.2, 9.1, 2.3, 1.4});
-  const Tensor rows = Reference({kArgmax, {.axes = Dims{1}}, {x}});
+  const Tensor rows = Reference({kArgmax, ReduceAttrs{.axes = Dims{1}}, {x}});
   CHECK(Show(rows) == "i64 [3] = 1, 2, 0");
   CHECK(Show(Reference({kArgmax, {}, {rows}})) == "i64 [] = 1");
   CHECK(Show(Reference({kArgmax, {}, {x}})) == "i64 [] = 6");

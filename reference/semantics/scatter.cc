@@ -1,9 +1,9 @@
 // scatter_elements and scatter_nd.
 #include "reference/semantics/scatter.h"
 
+#include "reference/semantics/families.h"
 #include "reference/semantics/gather.h"
 #include "reference/semantics/order.h"
-#include "reference/semantics/reference.h"
 #include "reference/semantics/subspans.h"
 
 namespace tiebreak {
@@ -13,7 +13,7 @@ std::vector<Update> ElementUpdates(const Case& c, Evaluation& evaluation) {
   const Dims& shape = c.x().shape();
   const Tensor& indices = c.inputs[1];
   const Tensor& values = c.inputs[2];
-  const int axis = NormalAxis(c.attrs.axis, shape.size());
+  const int axis = NormalAxis(c.attrs.As<ScatterAttrs>().axis, shape.size());
   CheckElementIndices(shape, indices.shape(), axis, evaluation);
   Require(values.shape() == indices.shape(), "updates ", values.shape(),
           " must have the shape of indices ", indices.shape());
@@ -49,7 +49,7 @@ std::vector<Update> SliceUpdates(const Case& c, Evaluation& evaluation) {
 }  // namespace
 
 Scatter ResolveScatter(const Case& c, Evaluation& evaluation) {
-  return {c.x(), c.attrs.reduction,
+  return {c.x(), c.attrs.As<ScatterAttrs>().reduction,
           c.op == Op::kScatterNd ? SliceUpdates(c, evaluation) : ElementUpdates(c, evaluation)};
 }
 
@@ -81,8 +81,8 @@ Tensor Apply(const Scatter& scatter, Evaluation& evaluation) {
   return result;
 }
 
-Tensor EvaluateScatter(const Case& c, Evaluation& evaluation) {
-  return Apply(ResolveScatter(c, evaluation), evaluation);
+Tensors EvaluateScatter(const Case& c, Evaluation& evaluation) {
+  return {Apply(ResolveScatter(c, evaluation), evaluation)};
 }
 
 }  // namespace tiebreak

@@ -6,6 +6,7 @@
 
 #include "core/dims.h"
 #include "core/tensor.h"
+#include "reference/semantics/ravel.h"
 
 namespace tiebreak {
 

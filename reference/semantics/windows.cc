@@ -29,7 +29,7 @@ int64_t Mirror(int64_t position, int64_t extent, bool even) {
 
 }  // namespace
 
-Windows::Windows(const Dims& input, const Attrs& attrs)
+Windows::Windows(const Dims& input, const PoolAttrs& attrs)
     : input_(input),
       output_(input),
       window_(PerAxis(attrs.window, input.size(), 1, "window")),
@@ -54,7 +54,7 @@ Windows::Windows(const Dims& input, const Attrs& attrs)
   }
 }
 
-Dims Windows::DefaultInput(const Dims& output, const Attrs& attrs) {
+Dims Windows::DefaultInput(const Dims& output, const PoolAttrs& attrs) {
   const Windows checked(Dims::Filled(output.size(), 0), attrs);
   Dims input = output;
   for (int axis = 0; axis < output.size(); ++axis) {

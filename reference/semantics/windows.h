@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/attrs.h"
+#include "core/attrs/pool.h"
 #include "core/dims.h"
 
 namespace tiebreak {
@@ -12,9 +12,9 @@ namespace tiebreak {
 class Windows {
  public:
   // Throws InvalidCase if the attributes do not fit `input`.
-  Windows(const Dims& input, const Attrs& attrs);
+  Windows(const Dims& input, const PoolAttrs& attrs);
   // The input shape that desample assumes when it is given none.
-  static Dims DefaultInput(const Dims& output, const Attrs& attrs);
+  static Dims DefaultInput(const Dims& output, const PoolAttrs& attrs);
 
   const Dims& input() const { return input_; }
   const Dims& output() const { return output_; }

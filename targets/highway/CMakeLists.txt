@@ -1,8 +1,9 @@
+list(TRANSFORM TIEBREAK_KERNEL_FAMILIES APPEND .cc OUTPUT_VARIABLE kernels)
 tiebreak_library(highway
   arithmetic_microkernels.cc column_microkernels.cc index_microkernels.cc row_microkernels.cc
   microkernels.cc
   grid.cc locator.cc pool_geometry.cc reader.cc search.cc shared_search.cc updater.cc
-  gather.cc kernels.cc loss.cc offsets.cc pool.cc reduce.cc scatter.cc
+  kernels.cc ${kernels}
   USES tiebreak_core hwy::hwy)
 if(TIEBREAK_PARTS STREQUAL "cross")
   target_compile_options(tiebreak_highway PRIVATE ${TIEBREAK_CROSS_FLAGS})

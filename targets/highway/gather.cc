@@ -1,6 +1,6 @@
 // flip and the gathers. A Locator finds where each element or slice starts; single elements are
 // then gathered a tile at a time, and slices copied run by run.
-#include "targets/highway/kernels.h"
+#include "targets/highway/families.h"
 #include "targets/highway/locator.h"
 
 namespace tiebreak::highway {
@@ -21,7 +21,7 @@ Tensor CopySlices(const Isa& isa, const Tensor& x, Locator locator, const Grid& 
 }
 
 Tensor Flip(const Isa& isa, const Case& c, const Allocate& allocate) {
-  const AxisMask axes = CheckedAxes(c.attrs.axes, c.x().rank());
+  const AxisMask axes = CheckedAxes(c.attrs.As<GatherAttrs>().axes, c.x().rank());
   Grid grid = Grid::Of(c.x());
   for (int axis = 0; axis < c.x().rank(); ++axis) {
     if ((axes >> axis & 1) == 0) continue;
@@ -35,7 +35,7 @@ Tensor Flip(const Isa& isa, const Case& c, const Allocate& allocate) {
 
 Tensor GatherSlices(const Isa& isa, const Case& c, const Allocate& allocate) {
   const Tensor& indices = c.inputs[1];
-  const int axis = CheckedAxis(c.attrs.axis, c.x().rank());
+  const int axis = CheckedAxis(c.attrs.As<GatherAttrs>().axis, c.x().rank());
   const Grid data = Grid::Of(c.x());
   const Grid slice = data.Axes(axis + 1, c.x().rank());
   const Tensor result =
@@ -52,9 +52,10 @@ Tensor GatherSlices(const Isa& isa, const Case& c, const Allocate& allocate) {
 }
 
 Tensor GatherTuples(const Isa& isa, const Case& c, const Allocate& allocate) {
+  const auto& attrs = c.attrs.As<GatherAttrs>();
   const Tensor& tuples = c.inputs[1];
-  Require(c.attrs.batch_dims >= 0 && c.attrs.batch_dims <= kMaxRank, "batch_dims is out of range");
-  const auto batch_dims = static_cast<int>(c.attrs.batch_dims);
+  Require(attrs.batch_dims >= 0 && attrs.batch_dims <= kMaxRank, "batch_dims is out of range");
+  const auto batch_dims = static_cast<int>(attrs.batch_dims);
   const Grid data = Grid::Of(c.x());
   const Locator locator = Locator::ByTuples(isa, data, tuples, batch_dims);
   const Grid slice = data.Axes(batch_dims + static_cast<int>(tuples.shape().back()), c.x().rank());
@@ -64,13 +65,14 @@ Tensor GatherTuples(const Isa& isa, const Case& c, const Allocate& allocate) {
 }
 
 Locator ElementLocator(const Isa& isa, const Case& c) {
+  const auto& attrs = c.attrs.As<GatherAttrs>();
   const Grid data = Grid::Of(c.x());
   const Tensor& indices = c.inputs[1];
   if (c.op == Op::kGatherElements) {
-    return Locator::AlongAxis(isa, data, indices, CheckedAxis(c.attrs.axis, c.x().rank()));
+    return Locator::AlongAxis(isa, data, indices, CheckedAxis(attrs.axis, c.x().rank()));
   }
-  if (c.attrs.index == IndexForm::kLocal) return Locator::InSubspans(isa, data, indices);
-  Require(c.attrs.index == IndexForm::kGlobal, "offsets are local or global");
+  if (attrs.index == IndexForm::kLocal) return Locator::InSubspans(isa, data, indices);
+  Require(attrs.index == IndexForm::kGlobal, "offsets are local or global");
   Locator locator(isa, {{indices.size()}, {0}, data.origin});
   locator.Add(indices, Grid::Of(indices), data);
   return locator;

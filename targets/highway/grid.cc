@@ -44,6 +44,16 @@ Grid Grid::Axes(AxisMask wanted) const {
   return part;
 }
 
+Dims Grid::CoordsAt(int64_t number) const {
+  Dims coords = RowMajorStrides(extents);
+  for (int64_t& entry : coords) {
+    const int64_t stride = entry;
+    entry = number / stride;
+    number -= entry * stride;
+  }
+  return coords;
+}
+
 Grid Grid::Merged() const {
   Grid merged{{1}, {1}, origin};
   for (int axis = 0; axis < extents.size(); ++axis) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 
 #include "core/tensor.h"
@@ -43,6 +44,11 @@ struct Grid {
   Grid Merged() const;
 
   int64_t size() const { return ElementCount(extents); }
+  // The coordinates of its `number`th offset.
+  Dims CoordsAt(int64_t number) const;
+  int64_t OffsetOf(const Dims& coords) const {
+    return std::inner_product(coords.begin(), coords.end(), strides.begin(), origin);
+  }
 };
 
 // Gives a grid's offsets in order, and starts again after the last.

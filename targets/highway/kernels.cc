@@ -1,10 +1,16 @@
 #include "targets/highway/kernels.h"
 
-#include <array>
+#include "targets/highway/families.h"
 
 namespace tiebreak::highway {
 
-Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool) {
+Ops Operators() {
+  Ops ops;
+  for (const Op op : Ops::All()) ops.AddIf(kKernels[Info(op).family] != nullptr, op);
+  return ops;
+}
+
+Tensors Compute(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool) {
   const OpInfo& info = Info(c.op);
   Require(c.inputs.size() == info.operands.size(), "wrong number of inputs");
   Require(info.types.Has(c.x().dtype()), c.op, " does not take ", c.x().dtype());
@@ -16,12 +22,9 @@ Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate, const Th
     Require(allowed.Has(c.inputs[i].dtype()), name, " cannot be ", c.inputs[i].dtype());
   }
   Require((info.operands[0].role != Role::kData || c.x().rank() <= kMaxRank) &&
-              (!c.attrs.shape || c.attrs.shape->size() <= kMaxRank),
+              (!c.attrs.shape() || c.attrs.shape()->size() <= kMaxRank),
           "the rank is above ", kMaxRank);
-  if (info.family == Family::kReduce) return Reduce(isa, c, allocate, pool);
-  // In the order of `Family`.
-  static constexpr std::array kDrivers{Gather, ConvertOffsets, Scatter, Pool, Loss};
-  return kDrivers[static_cast<size_t>(info.family) - 1](isa, c, allocate);
+  return kKernels[info.family](isa, c, allocate, pool);
 }
 
 }  // namespace tiebreak::highway

@@ -1,4 +1,4 @@
-// Every operator on Highway, exact under `strict`. They share no logic with the reference.
+// The operators on Highway, exact under `strict`. They share no logic with the reference.
 #pragma once
 
 #include "targets/highway/microkernels.h"
@@ -7,17 +7,13 @@
 
 namespace tiebreak::highway {
 
-// Throws InvalidCase, naming the cause, if the case has no answer. Only the reductions use a
-// pool.
-Tensor Compute(const Isa& isa, const Case& c, const Allocate& allocate,
-               const ThreadPool* pool = nullptr);
+// Those of the families that have a kernel.
+Ops Operators();
+// Those that share their work with a thread pool.
+inline Ops ThreadedOperators() { return OpsOf(Family::kReduce); }
 
-// One file each. The operands' count, types and ranks have been checked.
-Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool);
-Tensor Gather(const Isa& isa, const Case& c, const Allocate& allocate);
-Tensor ConvertOffsets(const Isa& isa, const Case& c, const Allocate& allocate);
-Tensor Scatter(const Isa& isa, const Case& c, const Allocate& allocate);
-Tensor Pool(const Isa& isa, const Case& c, const Allocate& allocate);
-Tensor Loss(const Isa& isa, const Case& c, const Allocate& allocate);
+// `c.op` is one of Operators(). Throws InvalidCase, naming the cause, if the case has no answer.
+Tensors Compute(const Isa& isa, const Case& c, const Allocate& allocate,
+                const ThreadPool* pool = nullptr);
 
 }  // namespace tiebreak::highway

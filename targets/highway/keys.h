@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "core/operators.h"
+#include "core/attrs/values.h"
 #include "core/scalar.h"
 
 namespace tiebreak::highway {

@@ -1,7 +1,8 @@
 // The losses, computed in f32 or f64 a tile of logits at a time.
 #include <cmath>
+#include <cstring>
 
-#include "targets/highway/kernels.h"
+#include "targets/highway/families.h"
 #include "targets/highway/locator.h"
 #include "targets/highway/updater.h"
 
@@ -15,6 +16,19 @@ class Buffers {
 
   DType type() const { return stored_ == DType::kF64 ? DType::kF64 : DType::kF32; }
   std::byte* results() { return results_.bytes(); }
+
+  // One value in the type of the arithmetic.
+  double Load(const std::byte* from) const {
+    double wide = 0;
+    float narrow = 0;
+    std::memcpy(type() == DType::kF64 ? static_cast<void*>(&wide) : &narrow, from, SizeOf(type()));
+    return type() == DType::kF64 ? wide : narrow;
+  }
+  void Store(double value, std::byte* to) const {
+    const auto narrow = static_cast<float>(value);
+    std::memcpy(to, type() == DType::kF64 ? static_cast<const void*>(&value) : &narrow,
+                SizeOf(type()));
+  }
 
   const std::byte* Read(Reader& reader, int64_t count) {
     const std::byte* const elements = reader.Next(count, raw_.bytes());
@@ -100,13 +114,12 @@ class SoftmaxLoss {
       const std::byte* const logits = buffers_.Read(first_pass_, count);
       totals = Merged(isa_.arithmetic.softmax_totals(type, logits, count), totals);
       if (label >= first && label < first + count) {
-        chosen = Scalar::Load(type, logits + (label - first) * SizeOf(type)).ToDouble();
+        chosen = buffers_.Load(logits + (label - first) * SizeOf(type));
       }
     });
     if (totals.sum == 0) totals.sum = std::nan("");
     if (gradient_) return Gradient(label, totals);
-    Scalar::FromDouble(type, std::log(totals.sum) - (chosen - totals.largest))
-        .Store(buffers_.results());
+    buffers_.Store(std::log(totals.sum) - (chosen - totals.largest), buffers_.results());
     Write(1);
   }
 
@@ -117,7 +130,7 @@ class SoftmaxLoss {
                               buffers_.results());
       if (label >= first && label < first + count) {
         std::byte* const p = buffers_.results() + (label - first) * SizeOf(type);
-        Scalar::FromDouble(type, Scalar::Load(type, p).ToDouble() - 1).Store(p);
+        buffers_.Store(buffers_.Load(p) - 1, p);
       }
       Write(count);
     });

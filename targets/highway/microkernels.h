@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-#include "core/attrs.h"
+#include "core/attrs/scatter.h"
 #include "targets/highway/keys.h"
 
 namespace tiebreak::highway {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "targets/highway/kernels.h"
+#include "targets/highway/families.h"
 #include "targets/highway/locator.h"
 
 namespace tiebreak::highway {
@@ -79,8 +79,9 @@ Tensor ToLocal(const Isa& isa, const Tensor& offsets, const Dims& shape, const A
 }  // namespace
 
 Tensor ConvertOffsets(const Isa& isa, const Case& c, const Allocate& allocate) {
-  if (!c.attrs.shape) Throw<InvalidCase>("the attribute \"shape\" is missing");
-  const Dims& shape = *c.attrs.shape;
+  const auto& attrs = c.attrs.As<OffsetsAttrs>();
+  if (!attrs.shape) Throw<InvalidCase>("the attribute \"shape\" is missing");
+  const Dims& shape = *attrs.shape;
   ElementCount(shape);
   const Tensor& x = c.x();
   if (c.op == Op::kGlobalToLocal) return ToLocal(isa, x, shape, allocate);
@@ -94,7 +95,7 @@ Tensor ConvertOffsets(const Isa& isa, const Case& c, const Allocate& allocate) {
                         allocate(DType::kI64, x.shape().Sub(0, x.rank() - 1)));
   }
   const Locator locator = Locator::InSubspans(isa, Grid::RowMajor(shape), x);
-  return c.op == Op::kOneHot ? OneHot(locator, allocate(c.attrs.dtype, shape))
+  return c.op == Op::kOneHot ? OneHot(locator, allocate(attrs.dtype, shape))
                              : WriteOffsets(locator, allocate(DType::kI64, x.shape()));
 }
 

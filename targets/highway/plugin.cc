@@ -18,7 +18,7 @@ Dims DimsOf(const int64_t* values, size_t count) {
 
 class AttrReader {
  public:
-  AttrReader(const tiebreak_call* call, Attr attr) : call_(call), name_(Name(attr)) {}
+  AttrReader(const tiebreak_call* call, std::string_view name) : call_(call), name_(name) {}
 
   void Read(Dims& value) const {
     size_t count = 0;
@@ -47,16 +47,19 @@ class AttrReader {
 };
 
 Case CaseOf(Op op, const tiebreak_call* call) {
-  Case c{op};
-  VisitAttrs(Info(op).attrs,
-             [&](Attr attr, auto member) { AttrReader(call, attr).Read(c.attrs.*member); });
+  Case c(op);
+  c.attrs.ForEach([&](std::string_view name, auto& value, const auto&) {
+    if (Has(Info(op).attrs, name)) AttrReader(call, name).Read(value);
+  });
   for (const tiebreak_tensor& input : std::span(call->inputs, Info(op).operands.size())) {
     c.inputs.emplace_back(Parse<DType>(input.dtype, "type"), DimsOf(input.shape, input.rank),
                           DimsOf(input.strides, input.rank),
                           static_cast<std::byte*>(const_cast<void*>(input.data)));
   }
-  // For desample, a missing shape is not the shape of rank 0.
-  if (op == Op::kDesample && c.attrs.shape == Dims{}) c.attrs.shape.reset();
+  // Beside data, a shape is optional, and a missing one arrives as an empty list.
+  if (c.attrs.shape() == Dims{} && Info(op).operands.front().role == Role::kData) {
+    c.attrs.Find<std::optional<Dims>>("shape")->reset();
+  }
   return c;
 }
 
@@ -88,7 +91,7 @@ tiebreak_status Run(void* context, const tiebreak_call* call) {
 tiebreak_plugin Describe() {
   static std::array<Entry, kOpCount> entries;
   static std::vector<tiebreak_kernel> kernels;
-  for (const Op op : Ops::All()) {
+  for (const Op op : Operators()) {
     Entry& entry = entries[kernels.size()] = {op, Cat(op), Join(Info(op).attrs, " ")};
     kernels.push_back(
         {entry.name.c_str(), nullptr, nullptr, Run, entry.attributes.c_str(), &entry});

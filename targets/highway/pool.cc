@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "targets/highway/kernels.h"
+#include "targets/highway/families.h"
 #include "targets/highway/locator.h"
 #include "targets/highway/pool_geometry.h"
 #include "targets/highway/search.h"
@@ -29,11 +29,12 @@ class ArgmaxPool {
   ArgmaxPool(const Isa& isa, const Case& c)
       : isa_(isa),
         x_(c.x()),
-        attrs_(c.attrs),
+        attrs_(c.attrs.As<PoolAttrs>()),
         geometry_(x_.shape(), attrs_),
         data_(Grid::Of(x_)),
         names_(IndexGrid(x_.shape(), attrs_.pool_index)),
-        cells_(ElementCount(attrs_.window)) {
+        window_(Grid::RowMajor(attrs_.window)),
+        cells_(window_.size()) {
     Require(by_cell() || attrs_.border != Border::kConstant || !geometry_.padded(),
             "a constant border has no ", attrs_.pool_index, " index");
   }
@@ -102,18 +103,19 @@ class ArgmaxPool {
       AddOffsets(isa_, geometry_.Cells(names_).Merged(), rest.data(), count, winners);
     }
     for (const auto& [slot, at] : overhangs) {
-      const Dims cell = Competing(at, Unravel(cells[slot], attrs_.window));
+      const Dims cell = Competing(at, window_.CoordsAt(cells[slot]));
       winners[slot] =
-          by_cell() ? Ravel(cell, attrs_.window) : geometry_.Offset(names_, at, cell).value_or(0);
+          by_cell() ? window_.OffsetOf(cell) : geometry_.Offset(names_, at, cell).value_or(0);
     }
   }
 
   const Isa& isa_;
   const Tensor& x_;
-  const Attrs& attrs_;
+  const PoolAttrs& attrs_;
   PoolGeometry geometry_;
   Grid data_;
   Grid names_;
+  Grid window_;
   int64_t cells_;
 };
 
@@ -122,29 +124,31 @@ class ArgmaxPool {
 template <class User>
 void FollowIndices(const Isa& isa, const Case& c, const PoolGeometry& geometry, const Grid& data,
                    const User& use) {
+  const auto& attrs = c.attrs.As<PoolAttrs>();
   const Tensor& indices = c.inputs[1];
   if (indices.size() == 0) return;
-  if (c.attrs.pool_index != PoolIndex::kWindow) {
-    const int lead = c.attrs.pool_index == PoolIndex::kPlane ? 2 : 0;
+  if (attrs.pool_index != PoolIndex::kWindow) {
+    const int lead = attrs.pool_index == PoolIndex::kPlane ? 2 : 0;
     const int rank = indices.rank();
     Locator locator(isa, {indices.shape(), data.strides.Sub(0, lead) + Dims::Filled(rank - lead, 0),
                           data.origin});
     locator.Add(indices, Grid::Of(indices), data.Axes(lead, rank));
     return locator.ForEachTile(use);
   }
-  const int64_t cells = ElementCount(geometry.window());
+  const Grid window = Grid::RowMajor(geometry.window());
+  const int64_t cells = window.size();
   Locator locator(isa, geometry.Corners(data));
   locator.Add(indices, Grid::Of(indices), geometry.Cells(data));
   locator.ForEachTile([&](int64_t first, int64_t count, int64_t* offsets) {
     int64_t done = 0;
     for (const auto& [slot, at] : geometry.Overhangs(first, count)) {
       const int64_t index = indices.At(at).ToInt();
-      const Dims cell = Unravel(index < 0 ? index + cells : index, geometry.window());
+      const Dims cell = window.CoordsAt(index < 0 ? index + cells : index);
       if (const std::optional<int64_t> offset = geometry.Offset(data, at, cell)) {
         offsets[slot] = *offset;
         continue;
       }
-      Require(c.attrs.border == Border::kConstant, "an index points into an ignored border");
+      Require(attrs.border == Border::kConstant, "an index points into an ignored border");
       use(first + done, slot - done, offsets + done);
       done = slot + 1;
     }
@@ -155,7 +159,7 @@ void FollowIndices(const Isa& isa, const Case& c, const PoolGeometry& geometry, 
 Tensor Sample(const Isa& isa, const Case& c, const Allocate& allocate) {
   const Tensor& x = c.x();
   const int size = SizeOf(x.dtype());
-  const PoolGeometry geometry(x.shape(), c.attrs);
+  const PoolGeometry geometry(x.shape(), c.attrs.As<PoolAttrs>());
   Require(c.inputs[1].shape() == geometry.output(), "indices must have shape ", geometry.output());
   const Tensor result = allocate(x.dtype(), geometry.output());
   std::ranges::fill(result.Footprint(), std::byte{0});
@@ -168,10 +172,11 @@ Tensor Sample(const Isa& isa, const Case& c, const Allocate& allocate) {
 }
 
 Tensor Desample(const Isa& isa, const Case& c, const Allocate& allocate) {
+  const auto& attrs = c.attrs.As<PoolAttrs>();
   const Tensor& x = c.x();
-  const Dims shape = c.attrs.shape ? *c.attrs.shape : PoolGeometry::InputFor(x.shape(), c.attrs);
+  const Dims shape = attrs.shape ? *attrs.shape : PoolGeometry::InputFor(x.shape(), attrs);
   ByteCount(x.dtype(), shape);
-  const PoolGeometry geometry(shape, c.attrs);
+  const PoolGeometry geometry(shape, attrs);
   Require(x.shape() == geometry.output() && c.inputs[1].shape() == x.shape(),
           "x and indices must have shape ", geometry.output());
   const Tensor result = allocate(x.dtype(), shape);

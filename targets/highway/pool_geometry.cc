@@ -11,7 +11,8 @@ int64_t DivideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 }  // namespace
 
-std::vector<PoolGeometry::Axis> PoolGeometry::CheckedAxes(const Dims& shape, const Attrs& attrs) {
+std::vector<PoolGeometry::Axis> PoolGeometry::CheckedAxes(const Dims& shape,
+                                                          const PoolAttrs& attrs) {
   Require(attrs.window.size() == shape.size(), "window needs an entry for each axis");
   std::vector<Axis> axes;
   axes.reserve(shape.size());
@@ -30,7 +31,7 @@ std::vector<PoolGeometry::Axis> PoolGeometry::CheckedAxes(const Dims& shape, con
   return axes;
 }
 
-PoolGeometry::PoolGeometry(const Dims& input, const Attrs& attrs)
+PoolGeometry::PoolGeometry(const Dims& input, const PoolAttrs& attrs)
     : axes_(CheckedAxes(input, attrs)), border_(attrs.border), window_(attrs.window) {
   for (Axis& axis : axes_) {
     if (axis.extent == 0) {
@@ -55,7 +56,7 @@ PoolGeometry::PoolGeometry(const Dims& input, const Attrs& attrs)
           "a plane index needs batch and channel axes that are not pooled");
 }
 
-Dims PoolGeometry::InputFor(const Dims& output, const Attrs& attrs) {
+Dims PoolGeometry::InputFor(const Dims& output, const PoolAttrs& attrs) {
   Dims input;
   for (const Axis& axis : CheckedAxes(output, attrs)) {
     const int64_t exact = axis.start(axis.extent - 1) + axis.reach() - axis.after;
@@ -87,9 +88,10 @@ Grid PoolGeometry::Cells(const Grid& data) const {
 std::vector<PoolGeometry::Overhang> PoolGeometry::Overhangs(int64_t first, int64_t count) const {
   std::vector<Overhang> found;
   if (!padded()) return found;
+  const Grid outputs = Grid::RowMajor(output_);
   const int last = output_.size() - 1;
   for (int64_t slot = 0; slot < count;) {
-    Dims at = Unravel(first + slot, output_);
+    Dims at = outputs.CoordsAt(first + slot);
     bool whole_row = false;
     for (int i = 0; i < last; ++i) whole_row |= axes_[i].Overhangs(at[i]);
     for (; slot < count && at[last] < output_[last]; ++slot, ++at[last]) {

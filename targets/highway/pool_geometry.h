@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/attrs.h"
+#include "core/attrs/pool.h"
 #include "targets/highway/grid.h"
 
 namespace tiebreak::highway {
@@ -13,9 +13,9 @@ namespace tiebreak::highway {
 class PoolGeometry {
  public:
   // Throws InvalidCase if the attributes do not fit `input`.
-  PoolGeometry(const Dims& input, const Attrs& attrs);
+  PoolGeometry(const Dims& input, const PoolAttrs& attrs);
   // The input shape of a desample that is given none.
-  static Dims InputFor(const Dims& output, const Attrs& attrs);
+  static Dims InputFor(const Dims& output, const PoolAttrs& attrs);
 
   const Dims& output() const { return output_; }
   const Dims& window() const { return window_; }
@@ -45,7 +45,7 @@ class PoolGeometry {
     int64_t start(int64_t at) const { return at * stride - before; }
     bool Overhangs(int64_t at) const { return start(at) < 0 || start(at) + reach() > extent; }
   };
-  static std::vector<Axis> CheckedAxes(const Dims& shape, const Attrs& attrs);
+  static std::vector<Axis> CheckedAxes(const Dims& shape, const PoolAttrs& attrs);
 
   std::vector<Axis> axes_;
   Border border_;

@@ -1,7 +1,7 @@
 // include/tiebreak/kernels.h, on the best instruction set.
 #include <stdexcept>
 
-#include "targets/highway/kernels.h"
+#include "targets/highway/families.h"
 #include "tiebreak/kernels.h"
 
 namespace tiebreak::kernels {
@@ -53,8 +53,9 @@ Tensor TensorOf(const View& x) {
 void Run(Op op, const View& x, std::span<const int64_t> axes, std::span<std::byte> result,
          Options options) {
   ReportingBadInput([&] {
-    const Case c{
-        op, {.axes = DimsOf(axes), .tie = options.last ? Tie::kLast : Tie::kFirst}, {TensorOf(x)}};
+    const Case c{op,
+                 ReduceAttrs{.axes = DimsOf(axes), .tie = options.last ? Tie::kLast : Tie::kFirst},
+                 {TensorOf(x)}};
     const Allocate allocate = [&](DType dtype, const Dims& shape) {
       Require(std::ssize(result) % SizeOf(dtype) == 0 &&
                   std::ssize(result) / SizeOf(dtype) == ElementCount(shape),

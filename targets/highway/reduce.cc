@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "targets/highway/kernels.h"
+#include "targets/highway/families.h"
 #include "targets/highway/locator.h"
 #include "targets/highway/search.h"
 
@@ -13,11 +13,15 @@ namespace {
 class IndexWriter {
  public:
   IndexWriter(const Isa& isa, const Case& c, AxisMask reduced, const Tensor& result)
-      : isa_(isa), call_(c), reduced_(reduced), result_(result) {}
+      : isa_(isa),
+        call_(c),
+        attrs_(c.attrs.As<ReduceAttrs>()),
+        reduced_(reduced),
+        result_(result) {}
 
   void operator()(int64_t first, int64_t step, int64_t count, int64_t* locals) const {
-    if (call_.attrs.index == IndexForm::kLocal) return Store(first, step, count, locals);
-    if (call_.attrs.index == IndexForm::kCoords) return StoreCoords(first, step, count, locals);
+    if (attrs_.index == IndexForm::kLocal) return Store(first, step, count, locals);
+    if (attrs_.index == IndexForm::kCoords) return StoreCoords(first, step, count, locals);
     const Grid grid = Grid::RowMajor(call_.x().shape());
     Tile subspans;
     Tile globals;
@@ -31,7 +35,7 @@ class IndexWriter {
  private:
   void StoreCoords(int64_t first, int64_t step, int64_t count, int64_t* locals) const {
     const int rank = call_.x().rank();
-    const Dims listed = call_.attrs.axes.value_or(Dims::Iota(rank));
+    const Dims listed = attrs_.axes.value_or(Dims::Iota(rank));
     Tile coords;
     for (int axis = rank - 1; axis >= 0; --axis) {
       for (int i = 0; i < listed.size(); ++i) {
@@ -54,6 +58,7 @@ class IndexWriter {
 
   const Isa& isa_;
   const Case& call_;
+  const ReduceAttrs& attrs_;
   AxisMask reduced_;
   const Tensor& result_;
 };
@@ -62,8 +67,9 @@ class IndexWriter {
 
 Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool) {
   const Tensor& x = c.x();
-  const Attrs& attrs = c.attrs;
-  const Direction direction = DirectionOf(c.op);
+  const auto& attrs = c.attrs.As<ReduceAttrs>();
+  const Direction direction =
+      c.op == Op::kArgmax || c.op == Op::kReduceMax ? Direction::kMax : Direction::kMin;
   const AxisMask reduced = CheckedAxes(attrs.axes, x.rank());
   Dims shape;
   bool empty_axis = false;
@@ -73,7 +79,7 @@ Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const Thr
     empty_axis |= !kept && x.shape()[axis] == 0;
   }
 
-  if (Info(c.op).result == Role::kData) {
+  if (!GivesIndices(c.op)) {
     Tensor result = allocate(x.dtype(), shape);
     if (x.size() > 0) {
       ShareSearch(pool, isa, x, reduced, direction, Tie::kFirst, {.values = result.origin()});

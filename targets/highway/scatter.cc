@@ -1,20 +1,21 @@
 // The scatters. The copy of x, the index checks and whole slices are vectorised; single elements
 // may collide, so the Updater applies them in order.
-#include "targets/highway/kernels.h"
+#include "targets/highway/families.h"
 #include "targets/highway/locator.h"
 #include "targets/highway/updater.h"
 
 namespace tiebreak::highway {
 
 Tensor Scatter(const Isa& isa, const Case& c, const Allocate& allocate) {
+  const auto& attrs = c.attrs.As<ScatterAttrs>();
   const Tensor& x = c.x();
   const Tensor& indices = c.inputs[1];
   const Tensor& updates = c.inputs[2];
   const Grid data = Grid::RowMajor(x.shape());
   const bool tuples = c.op == Op::kScatterNd;
-  Locator locator =
-      tuples ? Locator::ByTuples(isa, data, indices, 0)
-             : Locator::AlongAxis(isa, data, indices, CheckedAxis(c.attrs.axis, x.rank()));
+  Locator locator = tuples
+                        ? Locator::ByTuples(isa, data, indices, 0)
+                        : Locator::AlongAxis(isa, data, indices, CheckedAxis(attrs.axis, x.rank()));
   const Dims slice = tuples ? x.shape().From(static_cast<int>(indices.shape().back())) : Dims{};
   const Dims wanted = tuples ? indices.shape().Sub(0, indices.rank() - 1) + slice : indices.shape();
   Require(updates.shape() == wanted, "updates must have shape ", wanted);
@@ -23,7 +24,7 @@ Tensor Scatter(const Isa& isa, const Case& c, const Allocate& allocate) {
   Reader(isa, x).CopyTo(result.origin(), x.size());
   if (updates.size() == 0 && indices.size() == 0) return result;
 
-  const Updater updater(isa, x.dtype(), c.attrs.reduction, result.origin());
+  const Updater updater(isa, x.dtype(), attrs.reduction, result.origin());
   const int64_t length = ElementCount(slice);
   Reader values(isa, updates);
   Tile spare;

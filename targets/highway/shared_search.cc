@@ -14,8 +14,7 @@ constexpr int64_t kFewSubspans = 64;
 
 // The `number`th offset of a grid.
 int64_t OffsetAt(const Grid& grid, int64_t number) {
-  const Dims at = Unravel(number, grid.extents);
-  return std::inner_product(at.begin(), at.end(), grid.strides.begin(), int64_t{0});
+  return grid.OffsetOf(grid.CoordsAt(number)) - grid.origin;
 }
 
 // Equal parts of a tensor, along its first long axis among `axes`.

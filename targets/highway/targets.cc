@@ -14,7 +14,8 @@ TargetGroup OpenHighway(std::string_view name) {
     const Kernel kernel = [&isa](const Case& c, const Allocate& allocate) {
       return highway::Compute(isa, c, allocate);
     };
-    group.push_back(MakeKernelTarget(runnable.back(), kernel, {.checks_calls = true}));
+    group.push_back(MakeKernelTarget(runnable.back(), kernel,
+                                     {.ops = highway::Operators(), .checks_calls = true}));
   }
   RequireInput(!group.empty(), "unknown target \"", name, "\"; this CPU runs: ", Join(runnable));
   return group;
@@ -30,7 +31,7 @@ TargetGroup OpenHighwayWithCuts() {
   };
   TargetGroup group = OpenHighway();
   group.push_back(MakeKernelTarget("highway:threads", kernel,
-                                   {.ops = OpsOf(Family::kReduce), .checks_calls = true}));
+                                   {.ops = highway::ThreadedOperators(), .checks_calls = true}));
   return group;
 }
 

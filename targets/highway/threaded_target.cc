@@ -18,7 +18,7 @@ std::unique_ptr<Target> OpenThreadedHighway() {
     return highway::Compute(highway::RunnableIsas().front(), c, allocate, &*pool);
   };
   return MakeKernelTarget("highway:threads", kernel,
-                          {.ops = OpsOf(Family::kReduce), .checks_calls = true});
+                          {.ops = highway::ThreadedOperators(), .checks_calls = true});
 }
 
 }  // namespace tiebreak

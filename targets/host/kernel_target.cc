@@ -11,25 +11,37 @@ namespace {
 
 constexpr uint64_t kPoison = 0xa5c3a5c3a5c3a5c3;
 constexpr size_t kMaxOperands = 3;
+constexpr size_t kMaxResults = 4;
 
 // Shared by all kernel targets, so that memory does not grow with their number.
-struct Stage {
+struct Buffers {
   std::array<GuardedMemory, kMaxOperands> operands;
-  GuardedMemory result;
+  std::array<GuardedMemory, kMaxResults> results;
 };
 
-Stage& TheStage() {
-  static Stage stage;
-  return stage;
-}
-
-bool Holds(const Tensor& result, Scalar value) {
-  const std::span<std::byte> bytes = result.Footprint();
-  return !bytes.empty() && memmem(bytes.data(), bytes.size(), &value.bits,
-                                  static_cast<size_t>(SizeOf(value.dtype))) != nullptr;
+Buffers& TheBuffers() {
+  static Buffers buffers;
+  return buffers;
 }
 
 Scalar Poison(DType dtype, uint64_t pattern) { return {dtype, pattern & AllBits(dtype)}; }
+
+bool HoldsPoison(const Tensor& result) {
+  const std::span<std::byte> bytes = result.Footprint();
+  return !bytes.empty() && memmem(bytes.data(), bytes.size(), &kPoison,
+                                  static_cast<size_t>(SizeOf(result.dtype()))) != nullptr;
+}
+
+// The poison may be the right answer. An element that follows it to another value is not.
+bool FollowsPoison(const Tensor& first, const Tensor& second) {
+  if (first.shape() != second.shape() || Identical(first, second)) return false;
+  for (int64_t i = 0; i < first.size(); ++i) {
+    if (first.Flat(i) == Poison(first.dtype(), kPoison) &&
+        second.Flat(i) == Poison(first.dtype(), ~kPoison))
+      return true;
+  }
+  return false;
+}
 
 class KernelTarget : public Target {
  public:
@@ -41,15 +53,10 @@ class KernelTarget : public Target {
     if (c.inputs.size() > kMaxOperands)
       return Outcome::Without(Status::kRefused, "too many inputs");
     Outcome first = Attempt(c, kPoison);
-    const Tensor& result = first.result;
-    if (!first.answered() || !Holds(result, Poison(result.dtype(), kPoison))) return first;
-    // The poison may be the right answer. An element that follows it to another value is not.
-    const Outcome second = Attempt(c, ~kPoison);
-    if (!second.answered() || second.result.shape() != result.shape()) return first;
-    if (Identical(result, second.result)) return first;
-    for (int64_t i = 0; i < result.size(); ++i) {
-      if (result.Flat(i) == Poison(result.dtype(), kPoison) &&
-          second.result.Flat(i) == Poison(result.dtype(), ~kPoison)) {
+    if (std::ranges::none_of(first.results, HoldsPoison)) return first;
+    const Tensors second = Attempt(c, ~kPoison).results;
+    for (size_t i = 0; i < std::min(first.results.size(), second.size()); ++i) {
+      if (FollowsPoison(first.results[i], second[i])) {
         return Outcome::Without(Status::kMemoryFault, "part of the result was never written");
       }
     }
@@ -57,25 +64,28 @@ class KernelTarget : public Target {
   }
 
   Outcome Attempt(const Case& c, uint64_t poison) {
-    Stage& stage = TheStage();
-    stage.result.Place(0, DType::kU8, {});  // Forgets damage done by an earlier call.
+    Buffers& buffers = TheBuffers();
+    allocated_ = 0;
     staged_ = c;
     for (size_t i = 0; i < c.inputs.size(); ++i) {
       const Tensor& input = c.inputs[i];
       staged_.inputs[i] =
-          input.CopyTo(stage.operands[i]
+          input.CopyTo(buffers.operands[i]
                            .Place(input.Footprint().size(), input.dtype(), input.placement())
                            .data());
     }
-    const Allocate allocate = [&c, poison](DType dtype, const Dims& shape) {
-      const auto bytes = TheStage().result.Place(ByteCount(dtype, shape), dtype, c.x().placement());
+    const Allocate allocate = [this, poison](DType dtype, const Dims& shape) {
+      RequireInput(allocated_ < kMaxResults, "a kernel has at most ", kMaxResults, " results");
+      const auto bytes = TheBuffers().results[allocated_++].Place(ByteCount(dtype, shape), dtype,
+                                                                  staged_.x().placement());
       Tensor result(dtype, shape, RowMajorStrides(shape), bytes.data());
       result.FillFootprint(Poison(dtype, poison));
       return result;
     };
     Outcome outcome;
     try {
-      outcome = Outcome::Answer(kernel_(staged_, allocate).RowMajorCopy());
+      outcome = Outcome::Answer(kernel_(staged_, allocate));
+      for (Tensor& result : outcome.results) result = result.RowMajorCopy();
     } catch (const InvalidCase& error) {
       outcome = Outcome::Without(Status::kRefused, error.what());
     } catch (const NotImplemented& error) {
@@ -86,16 +96,19 @@ class KernelTarget : public Target {
   }
 
   const char* Damage(const Case& c) const {
-    const Stage& stage = TheStage();
+    const Buffers& buffers = TheBuffers();
     for (size_t i = 0; i < c.inputs.size(); ++i) {
       if (!SameFootprint(c.inputs[i], staged_.inputs[i])) return kChangedOperand;
-      if (!stage.operands[i].MarginsIntact()) return "memory beside an operand was written";
+      if (!buffers.operands[i].MarginsIntact()) return "memory beside an operand was written";
     }
-    return stage.result.MarginsIntact() ? nullptr : "memory beside the result was written";
+    const bool intact = std::ranges::all_of(std::span(buffers.results).first(allocated_),
+                                            &GuardedMemory::MarginsIntact);
+    return intact ? nullptr : "memory beside the result was written";
   }
 
   Kernel kernel_;
   Case staged_;
+  size_t allocated_ = 0;  // Results, in the latest call.
 };
 
 }  // namespace

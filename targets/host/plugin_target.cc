@@ -31,7 +31,7 @@ void Collect(const Json& json, PluginAttr& attr) {
 class TensorCall {
  public:
   TensorCall(const Case& c, const Allocate& allocate)
-      : allocate_(allocate), attrs_(PluginAttrsOf(c)) {
+      : allocate_(allocate), attrs_(PluginAttrsOf(c)), result_count_(Info(c.op).results.size()) {
     for (const Tensor& input : c.inputs) {
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
       inputs_.push_back({Name(input.dtype()).data(), static_cast<size_t>(input.rank()),
@@ -39,11 +39,11 @@ class TensorCall {
     }
   }
 
-  Tensor Run(const tiebreak_kernel& kernel) {
+  Tensors Run(const tiebreak_kernel& kernel) {
     const tiebreak_call call{inputs_.data(), Numbers, Word, AllocateResult, this};
     Check(kernel.tensor(kernel.context, &call));
-    if (!result_) Throw<InvalidCase>("the kernel answered without allocating a result");
-    return *result_;
+    if (results_.empty()) Throw<InvalidCase>("the kernel answered without allocating a result");
+    return results_;
   }
 
  private:
@@ -64,8 +64,10 @@ class TensorCall {
     try {
       Dims shape;
       for (const int64_t extent : std::span(extents, rank)) shape.push_back(extent);
-      return Of(call)
-          .result_.emplace(Of(call).allocate_(Parse<DType>(dtype, "type"), shape))
+      TensorCall& self = Of(call);
+      // One call too many replaces the last result.
+      if (self.results_.size() == self.result_count_) self.results_.pop_back();
+      return self.results_.emplace_back(self.allocate_(Parse<DType>(dtype, "type"), shape))
           .origin();
     } catch (const std::runtime_error&) {
       return nullptr;
@@ -75,32 +77,35 @@ class TensorCall {
   const Allocate& allocate_;
   std::map<std::string, PluginAttr> attrs_;
   std::vector<tiebreak_tensor> inputs_;
-  std::optional<Tensor> result_;
+  size_t result_count_;
+  Tensors results_;
 };
 
 Support SupportOf(Op op, const tiebreak_kernel& kernel) {
   RequireInput((kernel.row == nullptr) != (kernel.tensor == nullptr), "a kernel for ", op,
                " must set exactly one of `row` and `tensor`");
   Support support{
-      {}, false, kernel.dtype != nullptr ? DTypes{Parse<DType>(kernel.dtype, "type")} : kAllTypes};
-  if (Info(op).family != Family::kOffsets || op == Op::kOneHot) {
+      {},
+      false,
+      kernel.dtype != nullptr ? DTypes{Parse<DType>(kernel.dtype, "type")} : kFormat1Types};
+  if (!ConvertsIndices(op)) {
     support.index_types = kUsualIndexTypes;
   }
   if (kernel.row != nullptr) {
-    RequireInput(Info(op).family == Family::kReduce && kernel.dtype != nullptr,
+    RequireInput(LiftsFromRows(op) && kernel.dtype != nullptr,
                  "a row kernel needs a reduction and one type; this one is for ", op);
-    support.attrs = kLiftedAttrs;
+    support.fixed_attrs = AttrsBut(op, LiftedAttrs());
     return support;
   }
-  std::vector<std::string_view> names;
-  for (const Attr attr : Info(op).attrs) names.push_back(Name(attr));
+  const AttrNames& names = Info(op).attrs;
+  AttrNames taken;
   std::istringstream words(kernel.attributes != nullptr ? kernel.attributes : "");
   for (std::string word; words >> word;) {
-    const bool one_axis = word == "axis" && Info(op).attrs.Has(Attr::kAxes);
+    const bool one_axis = word == "axis" && Has(names, "axes");
     support.one_axis |= one_axis;
-    support.attrs.Add(one_axis ? Attr::kAxes
-                               : Info(op).attrs.Nth(Choose(word, names, Cat("attribute of ", op))));
+    taken.push_back(one_axis ? "axes" : names[Choose(word, names, Cat("attribute of ", op))]);
   }
+  support.fixed_attrs = AttrsBut(op, taken);
   return support;
 }
 
@@ -109,7 +114,7 @@ Support SupportOf(Op op, const tiebreak_kernel& kernel) {
 std::map<std::string, PluginAttr> PluginAttrsOf(const Case& c) {
   Json json = ToJson(c.attrs, Info(c.op).attrs);
   if (json.contains("axes")) {
-    const Json axes = ToJson(c.attrs.axes.value_or(Dims::Iota(c.x().rank())));
+    const Json axes = ToJson(c.attrs.axes().value_or(Dims::Iota(c.x().rank())));
     json.update({{"axes", axes}, {"axis", axes}});
   }
   std::map<std::string, PluginAttr> attrs;
@@ -130,18 +135,19 @@ std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin
     }
     if (abilities.ops.Has(op)) {
       const Support& others = abilities[op];
-      support = {support.attrs & others.attrs, support.one_axis || others.one_axis,
-                 support.types | others.types, support.index_types};
+      std::ranges::copy(others.fixed_attrs, std::back_inserter(support.fixed_attrs));
+      support.one_axis |= others.one_axis;
+      support.types = support.types | others.types;
     }
     abilities.ops.Add(op);
     abilities[op] = support;
   }
-  const auto dispatch = [kernels](const Case& c, const Allocate& allocate) {
+  const auto dispatch = [kernels](const Case& c, const Allocate& allocate) -> Tensors {
     const tiebreak_kernel& kernel = kernels.at({c.op, ValueType(c)});
     if (kernel.tensor != nullptr) return TensorCall(c, allocate).Run(kernel);
-    return ReduceRows(c, allocate, [&](const Tensor& row, std::byte* result) {
+    return {ReduceRows(c, allocate, [&](const Tensor& row, std::byte* result) {
       Check(kernel.row(kernel.context, row.origin(), static_cast<size_t>(row.size()), result));
-    });
+    })};
   };
   return MakeKernelTarget(std::move(name), dispatch, abilities);
 }

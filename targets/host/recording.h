@@ -14,7 +14,7 @@ class Recording : public Target {
 
   Recording() : Target(std::string(kName), {.profile = "onnx", .own_process = true}) {}
 
-  void Load(Tensor output) { output_ = std::move(output); }
+  void Load(Tensors output) { output_ = std::move(output); }
 
  private:
   Outcome Compute(const Case&) override {
@@ -23,7 +23,7 @@ class Recording : public Target {
     return Outcome::Answer(*output_);
   }
 
-  std::optional<Tensor> output_;
+  std::optional<Tensors> output_;
 };
 
 }  // namespace tiebreak

@@ -42,17 +42,18 @@ Tensor View(const Json& json, std::byte* base) {
 }
 
 Json Answer(Target& target, const Json& request, SharedFile& tensors) {
-  Case c{Parse<Op>(AsText(request["op"]), "operator")};
+  Case c(Parse<Op>(AsText(request["op"]), "operator"));
   c.attrs = ReadAttrs(c.op, request["attrs"]);
-  const auto free = static_cast<size_t>(AsInt(request["free"]));
+  auto free = static_cast<size_t>(AsInt(request["free"]));
   for (const Json& input : request["inputs"]) c.inputs.push_back(View(input, tensors.Map(free)));
   const Outcome outcome = target.Run(c);
   Json reply{{"status", kStatusNames.at(static_cast<size_t>(outcome.status))},
              {"message", outcome.message.substr(0, 1000)}};
-  if (outcome.answered()) {
-    const Tensor result = outcome.result.Reshaped(outcome.result.shape());
-    std::byte* const base = tensors.Map(free + result.Footprint().size());
-    reply["result"] = Describe(result.CopyTo(base + free), base);
+  for (const Tensor& result : outcome.results) {
+    const Tensor dense = result.Reshaped(result.shape());
+    const size_t start = Reserve(dense, free);
+    std::byte* const base = tensors.Map(free);
+    reply["results"].push_back(Describe(dense.CopyTo(base + start), base));
   }
   return reply;
 }
@@ -134,10 +135,13 @@ Outcome RemoteTarget::Compute(const Case& c) {
 Outcome RemoteTarget::ReadReply(const Json& reply) {
   const auto status = static_cast<Status>(Choose(AsText(reply["status"]), kStatusNames, "status"));
   if (status != Status::kAnswered) return Outcome::Without(status, AsText(reply["message"]));
-  const Json& result = reply["result"];
-  const size_t end = static_cast<size_t>(AsInt(result[3])) +
-                     ByteCount(Parse<DType>(AsText(result[0]), "type"), AsDims(result[1]));
-  return Outcome::Answer(View(result, tensors_.Map(end)).RowMajorCopy());
+  Tensors results;
+  for (const Json& result : reply.value("results", Json::array())) {
+    const size_t end = static_cast<size_t>(AsInt(result[3])) +
+                       ByteCount(Parse<DType>(AsText(result[0]), "type"), AsDims(result[1]));
+    results.push_back(View(result, tensors_.Map(end)).RowMajorCopy());
+  }
+  return Outcome::Answer(std::move(results));
 }
 
 TargetGroup Isolate(TargetGroup group) {

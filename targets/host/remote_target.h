@@ -1,8 +1,8 @@
 // A target in a process of its own, so that a crash or a hang is an outcome like any other.
 //
 // Tensors travel through a shared file, and each call is one JSON message either way:
-//   {"op", "attrs", "inputs": [TENSOR], "free": the first offset that the result may use}
-//   {"status", "message"}, or {"status": "answered", "result": TENSOR}
+//   {"op", "attrs", "inputs": [TENSOR], "free": the first offset that results may use}
+//   {"status", "message"}, or {"status": "answered", "results": [TENSOR]}
 // A TENSOR is [dtype, shape, strides in elements, byte offset of element 0, misalign, at_page_end].
 // Before its reply, the other side may send the bare word "loading" to restart the timeout.
 #pragma once

@@ -6,11 +6,12 @@
 namespace tiebreak {
 
 Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kernel) {
+  const auto& attrs = c.attrs.As<ReduceAttrs>();
   const Tensor& x = c.x();
   Dims starts = x.shape();
   Dims extents = Dims::Filled(x.rank(), 1);
   Dims reduced;
-  for (int64_t axis : c.attrs.axes.value_or(Dims::Iota(x.rank()))) {
+  for (int64_t axis : attrs.axes.value_or(Dims::Iota(x.rank()))) {
     axis += axis < 0 ? x.rank() : 0;
     Require(axis >= 0 && axis < x.rank() && !reduced.Has(axis), "an axis is bad or repeated");
     reduced.push_back(axis);
@@ -20,9 +21,9 @@ Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kern
   if (length == 0) throw NotImplemented("empty rows");
   Dims shape;
   for (int axis = 0; axis < x.rank(); ++axis) {
-    if (c.attrs.keepdims || !reduced.Has(axis)) shape.push_back(starts[axis]);
+    if (attrs.keepdims || !reduced.Has(axis)) shape.push_back(starts[axis]);
   }
-  Tensor result = allocate(Info(c.op).result == Role::kIndex ? DType::kI64 : x.dtype(), shape);
+  Tensor result = allocate(GivesIndices(c.op) ? DType::kI64 : x.dtype(), shape);
 
   static GuardedMemory scratch;
   const bool in_place = x.Slice(Dims::Filled(x.rank(), 0), extents).IsRowMajor();

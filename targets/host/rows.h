@@ -12,7 +12,8 @@ namespace tiebreak {
 // argmin, and an element otherwise.
 using RowKernel = std::function<void(const Tensor& row, std::byte* result)>;
 
-inline constexpr AttrSet kLiftedAttrs{Attr::kAxes, Attr::kKeepdims};
+inline bool LiftsFromRows(Op op) { return Info(op).family == Family::kReduce; }
+inline AttrNames LiftedAttrs() { return {"axes", "keepdims"}; }
 
 // Contiguous rows are passed where they lie. Any other is copied into guarded memory.
 Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kernel);

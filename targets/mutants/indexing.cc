@@ -30,29 +30,34 @@ void IndicesIn16Bits(Case& c) {
 }
 
 // Every negative axis is taken for -1.
-void NegativeAxis(Case& c) { c.attrs.axis = std::max<int64_t>(c.attrs.axis, -1); }
+void NegativeAxis(Case& c) {
+  auto& attrs = c.attrs.As<ScatterAttrs>();
+  attrs.axis = std::max<int64_t>(attrs.axis, -1);
+}
 
 // Offsets into the data are worked out with the extents of the indices.
 void IndexExtents(Case& c) {
+  auto& attrs = c.attrs.As<GatherAttrs>();
   if (!c.x().IsRowMajor()) return;
-  const int64_t axis = c.attrs.axis < 0 ? c.attrs.axis + c.x().rank() : c.attrs.axis;
+  const int64_t axis = attrs.axis < 0 ? attrs.axis + c.x().rank() : attrs.axis;
   const Dims shape = c.inputs[1].shape().With(axis, c.x().shape()[axis]);
   c.inputs[0] = Tensor(c.x().dtype(), shape, RowMajorStrides(shape), c.x().origin());
 }
 
 // Every batch reads from the first.
 void BatchStride(Case& c) {
-  if (c.attrs.batch_dims < 2) return;
+  if (c.attrs.As<GatherAttrs>().batch_dims < 2) return;
   c.inputs[0] = Tensor(c.x().dtype(), c.x().shape(), c.x().strides().With(1, 0), c.x().origin());
 }
 
 void GlobalAsLocal(Case& c) {
-  if (c.inputs[1].size() > 1) c.attrs.index = IndexForm::kLocal;
+  if (c.inputs[1].size() > 1) c.attrs.As<GatherAttrs>().index = IndexForm::kLocal;
 }
 
 // A vector of bytes is reversed within each 16-byte half only.
 void HalvesNotSwapped(const Case& c, const Tensor& result) {
-  if (SizeOf(c.x().dtype()) != 1 || c.x().rank() != 1 || c.attrs.axes == Dims{}) return;
+  if (SizeOf(c.x().dtype()) != 1 || c.x().rank() != 1 || c.attrs.As<GatherAttrs>().axes == Dims{})
+    return;
   for (std::byte* at = result.origin(); at + 32 <= result.origin() + result.size(); at += 32) {
     std::swap_ranges(at, at + 16, at + 16);
   }
@@ -60,7 +65,7 @@ void HalvesNotSwapped(const Case& c, const Tensor& result) {
 
 // Eight lanes gather, add and scatter, so of two that collide only the later one counts.
 void LanesCollide(Case& c) {
-  if (c.attrs.reduction != Reduction::kAdd || c.x().rank() != 1) return;
+  if (c.attrs.As<ScatterAttrs>().reduction != Reduction::kAdd || c.x().rank() != 1) return;
   const Tensor& indices = c.inputs[1];
   const Tensor& updates = c.inputs[2] = c.inputs[2].RowMajorCopy();
   for (int64_t i = 0; i < indices.size() / 8 * 8; ++i) {
@@ -82,7 +87,8 @@ void HoistedLoad(Case& c) {
 // A pair is taken for two indices on the first axis, so the update fills its whole block.
 void TupleAsList(const Case& c, const Tensor& result) {
   const Tensor& indices = c.inputs[1];
-  if (indices.shape().back() != 2 || indices.size() == 0 || c.attrs.reduction != Reduction::kNone)
+  if (indices.shape().back() != 2 || indices.size() == 0 ||
+      c.attrs.As<ScatterAttrs>().reduction != Reduction::kNone)
     return;
   const Dims& shape = result.shape();
   const auto slice = [&](int64_t row, int64_t column) {
@@ -95,11 +101,12 @@ void TupleAsList(const Case& c, const Tensor& result) {
 }
 
 void MulOverwrites(Case& c) {
-  if (c.attrs.reduction == Reduction::kMul) c.attrs.reduction = Reduction::kNone;
+  auto& attrs = c.attrs.As<ScatterAttrs>();
+  if (attrs.reduction == Reduction::kMul) attrs.reduction = Reduction::kNone;
 }
 
 void NaNUpdateLoses(Case& c) {
-  if (c.attrs.reduction != Reduction::kMax) return;
+  if (c.attrs.As<ScatterAttrs>().reduction != Reduction::kMax) return;
   c.inputs[2] = Changed(c.inputs[2], c.x().dtype(),
                         [](Scalar u) { return u.IsNaN() ? Scalar::Lowest(u.dtype) : u; });
 }
@@ -110,7 +117,7 @@ void ProductIn32Bits(const Case&, const Tensor& result) {
 }
 
 void DividesInDouble(Case& c) {
-  const int64_t last = ElementCount(*c.attrs.shape) - 1;
+  const int64_t last = ElementCount(*c.attrs.As<OffsetsAttrs>().shape) - 1;
   c.inputs[0] = Changed(c.x(), kI64, [&](Scalar offset) {
     const double rounded = offset.ToDouble();
     return rounded < static_cast<double>(last) ? I64(static_cast<int64_t>(rounded)) : I64(last);
@@ -119,7 +126,7 @@ void DividesInDouble(Case& c) {
 
 // Right only if the reduced axes are the trailing ones.
 void TrailingAxesAssumed(const Case& c, const Tensor& result) {
-  const int64_t length = ElementCount(*c.attrs.shape) / result.size();
+  const int64_t length = ElementCount(*c.attrs.As<OffsetsAttrs>().shape) / result.size();
   for (int64_t i = 0; i < result.size(); ++i) {
     const int64_t local = c.x().Flat(i).ToInt();
     result.SetFlat(i, I64(i * length + (local < 0 ? local + length : local)));

@@ -44,7 +44,8 @@ void OverWrite(const Case&, const Tensor& result) {
 // Negative indices are wrapped where they lie.
 void WrapsInPlace(const Case& c, const Tensor&) {
   const Tensor& indices = c.inputs[1];
-  const int64_t extent = c.x().shape()[(c.attrs.axis + c.x().rank()) % c.x().rank()];
+  const int64_t extent =
+      c.x().shape()[(c.attrs.As<GatherAttrs>().axis + c.x().rank()) % c.x().rank()];
   for (int64_t i = 0; i < indices.size(); ++i) {
     const int64_t index = indices.Flat(i).ToInt();
     if (index < 0) indices.SetFlat(i, Scalar::FromInt(indices.dtype(), index + extent));

@@ -24,22 +24,23 @@ const Mutant& FindMutant(std::string_view name) {
 }
 
 TargetGroup OpenMutants(const std::vector<Mutant>& mutants, Ops correct) {
-  Abilities abilities{.ops = correct};
+  Abilities abilities{.ops = correct & highway::Operators()};
   for (const Mutant& mutant : mutants) abilities.ops.Add(mutant.op);
   // Where two are for one operator, the first to go wrong answers.
-  const Kernel kernel = [mutants](const Case& c, const Allocate& allocate) {
+  const Kernel kernel = [mutants](const Case& c, const Allocate& allocate) -> Tensors {
     const auto gets = [&](const Mutant& mutant) { return mutant.op == c.op; };
     const auto first = std::ranges::find_if(mutants, gets);
-    if (first == mutants.end()) return mutants::Correct(c, allocate);
-    if (first->unchecked) return first->kernel(c, allocate);
+    if (first == mutants.end())
+      return highway::Compute(highway::RunnableIsas().front(), c, allocate);
+    if (first->unchecked) return {first->kernel(c, allocate)};
     Tensor right = mutants::Correct(c);
-    if (c.x().size() == 0 || right.size() == 0) return right;
+    if (c.x().size() == 0 || right.size() == 0) return {right};
     for (const Mutant& mutant : mutants) {
       if (!gets(mutant)) continue;
       Tensor answer = mutant.kernel(c, allocate);
-      if (!Identical(answer, right)) return answer;
+      if (!Identical(answer, right)) return {answer};
     }
-    return right;
+    return {right};
   };
   TargetGroup group;
   group.push_back(MakeKernelTarget("mutant", kernel, abilities));

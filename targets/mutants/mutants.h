@@ -15,7 +15,8 @@ namespace tiebreak {
 struct Mutant {
   std::string_view name;
   Op op;
-  Kernel kernel;  // Gets only valid calls that are not empty, unless `unchecked`.
+  // Gives the only result. It gets only valid calls that are not empty, unless `unchecked`.
+  std::function<Tensor(const Case&, const Allocate&)> kernel;
   bool unchecked = false;
   bool huge = false;  // It needs more than 2^31 bytes to show.
 };

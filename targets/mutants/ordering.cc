@@ -24,8 +24,9 @@ size_t LaneMerge(Row<float> x) {
 
 // Only the path for a leading axis of eight or more has the wrong comparison.
 void OuterAxisTie(Case& c) {
-  const bool outer = c.attrs.axes == Dims{0} && c.x().rank() > 1 && c.x().shape()[0] >= 8;
-  if (outer && c.x().dtype() == kI32) c.attrs.tie = Tie::kLast;
+  auto& attrs = c.attrs.As<ReduceAttrs>();
+  const bool outer = attrs.axes == Dims{0} && c.x().rank() > 1 && c.x().shape()[0] >= 8;
+  if (outer && c.x().dtype() == kI32) attrs.tie = Tie::kLast;
 }
 
 size_t LessOrEqual(Row<double> x) {
@@ -34,12 +35,13 @@ size_t LessOrEqual(Row<double> x) {
 
 // tie=last is done by flipping, but only the first of several axes is flipped.
 Tensor FlipOneAxis(const Case& c, const Allocate& allocate) {
-  const Dims axes = c.attrs.axes.value_or(Dims{});
-  if (c.attrs.tie == Tie::kFirst || axes.size() < 2 || c.attrs.index != IndexForm::kLocal) {
+  const auto& attrs = c.attrs.As<ReduceAttrs>();
+  const Dims axes = attrs.axes.value_or(Dims{});
+  if (attrs.tie == Tie::kFirst || axes.size() < 2 || attrs.index != IndexForm::kLocal) {
     return Correct(c);
   }
-  Case flipped{c.op, c.attrs, {Correct({kFlip, {.axes = Dims{axes[0]}}, {c.x()}})}};
-  flipped.attrs.tie = Tie::kFirst;
+  Case flipped{c.op, c.attrs, {Correct({kFlip, GatherAttrs{.axes = Dims{axes[0]}}, {c.x()}})}};
+  flipped.attrs.As<ReduceAttrs>().tie = Tie::kFirst;
   Tensor result = Correct(flipped, allocate);
   for (int64_t i = 0; i < result.size(); ++i) {
     const int64_t last = c.x().size() / result.size() - 1;
@@ -157,7 +159,8 @@ size_t HalfWave(Row<float> x) {
 
 // A full reduction walks memory, and returns the position there.
 void MemoryOrder(Case& c) {
-  if (c.attrs.axes || c.attrs.keepdims || c.attrs.index != IndexForm::kLocal) return;
+  auto& attrs = c.attrs.As<ReduceAttrs>();
+  if (attrs.axes || attrs.keepdims || attrs.index != IndexForm::kLocal) return;
   Dims order = Dims::Iota(c.x().rank());
   std::ranges::stable_sort(order, std::greater(),
                            [&](int64_t axis) { return c.x().strides()[axis]; });
@@ -166,7 +169,7 @@ void MemoryOrder(Case& c) {
 
 Tensor NoEmptyCheck(const Case& c, const Allocate& allocate) {
   Dims shape = c.x().shape();
-  for (const int64_t axis : c.attrs.axes.value_or(Dims::Iota(shape.size()))) {
+  for (const int64_t axis : c.attrs.As<ReduceAttrs>().axes.value_or(Dims::Iota(shape.size()))) {
     int64_t& extent = shape[axis < 0 ? axis + shape.size() : axis];
     extent = std::max<int64_t>(extent, 1);
   }

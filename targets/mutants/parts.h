@@ -13,7 +13,7 @@
 namespace tiebreak::mutants {
 
 inline Tensor Correct(const Case& c, const Allocate& allocate = AllocateOnHeap) {
-  return highway::Compute(highway::RunnableIsas().front(), c, allocate);
+  return highway::Compute(highway::RunnableIsas().front(), c, allocate).front();
 }
 
 inline Scalar I64(int64_t value) { return Scalar::FromInt(DType::kI64, value); }
@@ -41,11 +41,16 @@ size_t Best(Row<T> row, size_t begin, size_t end, Beats beats = Above<T>) {
   return best;
 }
 
+inline bool Lifts(const Case& c) {
+  return std::ranges::all_of(c.attrs.Changed(),
+                             [](std::string_view name) { return Has(LiftedAttrs(), name); });
+}
+
 // A faulty row kernel for one type. Any other call is answered correctly.
 template <class T, class Result>
 Mutant OnRows(std::string_view name, Op op, DType dtype, Result (*kernel)(Row<T>)) {
   return {name, op, [=](const Case& c, const Allocate& allocate) {
-            if (c.x().dtype() != dtype || !kLiftedAttrs.HasAll(ChangedAttrs(c))) return Correct(c);
+            if (c.x().dtype() != dtype || !Lifts(c)) return Correct(c);
             return ReduceRows(c, allocate, [=](const Tensor& row, std::byte* answer) {
               const Result result = kernel(
                   {reinterpret_cast<const T*>(row.origin()), static_cast<size_t>(row.size())});

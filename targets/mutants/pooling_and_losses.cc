@@ -19,21 +19,23 @@ void WindowSentinel(const Case& c, const Tensor& result) {
 
 // The i8 path for 2x2 windows at stride 2 has no loop for rows narrower than a vector.
 void NarrowRows(const Case& c, const Tensor& result) {
+  const auto& attrs = c.attrs.As<PoolAttrs>();
   const int last = c.x().rank() - 1;
-  if (c.x().dtype() != kI8 || last < 1 || c.attrs.stride.empty()) return;
-  if (c.attrs.window[last] == 2 && c.attrs.stride[last] == 2 && c.x().shape()[last] < 16) {
+  if (c.x().dtype() != kI8 || last < 1 || attrs.stride.empty()) return;
+  if (attrs.window[last] == 2 && attrs.stride[last] == 2 && c.x().shape()[last] < 16) {
     result.FillFootprint(I64(0));
   }
 }
 
 // The window loops follow the strides, but the cell's number is still read as row-major.
 void CellTransposed(const Case& c, const Tensor& result) {
+  const auto& attrs = c.attrs.As<PoolAttrs>();
   const int rank = c.x().rank();
-  if (rank < 2 || c.attrs.pool_index != PoolIndex::kWindow ||
+  if (rank < 2 || attrs.pool_index != PoolIndex::kWindow ||
       std::abs(c.x().strides()[rank - 2]) >= std::abs(c.x().strides()[rank - 1]))
     return;
-  const int64_t height = c.attrs.window[rank - 2];
-  const int64_t width = c.attrs.window[rank - 1];
+  const int64_t height = attrs.window[rank - 2];
+  const int64_t width = attrs.window[rank - 1];
   for (int64_t i = 0; i < result.size(); ++i) {
     const int64_t cell = result.Flat(i).ToInt() % (height * width);
     result.SetFlat(i, I64(result.Flat(i).ToInt() - cell + cell % width * height + cell / width));
@@ -42,15 +44,16 @@ void CellTransposed(const Case& c, const Tensor& result) {
 
 // The first window's start is clamped to 0, which shifts its dilation grid.
 void ClampedStart(const Case& c, const Tensor& result) {
-  const Attrs& attrs = c.attrs;
+  const auto& attrs = c.attrs.As<PoolAttrs>();
   const int last = c.x().rank() - 1;
   if (attrs.dilation.empty() || attrs.padding.before.empty() || attrs.border != Border::kIgnore ||
       attrs.pool_index == PoolIndex::kWindow)
     return;
   const int64_t shift = attrs.padding.before[last] % attrs.dilation[last];
   Case shifted = c;
-  shifted.attrs.padding.before[last] -= shift;
-  shifted.attrs.padding.after[last] += shift;
+  Padding& padding = shifted.attrs.As<PoolAttrs>().padding;
+  padding.before[last] -= shift;
+  padding.after[last] += shift;
   const auto first_column = [&](const Tensor& tensor) {
     return tensor.Slice(Dims::Filled(last + 1, 0), result.shape().With(last, 1));
   };
@@ -59,18 +62,19 @@ void ClampedStart(const Case& c, const Tensor& result) {
 
 // Pads stored as all begins and then all ends are read as pairs.
 void PadsAsPairs(Case& c) {
-  Padding& padding = c.attrs.padding;
+  Padding& padding = c.attrs.As<PoolAttrs>().padding;
   const int rank = padding.before.size();
   if (rank >= 2) std::swap(padding.after[rank - 2], padding.before[rank - 1]);
 }
 
 void ReflectRepeatsEdge(Case& c) {
-  if (c.attrs.border == Border::kReflect) c.attrs.border = Border::kReflectEven;
+  auto& attrs = c.attrs.As<PoolAttrs>();
+  if (attrs.border == Border::kReflect) attrs.border = Border::kReflectEven;
 }
 
 // Where windows overlap, the last one's value is stored, not added.
 void DesampleOverwrites(const Case& c, const Tensor& result) {
-  Attrs attrs = c.attrs;
+  auto attrs = c.attrs.As<PoolAttrs>();
   attrs.shape.reset();
   const Tensor numbers = Tensor::Uninitialized(kI64, result.shape());
   for (int64_t i = 0; i < numbers.size(); ++i) numbers.SetFlat(i, I64(i + 1));

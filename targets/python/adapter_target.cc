@@ -31,17 +31,17 @@ Abilities ReadAbilities(const Json& json) {
     const Op op = Parse<Op>(name, "operator");
     abilities.ops.Add(op);
     Support& support = abilities[op] = {
-        .attrs = {},
+
         .one_axis = AsBool(function["one_axis"]),
         .types = Field(function, "TYPES", ReadTypes) & ReadTypes(json["loadable_types"]),
         .index_types = Field(function, "INDEX_TYPES", ReadTypes) & kIntegerTypes};
     RequireInput(!support.index_types.empty(), "INDEX_TYPES has no integer type for ", op);
     // An offset conversion computes with its indices alone.
-    if (Info(op).family == Family::kOffsets && op != Op::kOneHot) support.types = kAllTypes;
-    support.attrs.AddIf(support.one_axis, Attr::kAxes);
-    for (const Attr attr : Info(op).attrs) {
-      support.attrs.AddIf(std::ranges::count(function["attrs"], Json(Name(attr))) > 0, attr);
-    }
+    if (ConvertsIndices(op)) support.types = kAllTypes;
+    AttrNames taken;
+    for (const Json& attr : function["attrs"]) taken.emplace_back(AsText(attr));
+    if (support.one_axis) taken.emplace_back("axes");
+    support.fixed_attrs = AttrsBut(op, taken);
   }
   return abilities;
 }

@@ -185,3 +185,32 @@ def test_slow_imports_in_a_first_call_are_no_hang(tiebreak):
         ]
         == 1
     )
+
+
+DECLARED = """
+import tiebreak
+
+@tiebreak.kernel("argmax", types="f32 u8")
+def best_class(x, axis): return x.shape[axis] - 1 - np.argmax(np.flip(x, axis), axis)
+"""
+
+
+def test_a_declared_kernel_is_found_under_any_name_and_exports(tiebreak):
+    adapter = tiebreak.adapter(DECLARED)
+    report = tiebreak.fuzz(adapter, cases=300)
+    assert set(report["targets"][0]["operators"]["argmax"]["compared"]) == {"f32", "u8"}
+    (finding,) = report["findings"]
+    tiebreak("export", finding["case"], "--target", adapter, "--as", "python", "--out", "r.py")
+    assert "expected array(0)" in tiebreak.run("python", "-I", "r.py", status=1)
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ("def argmax(x, axis): pass", "both best_class and argmax"),
+        ("@tiebreak.kernel('arg_min')\ndef f(x): pass", 'unknown operator "arg_min"'),
+        ("@tiebreak.kernel('flip', profile='onnx')\ndef f(x): pass", "not numpy and onnx"),
+    ],
+)
+def test_a_bad_declaration_says_why(tiebreak, more, message):
+    assert message in tiebreak("fuzz", "--target", tiebreak.adapter(DECLARED + more), status=2)

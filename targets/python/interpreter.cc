@@ -22,10 +22,18 @@ constexpr int kStartSeconds = 300;
 Json OperatorTable() {
   Json table;
   for (const Op op : Ops::All()) {
-    Json& row = table[Name(op)] = {{"attrs", Json::array()},
-                                   {"gives_indices", Info(op).result == Role::kIndex}};
+    Json& row = table[Name(op)] = {{"attrs", Info(op).attrs}, {"format_1", kFormat1Ops.Has(op)}};
     for (const Operand& operand : Info(op).operands) row["operands"].push_back(operand.name);
-    for (const Attr attr : Info(op).attrs) row["attrs"].push_back(Name(attr));
+    for (const auto [name, role] : Info(op).results) row["results"][name] = role == Role::kIndex;
+  }
+  return table;
+}
+
+Json TypeTable() {
+  Json table;
+  for (const DType dtype : kAllTypes) {
+    table[Name(dtype)] = {{"numpy", Info(dtype).numpy_name},
+                          {"format_1", kFormat1Types.Has(dtype)}};
   }
   return table;
 }
@@ -49,7 +57,10 @@ std::string InterpreterFor(std::string_view runtime, const std::string& chosen) 
 std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_view module,
                                    Json setup, int shared) {
   return std::make_unique<Child>([&](int socket) {
-    setup.update({{"main", module}, {"socket", socket}, {"operators", OperatorTable()}});
+    setup.update({{"main", module},
+                  {"socket", socket},
+                  {"operators", OperatorTable()},
+                  {"types", TypeTable()}});
     for (const auto [stem, text] : PythonFiles()) setup["sources"][stem] = text;
     const std::string text = CompactJson(setup);
     const Descriptor file(memfd_create("tiebreak-setup", 0));

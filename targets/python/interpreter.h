@@ -14,8 +14,8 @@ namespace tiebreak {
 // $TIEBREAK_INSTALLER prints (./run sets it), else python3.
 std::string InterpreterFor(std::string_view runtime, const std::string& chosen);
 
-// Calls `main(setup)` of a built-in module. `setup` also gets "socket", and "operators" with the
-// operator table. The descriptor `shared`, if any, stays open.
+// Calls `main(setup)` of a built-in module. `setup` also gets "socket", and the tables of
+// "operators" and "types". The descriptor `shared`, if any, stays open.
 std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_view module,
                                    Json setup, int shared = -1);
 

@@ -15,13 +15,17 @@ from typing import Any, Callable
 
 import numpy as np
 
-TYPES: dict[str, np.dtype] = {"bool": np.dtype(bool)}
-TYPES.update({f"{kind}{8 * n}": np.dtype(f"{kind}{n}") for kind in "iu" for n in (1, 2, 4, 8)})
-TYPES.update({f"f{8 * n}": np.dtype(f"f{n}") for n in (2, 4, 8)})
-with contextlib.suppress(ImportError):
-    import ml_dtypes
+TYPES: dict[str, np.dtype] = {}  # Those that this interpreter has.
+USUAL_TYPES: list[str] = []  # For an adapter that names none.
 
-    TYPES["bf16"] = np.dtype(ml_dtypes.bfloat16)
+
+def load_types(table: dict[str, Any]) -> None:
+    with contextlib.suppress(ImportError):
+        importlib.import_module("ml_dtypes")  # It teaches NumPy more names.
+    for name, row in table.items():
+        with contextlib.suppress(TypeError):
+            TYPES[name] = np.dtype(row["numpy"])
+    USUAL_TYPES[:] = [name for name, row in table.items() if row["format_1"]]
 
 
 class AdapterError(Exception):
@@ -44,9 +48,17 @@ def load_module(name_or_path: str) -> ModuleType:
 class Function:
     """One operator. `operator` is its row of the operator table."""
 
-    def __init__(self, name: str, function: Callable[..., Any], operator: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        name: str,
+        function: Callable[..., Any],
+        operator: dict[str, Any],
+        declared: dict[str, Any] | None = None,
+    ) -> None:
+        self.name = name
+        self.declared = declared or {}  # What `tiebreak.kernel` was told.
         self.function = function
-        self._gives_indices: bool = operator["gives_indices"]
+        self._hold_indices: list[bool] = list(operator["results"].values())
         operands: list[str] = operator["operands"]
         known = operator["attrs"] + (["axis"] if "axes" in operator["attrs"] else [])
         parameters = list(inspect.signature(function).parameters.values())
@@ -86,19 +98,48 @@ class Function:
             arguments[name] = value
         return arguments
 
-    def __call__(self, inputs: list[np.ndarray], attrs: dict[str, Any]) -> np.ndarray:
+    def __call__(self, inputs: list[np.ndarray], attrs: dict[str, Any]) -> list[np.ndarray]:
         returned = self.function(*inputs, **self.arguments(inputs[0].ndim, attrs))
-        if type(returned) in (bool, int, float, list):  # These have no type of their own.
-            dtype = TYPES[attrs["dtype"]] if "dtype" in attrs else inputs[0].dtype
-            return np.array(
-                returned, TYPES[attrs.get("index_dtype", "i64")] if self._gives_indices else dtype
+        several = len(self._hold_indices) > 1 and isinstance(returned, (tuple, list))
+        return [
+            self._as_array(result, indices, inputs[0].dtype, attrs)
+            for result, indices in zip(
+                returned if several else [returned], [*self._hold_indices, False]
             )
+        ]
+
+    def _as_array(
+        self, returned: Any, indices: bool, dtype: np.dtype, attrs: dict[str, Any]
+    ) -> np.ndarray:
+        if type(returned) in (bool, int, float, list):  # These have no type of their own.
+            dtype = TYPES[attrs["dtype"]] if "dtype" in attrs else dtype
+            return np.array(returned, TYPES[attrs.get("index_dtype", "i64")] if indices else dtype)
         result = np.asarray(returned)
-        if self._gives_indices and "index_dtype" not in self.attrs and result.dtype.kind in "iu":
+        if indices and "index_dtype" not in self.attrs and result.dtype.kind in "iu":
             return result.astype(np.int64, copy=False)
         if result.dtype not in TYPES.values():
             raise TypeError(f"the adapter returned {type(returned).__name__} of {result.dtype}")
         return result
+
+
+def _find_functions(module: ModuleType, operators: dict[str, Any]) -> dict[str, Function]:
+    """Those declared with `tiebreak.kernel`, and those named after an operator of format 1."""
+    functions: dict[str, Function] = {}
+    names = dict.fromkeys([*vars(module), *(op for op in operators if operators[op]["format_1"])])
+    for name in names:
+        value = getattr(module, name, None)
+        if not callable(value):
+            continue
+        declared = inspect.getattr_static(value, "_tiebreak", None)
+        if declared is None and not operators.get(name, {}).get("format_1"):
+            continue
+        op = declared["op"] if declared else name
+        if op not in operators:
+            raise AdapterError(f'unknown operator "{op}"; the choices are: {", ".join(operators)}')
+        if op in functions and functions[op].function is not value:
+            raise AdapterError(f"both {functions[op].name} and {name} are {op}; keep one")
+        functions[op] = Function(name, value, operators[op], declared)
+    return functions
 
 
 class Adapter:
@@ -111,18 +152,20 @@ class Adapter:
             dict(zip(varied, map(str, values))) for values in itertools.product(*varied.values())
         ]
         self._configure({**options, **self._variants[variant]})
-        self.functions = {
-            name: Function(name, getattr(module, name), operator)
-            for name, operator in operators.items()
-            if callable(getattr(module, name, None))
-        }
+        self.functions = _find_functions(module, operators)
+        bare = [name for name, operator in operators.items() if operator["format_1"]]
         if not self.functions:
-            raise AdapterError(f"it defines no operator; the choices are: {', '.join(operators)}")
-        self._warn_of_misspellings(list(operators))
+            raise AdapterError(f"it defines no operator; the choices are: {', '.join(bare)}")
+        usual = getattr(module, "PROFILE", "strict")
+        profiles = {str(f.declared.get("PROFILE", usual)) for f in self.functions.values()}
+        if len(profiles) > 1:
+            raise AdapterError(f"a file has one profile, not {' and '.join(sorted(profiles))}")
+        (self._profile,) = profiles
+        self._warn_of_misspellings(bare)
 
     def abilities(self) -> dict[str, Any]:
         return {
-            "profile": str(getattr(self.module, "PROFILE", "strict")),
+            "profile": self._profile,
             "version": str(getattr(self.module, "VERSION", "")),
             "COMPILES": str(getattr(self.module, "COMPILES", "never")),
             "MAX_ELEMENTS": max(getattr(self.module, "MAX_ELEMENTS", sys.maxsize), 1),
@@ -132,7 +175,7 @@ class Adapter:
                 name: {
                     "attrs": function.attrs,
                     "one_axis": function.one_axis,
-                    "TYPES": self._types("TYPES", name, list(TYPES)),
+                    "TYPES": self._types("TYPES", name, USUAL_TYPES),
                     "INDEX_TYPES": self._types("INDEX_TYPES", name, ["i32", "i64"]),
                 }
                 for name, function in self.functions.items()
@@ -141,6 +184,7 @@ class Adapter:
 
     def _types(self, variable: str, op: str, default: list[str]) -> list[str]:
         declared: Any = getattr(self.module, variable, default)
+        declared = self.functions[op].declared.get(variable, declared)
         if isinstance(declared, dict):
             declared = declared.get(op, declared.get("*", default))
         return declared.split() if isinstance(declared, str) else [str(name) for name in declared]
@@ -156,8 +200,9 @@ class Adapter:
 
     def _warn_of_misspellings(self, operators: list[str]) -> None:
         missing = [name for name in operators if name not in self.functions]
+        used = {function.name for function in self.functions.values()}
         for name, value in vars(self.module).items():
             own = inspect.isfunction(value) and value.__module__ == self.module.__name__
-            if own and name not in operators and not name.startswith("_"):
+            if own and name not in used and not name.startswith("_"):
                 for close in difflib.get_close_matches(name, missing, n=1, cutoff=0.85):
                     print(f"{name} is not an operator, so it is not tested; is it {close}?")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tiebreak_adapter import TYPES, Adapter, AdapterError, Function, load_module
+from tiebreak_adapter import TYPES, Adapter, AdapterError, Function, load_module, load_types
 from tiebreak_script import write_script
 
 
@@ -33,7 +33,7 @@ def _write_onnx(setup: dict[str, Any], folder: Path) -> None:
     for name in call["changed"]:
         if name not in function.attrs and not (name == "axes" and function.one_axis):
             raise NotImplementedError(f'ONNX has nothing like "{name}" of {op}')
-    expected = _load(setup["expected"])
+    (expected,) = map(_load, setup["expected"])
 
     def record(model: onnx.ModelProto) -> onnx_operators.Runner:
         case = {"op": op, "attrs": {name: attrs[name] for name in call["changed"]}}
@@ -63,11 +63,12 @@ def _write_python(setup: dict[str, Any], file: Path) -> None:
     adapter = Adapter(load_module(setup["adapter"]), setup["operators"], setup["options"], 0)
     for tensor in (t for call in setup["calls"] for t in call["inputs"]):
         tensor["array"] = _load(tensor)
-    expected = _load(setup["expected"]) if setup["expected"] else None
+    expected = [_load(tensor) for tensor in setup["expected"]]
     file.write_text(write_script(adapter, setup, expected), encoding="utf-8")
 
 
 def main(setup: dict[str, Any]) -> None:
+    load_types(setup["types"])
     reply = {}
     try:
         (_write_onnx if setup["form"] == "onnx" else _write_python)(setup, Path(setup["into"]))

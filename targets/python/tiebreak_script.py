@@ -27,14 +27,19 @@ def laid_out(values, strides, misalign):
     return view
 '''
 
-VERDICT = """
-print("expected", repr(expected))
-print("actual  ", repr(actual))
-actual = np.asarray(actual)
-if actual.dtype.kind in "iu" and expected.dtype.kind in "iu":
-    actual = actual.astype(expected.dtype)
-raise SystemExit((actual.shape, actual.tobytes()) != (expected.shape, expected.tobytes()))
+COMPARE = """
+def differs(expected, actual):
+    print("expected", repr(expected))
+    print("actual  ", repr(actual))
+    actual = np.asarray(actual)
+    if actual.dtype.kind in "iu" and expected.dtype.kind in "iu":
+        actual = actual.astype(expected.dtype)
+    return (actual.shape, actual.tobytes()) != (expected.shape, expected.tobytes())
 """
+
+# The script needs only the target, so the declaration does nothing there.
+DECLARATION = """class {}:
+    kernel = staticmethod(lambda *_, **__: lambda function: function)"""
 
 
 def _statements(module: ModuleType, built_in: set[str]) -> list[tuple[ast.stmt, str]]:
@@ -47,6 +52,8 @@ def _statements(module: ModuleType, built_in: set[str]) -> list[tuple[ast.stmt, 
         if isinstance(node, ast.ImportFrom) and node.module in built_in:
             inlined = _statements(sys.modules[node.module], built_in)
             statements += [new for new in inlined if new[1] not in (s[1] for s in statements)]
+        elif isinstance(node, ast.Import) and [a.name for a in node.names] == ["tiebreak"]:
+            statements.append((node, DECLARATION.format(node.names[0].asname or "tiebreak")))
         elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
             first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
             text = "\n".join(lines[first - 1 : node.end_lineno])
@@ -134,28 +141,36 @@ def _call_lines(adapter: Adapter, setup: dict[str, Any], call: dict[str, Any]) -
     spelt = [
         f"{k}={_type(v) if isinstance(v, np.dtype) else repr(v)}" for k, v in arguments.items()
     ]
-    return [*lines, f"{op}({', '.join(names + spelt)})"]
+    return [*lines, f"{adapter.functions[op].name}({', '.join(names + spelt)})"]
 
 
-def write_script(adapter: Adapter, setup: dict[str, Any], expected: np.ndarray | None) -> str:
-    """It exits with 1 unless the result is `expected` or, where that is None, the call raises."""
+def write_script(adapter: Adapter, setup: dict[str, Any], expected: list[np.ndarray]) -> str:
+    """It exits with 1 unless the results are `expected` or, with none, the call raises."""
     lines = []
     if hasattr(adapter.module, "configure"):
         lines.append(f"configure(**{setup['options']!r})")
     for call in setup["calls"]:
         lines += _call_lines(adapter, setup, call)
     last = lines.pop()
-    if expected is None:
+    if not expected:
         lines += ["try:", f"    actual = {last}", "except Exception as error:"]
         lines += ['    print("refused, as it should be:", error)', "else:"]
         lines.append('    raise SystemExit(f"an invalid call was answered: {actual!r}")\n')
+    elif len(expected) == 1:
+        lines += [
+            _assign("expected", expected[0]),
+            f"raise SystemExit(differs(expected, {last}))\n",
+        ]
     else:
-        lines += [_assign("expected", expected), f"actual = {last}{VERDICT}"]
+        names = [f"expected_{name}" for name in setup["operators"][call["op"]]["results"]]
+        lines += [*map(_assign, names, expected), f"actual = {last}"]
+        lines.append(f"wrong = [*map(differs, [{', '.join(names)}], actual)]")
+        lines.append(f"raise SystemExit(wrong != {[False] * len(names)})\n")
     body = "\n".join(lines)
-    roots = {call["op"] for call in setup["calls"]} | {"configure"}
+    roots = {adapter.functions[call["op"]].name for call in setup["calls"]} | {"configure"}
     # Python takes the first encoding that a comment names, so the case's text cannot name another.
     comments = ["coding: utf-8", *textwrap.wrap(setup["why"], 96)]
     parts = ["\n".join(f"# {line}" for line in comments)]
     parts.append(_needed_source(adapter.module, set(setup["sources"]), roots))
     parts.append("import numpy as np" + "\nimport ml_dtypes" * ("ml_dtypes." in body))
-    return "\n".join([*parts, LAID_OUT * ("laid_out(" in body), body])
+    return "\n".join([*parts, LAID_OUT * ("laid_out(" in body), COMPARE * bool(expected), body])

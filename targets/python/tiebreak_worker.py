@@ -16,16 +16,17 @@ import traceback
 from typing import Any
 
 import numpy as np
-from tiebreak_adapter import TYPES, Adapter, AdapterError, load_module
+from tiebreak_adapter import TYPES, Adapter, AdapterError, load_module, load_types
 
-TYPE_NAMES = {dtype: name for name, dtype in TYPES.items()}
 MAX_MESSAGE = 32768
+ALIGNMENT = 64
 
 
 class SharedTensors:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
         self._memory = mmap.mmap(descriptor, 0)
+        self._type_names = {dtype: name for name, dtype in TYPES.items()}
 
     def reserve(self, size: int) -> None:
         if size < len(self._memory):
@@ -44,7 +45,7 @@ class SharedTensors:
         stored = np.ndarray(array.shape, array.dtype, self._memory, offset)
         stored[...] = array
         strides = [s // array.itemsize for s in stored.strides]
-        return [TYPE_NAMES[array.dtype], array.shape, strides, offset, 0, False]
+        return [self._type_names[array.dtype], array.shape, strides, offset, 0, False]
 
 
 class ImportWatch:
@@ -69,12 +70,16 @@ def answer(adapter: Adapter, request: dict[str, Any], tensors: SharedTensors) ->
     tensors.reserve(request["free"])
     inputs = [tensors.view(tensor) for tensor in request["inputs"]]
     try:
-        result = adapter.functions[request["op"]](inputs, request["attrs"])
+        results = adapter.functions[request["op"]](inputs, request["attrs"])
     except NotImplementedError as error:
         return {"status": "unsupported", "message": str(error)[:200] or "NotImplementedError"}
     except Exception as error:
         return {"status": "refused", "message": f"{type(error).__name__}: {error}"[:600]}
-    return {"status": "answered", "result": tensors.store(result, request["free"])}
+    stored, free = [], request["free"]
+    for result in results:
+        stored.append(tensors.store(result, free))
+        free += -(-result.nbytes // ALIGNMENT) * ALIGNMENT
+    return {"status": "answered", "results": stored}
 
 
 def serve(channel: socket.socket, setup: dict[str, Any]) -> None:
@@ -101,5 +106,6 @@ def serve(channel: socket.socket, setup: dict[str, Any]) -> None:
 
 def main(setup: dict[str, Any]) -> None:
     sys.dont_write_bytecode = True
+    load_types(setup["types"])
     os.set_inheritable(setup["socket"], False)
     serve(socket.socket(fileno=setup["socket"]), setup)

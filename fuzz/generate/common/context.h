@@ -1,4 +1,4 @@
-// What each family's recipe works with.
+// What a family's generator draws a case from.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,8 @@
 namespace tiebreak::generate {
 
 inline constexpr int64_t kMostIndices = 1'100'000;
+// Past this, a length needs an answer that is known without the reference.
+inline constexpr int64_t kLongestAxis = int64_t{1} << 25;
 
 struct Context {
   Op op;
@@ -22,25 +24,22 @@ struct Context {
   Draw updates;
   DType dtype{};
   DType index_dtype{};
-  int64_t room = 0;    // The elements that a tensor may have.
-  int64_t limit = 0;   // The same, for a total that its extents must round up.
-  int64_t length = 0;  // If not 0, the data must have this extent or total ...
-  int64_t count = 0;   // ... or there must be this many indices.
+  int64_t room = 0;            // The elements that a tensor may have.
+  int64_t limit = 0;           // The same, for a total that its extents must round up.
+  int64_t length = 0;          // If not 0, the data must have this extent or total ...
+  int64_t count = 0;           // ... or there must be this many indices.
+  std::optional<int> pattern;  // If set, the data is one row of that length; see row_patterns.h.
 
-  bool Supports(Attr attr) const { return support.attrs.Has(attr); }
+  // A family may change these before it draws.
+  bool long_axis_anywhere = false;  // Even a very long one may be an axis that the result keeps.
+  bool indices_may_repeat = true;   // Along an axis of stride 0.
+
+  bool Supports(std::string_view attr) const {
+    assert(Has(Info(op).attrs, attr));
+    return support.Takes(attr);
+  }
   // Whether a case that touches `rule` can be judged at all.
   bool Defines(Rule rule) const { return !rules.Allow(rule, Choice::kUndefined); }
 };
-
-// One file each.
-Decoded ReduceRecipe(Context& in);
-Decoded GatherRecipe(Context& in);
-Decoded OffsetsRecipe(Context& in);
-Decoded ScatterRecipe(Context& in);
-Decoded PoolRecipe(Context& in);
-Decoded LossRecipe(Context& in);
-
-// Usually makes the call malformed.
-void Malform(Draw& draw, Case& c);
 
 }  // namespace tiebreak::generate

@@ -10,22 +10,9 @@
 
 #include "core/dims.h"
 #include "core/enum_set.h"
+#include "core/hash.h"
 
 namespace tiebreak {
-
-// The finaliser of SplitMix64.
-constexpr uint64_t Mix(uint64_t value) {
-  value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
-  value = (value ^ value >> 27) * 0x94d049bb133111eb;
-  return value ^ value >> 31;
-}
-
-template <class... Parts>
-constexpr uint64_t Hash(Parts... parts) {
-  uint64_t hash = 0;
-  ((hash = Mix(hash + 0x9e3779b97f4a7c15 + static_cast<uint64_t>(parts))), ...);
-  return hash;
-}
 
 // A step that visits each of `size` places once, and far from the last one.
 inline int64_t CoprimeStep(int64_t size) {
@@ -33,6 +20,12 @@ inline int64_t CoprimeStep(int64_t size) {
   while (std::gcd(step, size) > 1) ++step;
   return step;
 }
+
+template <class T>
+struct Weight {
+  T value;
+  int weight;
+};
 
 class Draw {
  public:
@@ -61,12 +54,14 @@ class Draw {
   E Pick(EnumSet<E> choices) {
     return choices.Nth(static_cast<uint64_t>(Below(choices.size())));
   }
-  // The position of one weight.
-  int Weighted(std::initializer_list<int> weights) {
-    int64_t ticket = Below(std::reduce(weights.begin(), weights.end()));
-    int position = 0;
-    while ((ticket -= weights.begin()[position]) >= 0) ++position;
-    return position;
+  // Each value is as likely as its weight says.
+  template <class T = int>
+  T Weighted(std::initializer_list<Weight<T>> choices) {
+    int64_t total = 0;
+    for (const Weight<T>& choice : choices) total += choice.weight;
+    const Weight<T>* choice = choices.begin();
+    for (int64_t ticket = Below(total); (ticket -= choice->weight) >= 0;) ++choice;
+    return choice->value;
   }
   Dims Shuffled(Dims values) {
     for (int i = values.size() - 1; i > 0; --i) std::swap(values[i], values[Below(i + 1)]);

@@ -5,6 +5,8 @@
 #include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
+#include "reference/judge/judge.h"
+#include "reference/semantics/ravel.h"
 
 namespace tiebreak::generate {
 namespace {
@@ -32,7 +34,13 @@ Tensor DrawPositions(Context& in, int64_t lanes, int64_t count, int64_t extent) 
   Draw& draw = in.indices;
   Tensor positions = Tensor::Zeros(DType::kI64, {lanes, count});
   if (extent == 0 || positions.size() == 0) return positions;
-  const int mode = MustBeUnique(in) ? kUnique : draw.Weighted({5, 4, 1, 2, 3, 1});
+  const Mode mode = MustBeUnique(in) ? kUnique
+                                     : draw.Weighted<Mode>({{kUniform, 5},
+                                                            {kUnique, 4},
+                                                            {kSame, 1},
+                                                            {kFew, 2},
+                                                            {kEdges, 3},
+                                                            {kUniqueButOne, 1}});
   const auto step = draw.Pick<int64_t>({1, extent - 1, CoprimeStep(extent)});
   const int64_t first = DrawPosition(draw, extent, -1);
   Draw noise = draw.Fork();
@@ -83,8 +91,7 @@ Tensor AsIndices(Context& in, const Tensor& positions, const Dims& extents) {
       indices.SetFlat(at, Scalar::FromInt(dtype, std::clamp(index, lowest, highest)));
     }
   }
-  const bool may_broadcast =
-      extents.size() <= 1 && !MustBeUnique(in) && in.op != Op::kGlobalToLocal;
+  const bool may_broadcast = extents.size() <= 1 && !MustBeUnique(in) && in.indices_may_repeat;
   return LayOut(in.layouts, indices.Reshaped(positions.shape()), may_broadcast);
 }
 

@@ -11,7 +11,8 @@ constexpr int64_t kMostWithGaps = int64_t{1} << 23;
 Dims DrawStrides(Draw& draw, const Dims& shape, bool may_broadcast) {
   // Each departure comes alone about as often as with others.
   enum Departure : uint8_t { kPermuted, kGaps, kReversed, kBroadcast, kMixed };
-  const int chosen = draw.Weighted({5, 4, 3, 1, 3});
+  const auto chosen = draw.Weighted<Departure>(
+      {{kPermuted, 5}, {kGaps, 4}, {kReversed, 3}, {kBroadcast, 1}, {kMixed, 3}});
   const auto has = [&](Departure one) {
     return chosen == one || (chosen == kMixed && draw.OneIn(2));
   };
@@ -46,16 +47,18 @@ Dims DrawStrides(Draw& draw, const Dims& shape, bool may_broadcast) {
 }
 
 Placement DrawPlacement(Draw& draw) {
-  switch (draw.Weighted({3, 3, 1, 1})) {
-    case 0:
+  enum Where : uint8_t { kAligned, kAtPageEnd, kOffByOne, kAnywhere };
+  switch (draw.Weighted<Where>({{kAligned, 3}, {kAtPageEnd, 3}, {kOffByOne, 1}, {kAnywhere, 1}})) {
+    case kAligned:
       return {};
-    case 1:
+    case kAtPageEnd:
       return {.at_page_end = true};
-    case 2:
+    case kOffByOne:
       return {.misalign = 1};
-    default:
-      return {.misalign = static_cast<int>(draw.Between(1, kMaxMisalign))};
+    case kAnywhere:
+      break;
   }
+  return {.misalign = static_cast<int>(draw.Between(1, kMaxMisalign))};
 }
 
 }  // namespace

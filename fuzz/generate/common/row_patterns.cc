@@ -1,7 +1,6 @@
 #include "fuzz/generate/common/row_patterns.h"
 
 #include "fuzz/generate/common/scalars.h"
-#include "reference/semantics/order.h"
 
 namespace tiebreak::generate {
 
@@ -41,20 +40,6 @@ std::array<RowPattern, kRowPatternCount> RowPatterns(DType dtype, Direction dire
           {loser, negative_nan, nan},
           {Scalar::FromInt(dtype, -up), worse_zero, better_zero},
           {zero, zero, denormal}};
-}
-
-Decoded PatternRow(Op op, DType dtype, int64_t length, int pattern) {
-  const auto [rest, early, late] = RowPatterns(dtype, DirectionOf(op))[pattern];
-  const Tensor row = Tensor::Full({length}, rest);
-  row.SetFlat(length / 3, early);
-  row.SetFlat(length - 1, late);
-  int64_t winner = 0;
-  for (const int64_t rival : {length / 3, length - 1}) {
-    if (Order{DirectionOf(op)}.Beats(row.Flat(rival), row.Flat(winner))) winner = rival;
-  }
-  const bool gives_index = Info(op).result == Role::kIndex;
-  return {{op, {}, {row}},
-          Tensor::Full({}, gives_index ? Scalar::FromInt(DType::kI64, winner) : row.Flat(winner))};
 }
 
 }  // namespace tiebreak::generate

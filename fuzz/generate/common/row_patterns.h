@@ -5,7 +5,8 @@
 #include <array>
 #include <cstdint>
 
-#include "fuzz/generate/recipe.h"
+#include "core/attrs/values.h"
+#include "core/scalar.h"
 
 namespace tiebreak::generate {
 
@@ -19,8 +20,5 @@ struct RowPattern {
 
 // A late winner, a tie, NaN, the identity, signed zeros, denormals and the ends of the type.
 std::array<RowPattern, kRowPatternCount> RowPatterns(DType dtype, Direction direction);
-
-// One long row, with an answer that needs no pass of the reference. `length` is at least 4.
-Decoded PatternRow(Op op, DType dtype, int64_t length, int pattern);
 
 }  // namespace tiebreak::generate

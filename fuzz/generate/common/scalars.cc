@@ -22,39 +22,48 @@ Scalar AtOrdinal(DType dtype, uint64_t ordinal) {
 
 Scalar SpecialFloat(Draw& draw, DType dtype) {
   const uint64_t sign = draw.OneIn(2) ? SignBit(dtype) : 0;
-  switch (draw.Weighted({4, 4, 2, 2, 1, 3})) {
-    case 0:
+  enum Special : uint8_t { kZero, kInfinity, kGreatest, kDenormal, kLeastNormal, kNarrowerLimit };
+  switch (draw.Weighted<Special>({{kZero, 4},
+                                  {kInfinity, 4},
+                                  {kGreatest, 2},
+                                  {kDenormal, 2},
+                                  {kLeastNormal, 1},
+                                  {kNarrowerLimit, 3}})) {
+    case kZero:
       return {dtype, sign};
-    case 1:
+    case kInfinity:
       return {dtype, sign | InfinityBits(dtype)};
-    case 2:
+    case kGreatest:
       return {dtype, sign | (InfinityBits(dtype) - 1)};
-    case 3:
+    case kDenormal:
       return {dtype, sign | draw.Pick<uint64_t>({1, 1, 2, SmallestNormalBits(dtype) - 1})};
-    case 4:
+    case kLeastNormal:
       return {dtype, sign | SmallestNormalBits(dtype)};
-    default:
-      const auto edge = draw.Pick<double>({1, 1, 2048, 65504, 0x1p24, 0x1p31, 0x1p53, 0x1p63, 1e-8,
-                                           1e9, 1e30, FLT_MAX, FLT_MIN, 1e300});
-      const Scalar value = Scalar::FromDouble(dtype, sign != 0 ? -edge : edge);
-      return Neighbour(value, draw.Between(-1, 1));
+    case kNarrowerLimit:
+      break;
   }
+  const auto edge = draw.Pick<double>({1, 1, 2048, 65504, 0x1p24, 0x1p31, 0x1p53, 0x1p63, 1e-8, 1e9,
+                                       1e30, FLT_MAX, FLT_MIN, 1e300});
+  const Scalar value = Scalar::FromDouble(dtype, sign != 0 ? -edge : edge);
+  return Neighbour(value, draw.Between(-1, 1));
 }
 
 Scalar SpecialInteger(Draw& draw, DType dtype) {
-  switch (draw.Weighted({3, 3, 2, 4})) {
-    case 0:
+  enum Special : uint8_t { kLowest, kHighest, kNearZero, kNarrowerLimit };
+  switch (
+      draw.Weighted<Special>({{kLowest, 3}, {kHighest, 3}, {kNearZero, 2}, {kNarrowerLimit, 4}})) {
+    case kLowest:
       return Neighbour(Scalar::Lowest(dtype), draw.OneIn(4) ? 1 : 0);
-    case 1:
+    case kHighest:
       return Neighbour(Scalar::Highest(dtype), draw.OneIn(4) ? -1 : 0);
-    case 2:
+    case kNearZero:
       return Scalar::FromInt(dtype, draw.Between(-1, 1));
-    default:
-      const int power =
-          std::min(draw.Pick({7, 8, 15, 16, 24, 31, 32, 53, 62, 63}), BitsOf(dtype) - 1);
-      const uint64_t edge = (uint64_t{1} << power) + static_cast<uint64_t>(draw.Between(-1, 1));
-      return FromBits(dtype, IsSigned(dtype) && draw.OneIn(3) ? 0 - edge : edge);
+    case kNarrowerLimit:
+      break;
   }
+  const int power = std::min(draw.Pick({7, 8, 15, 16, 24, 31, 32, 53, 62, 63}), BitsOf(dtype) - 1);
+  const uint64_t edge = (uint64_t{1} << power) + static_cast<uint64_t>(draw.Between(-1, 1));
+  return FromBits(dtype, IsSigned(dtype) && draw.OneIn(3) ? 0 - edge : edge);
 }
 
 }  // namespace

@@ -71,8 +71,12 @@ Dims MaybeEmpty(Context& in, Dims shape) {
 
 int DrawRank(Context& in, int least) {
   if (in.length > 0 || in.count > 0) least = std::max(least, 1);
-  return std::max(least, in.attrs.Weighted({1, 15, 19, 12, 7, 3, 2, 2, 3}));
+  return std::max(least,
+                  in.attrs.Weighted(
+                      {{0, 1}, {1, 15}, {2, 19}, {3, 12}, {4, 7}, {5, 3}, {6, 2}, {7, 2}, {8, 3}}));
 }
+
+int DrawListRank(Context& in) { return in.attrs.Weighted({{0, 1}, {1, 5}, {2, 2}, {3, 1}}); }
 
 int64_t Spell(Draw& draw, int64_t axis, int rank) { return draw.OneIn(3) ? axis - rank : axis; }
 
@@ -85,7 +89,7 @@ Dims DrawAxes(Draw& draw, int rank) {
 
 std::optional<Dims> DrawAxesAttr(Context& in, int rank, Dims& normal) {
   normal = Dims::Iota(rank);
-  if (!in.Supports(Attr::kAxes) || (!in.support.one_axis && in.attrs.OneIn(10))) return {};
+  if (!in.Supports("axes") || (!in.support.one_axis && in.attrs.OneIn(10))) return {};
   normal = DrawAxes(in.attrs, rank);
   if (in.support.one_axis && normal.size() != 1) normal = {in.attrs.Below(rank)};
   Dims spelt;
@@ -94,26 +98,28 @@ std::optional<Dims> DrawAxesAttr(Context& in, int rank, Dims& normal) {
 }
 
 int64_t DrawAxisAttr(Context& in, int rank, int& normal) {
-  normal = in.Supports(Attr::kAxis) ? static_cast<int>(in.attrs.Below(rank)) : 0;
-  return in.Supports(Attr::kAxis) ? Spell(in.attrs, normal, rank) : 0;
+  normal = in.Supports("axis") ? static_cast<int>(in.attrs.Below(rank)) : 0;
+  return in.Supports("axis") ? Spell(in.attrs, normal, rank) : 0;
 }
 
 int64_t DrawExtent(Draw& draw, int64_t limit) {
   if (limit <= 1) return 1;
-  switch (draw.Weighted({2, 6, 4, 4})) {
-    case 0:
+  enum Extent : uint8_t { kOne, kSmall, kBesideBlock, kAny };
+  switch (draw.Weighted<Extent>({{kOne, 2}, {kSmall, 6}, {kBesideBlock, 4}, {kAny, 4}})) {
+    case kOne:
       return 1;
-    case 1:
+    case kSmall:
       return draw.Between(2, std::min<int64_t>(limit, 5));
-    case 2: {
+    case kBesideBlock: {
       const int widest = BitWidth(limit) - 1;
       const int64_t block = int64_t{1} << draw.Between(std::max(widest - 4, 1), widest);
       return std::clamp<int64_t>(block * draw.Between(1, limit / block) + draw.Between(-1, 2), 1,
                                  limit);
     }
-    default:
-      return draw.Between(2, limit);
+    case kAny:
+      break;
   }
+  return draw.Between(2, limit);
 }
 
 Dims DrawExtents(Draw& draw, int rank, int64_t limit) {
@@ -124,7 +130,7 @@ Dims DrawShape(Context& in, int rank, const Dims& focus) {
   Draw& draw = in.extents;
   if (rank == 0) return {};
   // Elsewhere such a length makes as long a result, which is too slow to check.
-  const bool pinned = in.length > kMostIndices && Info(in.op).family != Family::kReduce;
+  const bool pinned = in.length > kMostIndices && !in.long_axis_anywhere;
   const int64_t axis = focus.empty() || (!pinned && draw.OneIn(4))
                            ? draw.Below(rank)
                            : focus[draw.Below(focus.size())];

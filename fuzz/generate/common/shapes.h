@@ -8,6 +8,8 @@
 namespace tiebreak::generate {
 
 int DrawRank(Context& in, int least);
+// The rank of a list of offsets or of index tuples.
+int DrawListRank(Context& in);
 // Either spelling of an axis.
 int64_t Spell(Draw& draw, int64_t axis, int rank);
 // Distinct axes in any order; most often one.

@@ -68,7 +68,7 @@ Tensor Cluster(Draw& draw, DType dtype, const Dims& shape) {
 
 Tensor Noise(Draw& draw, DType dtype, const Dims& shape) {
   enum Signs : uint8_t { kBoth, kTopBitSet, kTopBitClear };
-  const int signs = draw.Weighted({2, 2, 1});
+  const auto signs = draw.Weighted<Signs>({{kBoth, 2}, {kTopBitSet, 2}, {kTopBitClear, 1}});
   if (IsFloat(dtype) && !draw.OneIn(4)) {
     const auto scale = draw.Pick<double>({1, 1, 100, 1e-6, 6e4});
     return DrawReals(draw, dtype, shape, signs == kTopBitClear ? scale / 64 : -scale,
@@ -130,31 +130,30 @@ Tensor Distinct(Draw& draw, DType dtype, const Dims& shape) {
   });
 }
 
+Tensor Constant(Draw& draw, DType dtype, const Dims& shape) {
+  return Tensor::Full(
+      shape, IsFloat(dtype) && draw.OneIn(8) ? DrawNaN(draw, dtype) : DrawNumber(draw, dtype));
+}
+
+Tensor SmallIntegers(Draw& draw, DType dtype, const Dims& shape) {
+  const int64_t spread = draw.Pick({1, 3, 9, 60});
+  const auto least = draw.Pick<int64_t>({0, 1, -spread / 2, -spread - 1});
+  return DrawIntegers(draw, dtype, shape, least, least + spread);
+}
+
+using Fill = Tensor (*)(Draw&, DType, const Dims&);
+
 Tensor Background(Draw& draw, DType dtype, const Dims& shape) {
-  switch (draw.Weighted({6, 5, 4, 4, 6, 2, 2, 2, 3})) {
-    case 0:
-      return Tensor::Full(
-          shape, IsFloat(dtype) && draw.OneIn(8) ? DrawNaN(draw, dtype) : DrawNumber(draw, dtype));
-    case 1:
-      return Alphabet(draw, dtype, shape);
-    case 2:
-      return Cluster(draw, dtype, shape);
-    case 3: {
-      const int64_t spread = draw.Pick({1, 3, 9, 60});
-      const auto least = draw.Pick<int64_t>({0, 1, -spread / 2, -spread - 1});
-      return DrawIntegers(draw, dtype, shape, least, least + spread);
-    }
-    case 4:
-      return Noise(draw, dtype, shape);
-    case 5:
-      return Specials(draw, dtype, shape);
-    case 6:
-      return ConflictingHalves(draw, dtype, shape);
-    case 7:
-      return Ramps(draw, dtype, shape);
-    default:
-      return Distinct(draw, dtype, shape);
-  }
+  const auto fill = draw.Weighted<Fill>({{Constant, 6},
+                                         {Alphabet, 5},
+                                         {Cluster, 4},
+                                         {SmallIntegers, 4},
+                                         {Noise, 6},
+                                         {Specials, 2},
+                                         {ConflictingHalves, 2},
+                                         {Ramps, 2},
+                                         {Distinct, 3}});
+  return fill(draw, dtype, shape);
 }
 
 // The number that wins in a background; only a ramp has it outside the first period, at an end.
@@ -176,24 +175,30 @@ Plant DrawPlant(Draw& draw, Scalar best, Direction direction, const Plant* previ
   const DType dtype = best.dtype;
   const int64_t up = direction == Direction::kMax ? 1 : -1;
   const bool run = draw.OneIn(10);
-  switch (draw.Weighted({4, 3, previous != nullptr ? 10 : 2, IsFloat(dtype) ? 5 : 0, 3})) {
-    case 0:
+  enum Value : uint8_t { kJustBetter, kClearlyBetter, kTwin, kNaN, kSpecial };
+  switch (draw.Weighted<Value>({{kJustBetter, 4},
+                                {kClearlyBetter, 3},
+                                {kTwin, previous != nullptr ? 10 : 2},
+                                {kNaN, IsFloat(dtype) ? 5 : 0},
+                                {kSpecial, 3}})) {
+    case kJustBetter:
       return {Neighbour(best, up), run};
-    case 1:
+    case kClearlyBetter:
       return {Neighbour(best, up * (int64_t{1} << (IsFloat(dtype) ? FractionBits(dtype) : 3))),
               run};
-    case 2: {
+    case kTwin: {
       const Scalar twin = previous != nullptr ? previous->value : best;
       // Equal without being identical, where the type allows.
       if (twin.IsNaN() && draw.OneIn(2)) return {DrawNaN(draw, dtype), run};
       return {IsFloat(dtype) && twin.IsZero() ? Scalar{dtype, twin.bits ^ SignBit(dtype)} : twin,
               run};
     }
-    case 3:
+    case kNaN:
       return {DrawNaN(draw, dtype), run || draw.OneIn(6)};
-    default:
-      return {DrawSpecial(draw, dtype), run};
+    case kSpecial:
+      break;
   }
+  return {DrawSpecial(draw, dtype), run};
 }
 
 void PlantRow(Draw& draw, const Tensor& rows, int64_t row, std::span<const Plant> plants) {
@@ -230,7 +235,8 @@ Tensor AlikeRows(Draw& draw, DType dtype, int64_t count, int64_t length, Directi
   }
   Tensor rows = Background(draw, dtype, {count, length});
   std::array<Plant, 3> storage;
-  const std::span<Plant> plants = std::span(storage).first(draw.Weighted({4, 5, 5, 2}));
+  const std::span<Plant> plants =
+      std::span(storage).first(draw.Weighted({{0, 4}, {1, 5}, {2, 5}, {3, 2}}));
   if (plants.empty()) return rows;
   const Scalar best = BestNumber(rows, direction);
   const Plant* previous = nullptr;
@@ -242,31 +248,48 @@ Tensor AlikeRows(Draw& draw, DType dtype, int64_t count, int64_t length, Directi
   return rows;
 }
 
+// Stretches of several patterns, since a large call is too costly to try only one.
+Tensor Stretches(Draw& draw, DType dtype, const Dims& shape) {
+  const Direction direction = draw.Pick({Direction::kMax, Direction::kMin});
+  const int64_t size = ElementCount(shape);
+  const int64_t count = std::clamp<int64_t>(size / 8, 1, kMostBands);
+  const int64_t length = (size + count - 1) / count;
+  const Tensor rows = DrawRows(draw, dtype, count, length, direction);
+  return rows.Reshaped({rows.size()}).Slice({0}, {size}).Reshaped(shape);
+}
+
 }  // namespace
 
 int64_t DrawPosition(Draw& draw, int64_t length, int64_t previous) {
   const auto block = [&] { return int64_t{1} << draw.Below(BitWidth(length)); };
-  switch (draw.Weighted({2, 3, 3, 3, previous >= 0 ? 5 : 0, 5})) {
-    case 0:
+  enum Where : uint8_t { kFirst, kLast, kTail, kBlockEdge, kNearPrevious, kAnywhere };
+  switch (draw.Weighted<Where>({{kFirst, 2},
+                                {kLast, 3},
+                                {kTail, 3},
+                                {kBlockEdge, 3},
+                                {kNearPrevious, previous >= 0 ? 5 : 0},
+                                {kAnywhere, 5}})) {
+    case kFirst:
       return 0;
-    case 1:
+    case kLast:
       return length - 1;
-    case 2:
+    case kTail:
       return length - 1 - draw.Below(std::min<int64_t>(length, draw.Pick({4, 16, 64})));
-    case 3: {
+    case kBlockEdge: {
       const int64_t size = block();
       const int64_t edge =
           size * draw.Pick<int64_t>({1, length / size, draw.Between(1, length / size)});
       return std::clamp<int64_t>(edge + draw.Between(-1, 1), 0, length - 1);
     }
-    case 4: {
+    case kNearPrevious: {
       const int64_t distance = draw.OneIn(3) ? 1 : block() - draw.Below(2);
       return previous + distance < length ? previous + distance
                                           : std::max<int64_t>(previous - distance, 0);
     }
-    default:
-      return draw.Below(length);
+    case kAnywhere:
+      break;
   }
+  return draw.Below(length);
 }
 
 Tensor DrawRows(Draw& draw, DType dtype, int64_t count, int64_t length, Direction direction) {
@@ -286,20 +309,7 @@ Tensor DrawRows(Draw& draw, DType dtype, int64_t count, int64_t length, Directio
 }
 
 Tensor DrawPayload(Draw& draw, DType dtype, const Dims& shape) {
-  switch (draw.Weighted({3, 2, 3})) {
-    case 0:
-      return Distinct(draw, dtype, shape);
-    case 1:
-      return Noise(draw, dtype, shape);
-    default:
-      const Direction direction = draw.Pick({Direction::kMax, Direction::kMin});
-      // Stretches of several patterns, since a large call is too costly to try only one.
-      const int64_t size = ElementCount(shape);
-      const int64_t count = std::clamp<int64_t>(size / 8, 1, kMostBands);
-      const int64_t length = (size + count - 1) / count;
-      const Tensor rows = DrawRows(draw, dtype, count, length, direction);
-      return rows.Reshaped({rows.size()}).Slice({0}, {size}).Reshaped(shape);
-  }
+  return draw.Weighted<Fill>({{Distinct, 3}, {Noise, 2}, {Stretches, 3}})(draw, dtype, shape);
 }
 
 Tensor DrawIntegers(Draw& draw, DType dtype, const Dims& shape, int64_t least, int64_t most) {

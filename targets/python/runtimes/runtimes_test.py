@@ -1,6 +1,7 @@
 """Each built-in adapter on its real library, which is installed on first use."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -24,6 +25,8 @@ CASES = {
 def test_only_operators_with_a_recorded_fault_have_findings(tiebreak, target):
     recorded = {path.stem.split("-")[0] for path in (FINDINGS / target).glob("*.json")}
     report = tiebreak.fuzz(target, cases=CASES[target], status=(0, 1))
+    operators = report["targets"][0]["operators"]
+    assert not [op for op, row in operators.items() if row["implemented"] and not row["compared"]]
     assert report["cases"] > CASES[target] / 4
     assert {finding["op"] for finding in report["findings"]} <= recorded
 
@@ -39,6 +42,11 @@ def test_a_recorded_fault_reproduces_without_our_code(tiebreak, case):
         "export", case, "--target", target, "--as", "python", "--out", "r.py"
     )
     python = subprocess.check_output([os.environ["TIEBREAK_INSTALLER"], target], text=True).strip()
-    output = tiebreak.run(python, "-I", "r.py", status=(1, -6, -8, -11))
-    assert "NameError" not in output
-    assert "ImportError" not in output
+    finding = tiebreak.report("replay", "--target", target, case, status=1)["findings"][0]
+    output = tiebreak.run(python, "-I", "r.py", status=1)
+    if finding["kind"] == "rejected":
+        error = re.search(r"refused: (\w+):", finding["detail"])[1]
+        assert re.search(rf"^[\w.]*{error}: ", output, re.MULTILINE)
+    else:
+        assert "Traceback" not in output
+        assert ("was answered" if finding["kind"] == "accepted" else "\nactual ") in output

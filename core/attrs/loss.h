@@ -1,0 +1,11 @@
+// The losses have no attributes.
+#pragma once
+
+namespace tiebreak {
+
+struct LossAttrs {
+  static void ForEach(const auto& /*visit*/) {}
+  bool operator==(const LossAttrs&) const = default;
+};
+
+}  // namespace tiebreak

@@ -1,0 +1,29 @@
+// How each family's cases are drawn and shrunk.
+#pragma once
+
+#include "fuzz/generate/common/generator.h"
+
+namespace tiebreak {
+namespace generate {
+
+const Generator& ReduceGenerator();
+const Generator& GatherGenerator();
+const Generator& OffsetsGenerator();
+const Generator& ScatterGenerator();
+const Generator& PoolGenerator();
+const Generator& LossGenerator();
+
+inline constexpr FamilyTable<const Generator& (*)()> kGenerators({
+    {Family::kReduce, ReduceGenerator},
+    {Family::kGather, GatherGenerator},
+    {Family::kOffsets, OffsetsGenerator},
+    {Family::kScatter, ScatterGenerator},
+    {Family::kPool, PoolGenerator},
+    {Family::kLoss, LossGenerator},
+});
+
+}  // namespace generate
+
+inline const Generator& GeneratorOf(Op op) { return generate::kGenerators[Info(op).family](); }
+
+}  // namespace tiebreak

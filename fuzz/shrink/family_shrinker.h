@@ -1,0 +1,38 @@
+// What the shrinker needs to know about an operator family. No case here is malformed.
+#pragma once
+
+#include <optional>
+
+#include "fuzz/shrink/cuts.h"
+
+namespace tiebreak {
+
+class Shrinker;
+
+// Which elements of a case matter most.
+struct Preference {
+  Direction direction = Direction::kMax;
+  Tie tie = Tie::kFirst;
+};
+
+class FamilyShrinker {
+ public:
+  virtual ~FamilyShrinker() = default;
+
+  virtual Structure StructureOf(const Case& c) const = 0;
+  // Without some positions of a link. At least one must remain. Nothing, if no such case exists.
+  virtual std::optional<Case> Remove(const Case& c, const Link& link, Cut cut) const {
+    return RemoveLinked(c, StructureOf(c), link, cut);
+  }
+  // Takes an axis of the data out of the family's own attributes.
+  virtual void ForgetAxis(Attrs&, int /*axis*/) const {}
+  virtual Preference PreferenceOf(const Case&) const { return {}; }
+
+  // Steps of the family's own, at the start of each pass; see attrs.h for help with the first.
+  virtual void ShrinkAttrs(Shrinker& shrinker) const = 0;
+  virtual void ShrinkExtents(Shrinker&) const {}
+  virtual void ShrinkIndices(Shrinker&) const {}
+  virtual void ShrinkValues(Shrinker&) const {}
+};
+
+}  // namespace tiebreak

@@ -1,0 +1,24 @@
+// Each family's laws.
+#pragma once
+
+#include "properties/laws/laws.h"
+
+namespace tiebreak {
+
+std::vector<Law> ReduceLaws();
+std::vector<Law> GatherLaws();
+std::vector<Law> OffsetsLaws();
+std::vector<Law> ScatterLaws();
+std::vector<Law> PoolLaws();
+std::vector<Law> LossLaws();
+
+inline constexpr FamilyTable<std::vector<Law> (*)()> kFamilyLaws({
+    {Family::kReduce, ReduceLaws},
+    {Family::kGather, GatherLaws},
+    {Family::kOffsets, OffsetsLaws},
+    {Family::kScatter, ScatterLaws},
+    {Family::kPool, PoolLaws},
+    {Family::kLoss, LossLaws},
+});
+
+}  // namespace tiebreak

@@ -1,0 +1,26 @@
+// Which whole results each family's rules allow.
+#pragma once
+
+#include "reference/judge/family_judge.h"
+
+namespace tiebreak {
+
+const FamilyJudge& ReduceJudge();
+const FamilyJudge& GatherJudge();
+const FamilyJudge& OffsetsJudge();
+const FamilyJudge& ScatterJudge();
+const FamilyJudge& PoolJudge();
+const FamilyJudge& LossJudge();
+
+inline constexpr FamilyTable<const FamilyJudge& (*)()> kJudges({
+    {Family::kReduce, ReduceJudge},
+    {Family::kGather, GatherJudge},
+    {Family::kOffsets, OffsetsJudge},
+    {Family::kScatter, ScatterJudge},
+    {Family::kPool, PoolJudge},
+    {Family::kLoss, LossJudge},
+});
+
+inline const FamilyJudge& JudgeOf(Op op) { return kJudges[Info(op).family](); }
+
+}  // namespace tiebreak

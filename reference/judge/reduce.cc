@@ -1,0 +1,122 @@
+// Legal results of argmax, argmin, reduce_max and reduce_min.
+#include "reference/semantics/reduce.h"
+#include "reference/judge/extremum.h"
+#include "reference/judge/families.h"
+
+namespace tiebreak {
+namespace {
+
+class ValueExaminer : public ElementExaminer {
+ public:
+  ValueExaminer(const Case& c, const Model& model, const Tensors& answer)
+      : ElementExaminer(model, answer), call_(c), spans_(ReducedSubspans(c)) {}
+
+  bool Legal(int64_t position, const Rules& rules) const override {
+    if (spans_.length() == 0) return result().Flat(position) == Identity();
+    return LegalExtremum(result().Flat(position), spans_.Of(call_.x(), position),
+                         DirectionOf(call_.op), rules);
+  }
+  Breach Explain(int64_t position) const override {
+    if (spans_.length() == 0) return {"identity", Cat("an empty reduction gives ", Identity())};
+    return ExplainExtremum(result().Flat(position), spans_.Of(call_.x(), position),
+                           DirectionOf(call_.op));
+  }
+
+ private:
+  Scalar Identity() const {
+    return call_.op == Op::kReduceMax ? Scalar::Lowest(result().dtype())
+                                      : Scalar::Highest(result().dtype());
+  }
+
+  const Case& call_;
+  Subspans spans_;
+};
+
+class IndexExaminer : public ElementExaminer {
+ public:
+  IndexExaminer(const Case& c, const Model& model, const Tensors& answer)
+      : ElementExaminer(model, answer),
+        call_(c),
+        attrs_(c.attrs.As<ReduceAttrs>()),
+        axes_(ReducedAxes(c)),
+        spans_(Subspans::Over(c.x().shape(), axes_)),
+        components_(attrs_.index == IndexForm::kCoords ? axes_.size() : 1) {}
+
+  bool Legal(int64_t position, const Rules& rules) const override {
+    const int64_t subspan = position / components_;
+    const std::optional<int64_t> local = Picked(subspan);
+    return local && LegalWinner(*local, spans_.Of(call_.x(), subspan), DirectionOf(call_.op),
+                                attrs_.tie, rules);
+  }
+  Breach Explain(int64_t position) const override {
+    const int64_t subspan = position / components_;
+    const std::optional<int64_t> local = Picked(subspan);
+    if (!local) return OutOfRange();
+    const Tensor values = spans_.Of(call_.x(), subspan);
+    return ExplainExtremum(values.Flat(*local), values, DirectionOf(call_.op));
+  }
+
+ private:
+  // The local offset that the result names, if that is in the subspan.
+  std::optional<int64_t> Picked(int64_t subspan) const {
+    if (attrs_.index == IndexForm::kCoords) {
+      Dims coords = Unravel(subspan, spans_.starts);
+      for (int i = 0; i < axes_.size(); ++i) {
+        coords[axes_[i]] = result().Flat(subspan * components_ + i).ToInt();
+      }
+      return spans_.LocalOf(subspan, coords);
+    }
+    const int64_t offset = result().Flat(subspan).ToInt();
+    const bool local = attrs_.index == IndexForm::kLocal;
+    if (offset < 0 || offset >= (local ? spans_.length() : call_.x().size())) return std::nullopt;
+    return local ? offset : spans_.LocalOf(subspan, Unravel(offset, spans_.shape));
+  }
+
+  const Case& call_;
+  const ReduceAttrs& attrs_;
+  Dims axes_;
+  Subspans spans_;
+  int64_t components_;
+};
+
+class ReduceFamily : public FamilyJudge {
+ public:
+  std::unique_ptr<Examiner> Examine(const Case& c, const Model& model,
+                                    const Tensors& answer) const override {
+    if (GivesIndices(c.op)) return std::make_unique<IndexExaminer>(c, model, answer);
+    return std::make_unique<ValueExaminer>(c, model, answer);
+  }
+
+  Ops Under(Rule rule) const override {
+    using enum Rule;
+    if (RuleSet{kTies, kIndexOverflow}.Has(rule)) return kArgOps;
+    return RuleSet{kNaN, kZeros, kEmptyAxis}.Has(rule) ? OpsOf(Family::kReduce) : Ops{};
+  }
+
+  Traits AttrTraits(const Case& c) const override {
+    const auto& attrs = c.attrs.As<ReduceAttrs>();
+    Traits traits;
+    traits.AddIf(attrs.keepdims, Trait::kKeepdims);
+    traits.AddIf(attrs.tie == Tie::kLast, Trait::kLast);
+    traits.AddIf(attrs.index != IndexForm::kLocal, Trait::kIndexForm);
+    return traits;
+  }
+
+  Traits DeepTraits(const Case& c) const override {
+    if (!GivesIndices(c.op)) return {};
+    const Subspans spans = ReducedSubspans(c);
+    for (int64_t subspan = 0; spans.length() > 1 && subspan < spans.count(); ++subspan) {
+      if (WinnerIsTied(spans.Of(c.x(), subspan), DirectionOf(c.op))) return {Trait::kTie};
+    }
+    return {};
+  }
+};
+
+}  // namespace
+
+const FamilyJudge& ReduceJudge() {
+  static const ReduceFamily kFamily;
+  return kFamily;
+}
+
+}  // namespace tiebreak

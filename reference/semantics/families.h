@@ -1,0 +1,25 @@
+// What each family's operators mean. The operands' count, types and ranks have been checked.
+#pragma once
+
+#include "core/case.h"
+#include "reference/semantics/evaluation.h"
+
+namespace tiebreak {
+
+Tensors EvaluateReduce(const Case& c, Evaluation& evaluation);
+Tensors EvaluateGather(const Case& c, Evaluation& evaluation);
+Tensors EvaluateOffsets(const Case& c, Evaluation& evaluation);
+Tensors EvaluateScatter(const Case& c, Evaluation& evaluation);
+Tensors EvaluatePool(const Case& c, Evaluation& evaluation);
+Tensors EvaluateLoss(const Case& c, Evaluation& evaluation);
+
+inline constexpr FamilyTable<Tensors (*)(const Case&, Evaluation&)> kSemantics({
+    {Family::kReduce, EvaluateReduce},
+    {Family::kGather, EvaluateGather},
+    {Family::kOffsets, EvaluateOffsets},
+    {Family::kScatter, EvaluateScatter},
+    {Family::kPool, EvaluatePool},
+    {Family::kLoss, EvaluateLoss},
+});
+
+}  // namespace tiebreak
