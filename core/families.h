@@ -14,20 +14,21 @@
 #include "core/attrs/offsets.h"
 #include "core/attrs/pool.h"
 #include "core/attrs/reduce.h"
+#include "core/attrs/scan.h"
 #include "core/attrs/scatter.h"
 
 namespace tiebreak {
 
-enum class Family : uint8_t { kReduce, kGather, kOffsets, kScatter, kPool, kLoss };
+enum class Family : uint8_t { kReduce, kGather, kOffsets, kScatter, kPool, kLoss, kScan };
 
 // In the order of `Family`. Each names its members to `ForEach`, and holds their defaults.
-using FamilyAttrs =
-    std::variant<ReduceAttrs, GatherAttrs, OffsetsAttrs, ScatterAttrs, PoolAttrs, LossAttrs>;
+using FamilyAttrs = std::variant<ReduceAttrs, GatherAttrs, OffsetsAttrs, ScatterAttrs, PoolAttrs,
+                                 LossAttrs, ScanAttrs>;
 inline constexpr size_t kFamilyCount = std::variant_size_v<FamilyAttrs>;
 
 inline NameList NamesOf(Family) {
-  static constexpr auto kNames =
-      std::to_array<std::string_view>({"reduce", "gather", "offsets", "scatter", "pool", "loss"});
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"reduce", "gather", "offsets", "scatter", "pool", "loss", "scan"});
   static_assert(kNames.size() == kFamilyCount);
   return kNames;
 }

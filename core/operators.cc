@@ -21,6 +21,7 @@ std::array<OpInfo, kOpCount> MakeTable() {
   const AttrNames arg{"axes", "keepdims", "tie", "index", "index_dtype"};
   const AttrNames pool{"window", "stride", "dilation", "padding", "border", "index"};
   const AttrNames unpool{"shape", "window", "stride", "dilation", "padding", "border", "index"};
+  const AttrNames scan{"axis", "tie", "index_dtype"};
   // In the order of `Op`.
   // clang-format off
   return std::to_array<OpInfo>({
@@ -46,6 +47,8 @@ std::array<OpInfo, kOpCount> MakeTable() {
     {"softmax_cross_entropy",      kLoss,    {kX, kTarget},            {},                    kFloatTypes,   {kValues}},
     {"softmax_cross_entropy_grad", kLoss,    {kX, kTarget},            {},                    kFloatTypes,   {kValues}},
     {"sigmoid_cross_entropy",      kLoss,    {kX, kCondition},         {},                    kFloatTypes,   {kValues}},
+    {"cummax",                     kScan,    {kX},                     scan,                  kAllTypes,     {kValues, kIndices}},
+    {"cummin",                     kScan,    {kX},                     scan,                  kAllTypes,     {kValues, kIndices}},
   });
   // clang-format on
 }

@@ -34,9 +34,11 @@ enum class Op : uint8_t {
   kSoftmaxCrossEntropy,
   kSoftmaxCrossEntropyGrad,
   kSigmoidCrossEntropy,
+  kCummax,
+  kCummin,
 };
 using Ops = EnumSet<Op>;
-inline constexpr int kOpCount = static_cast<int>(Op::kSigmoidCrossEntropy) + 1;
+inline constexpr int kOpCount = static_cast<int>(Op::kCummin) + 1;
 // Adapters and profiles that do not name an operator speak of these alone, for good.
 inline constexpr Ops kFormat1Ops = Ops::UpTo(Op::kSigmoidCrossEntropy);
 

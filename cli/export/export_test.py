@@ -64,4 +64,7 @@ def test_a_cpp_reproducer_keeps_bits_and_text(tiebreak):
 
 def test_the_plugin_interface_carries_every_operator(tiebreak):
     report = tiebreak.fuzz(tiebreak.build / "lib/tiebreak/highway.so", cases=20_000, status=0)
-    assert all(op["compared"] for op in report["targets"][0]["operators"].values())
+    direct = tiebreak.fuzz("highway", cases=10, status=0)["targets"][0]["operators"]
+    carried = [op for op, row in report["targets"][0]["operators"].items() if row["compared"]]
+    assert carried == [op for op, row in direct.items() if row["implemented"]]
+    assert len(carried) >= 22

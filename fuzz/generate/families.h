@@ -12,6 +12,7 @@ const Generator& OffsetsGenerator();
 const Generator& ScatterGenerator();
 const Generator& PoolGenerator();
 const Generator& LossGenerator();
+const Generator& ScanGenerator();
 
 inline constexpr FamilyTable<const Generator& (*)()> kGenerators({
     {Family::kReduce, ReduceGenerator},
@@ -20,6 +21,7 @@ inline constexpr FamilyTable<const Generator& (*)()> kGenerators({
     {Family::kScatter, ScatterGenerator},
     {Family::kPool, PoolGenerator},
     {Family::kLoss, LossGenerator},
+    {Family::kScan, ScanGenerator},
 });
 
 }  // namespace generate

@@ -11,6 +11,7 @@ std::vector<Law> OffsetsLaws();
 std::vector<Law> ScatterLaws();
 std::vector<Law> PoolLaws();
 std::vector<Law> LossLaws();
+std::vector<Law> ScanLaws();
 
 inline constexpr FamilyTable<std::vector<Law> (*)()> kFamilyLaws({
     {Family::kReduce, ReduceLaws},
@@ -19,6 +20,7 @@ inline constexpr FamilyTable<std::vector<Law> (*)()> kFamilyLaws({
     {Family::kScatter, ScatterLaws},
     {Family::kPool, PoolLaws},
     {Family::kLoss, LossLaws},
+    {Family::kScan, ScanLaws},
 });
 
 }  // namespace tiebreak

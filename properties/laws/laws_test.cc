@@ -90,6 +90,9 @@ std::map<std::string_view, Compute> WrongTargets() {
       {"gradient-at-target", Blank(kSoftmaxCrossEntropyGrad)},
       {"mirror",
        Misreading([](Case& c) { c.inputs[1] = Tensor::Zeros(DType::kBool, c.x().shape()); })},
+      {"scan-gathers", Blank(kCummax)},
+      {"scan-ends", Blank(kCummin)},
+      {"scan-prefix", Blank([](const Case& c) { return c.x().size() > 4; })},
   };
 }
 

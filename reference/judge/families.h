@@ -11,6 +11,7 @@ const FamilyJudge& OffsetsJudge();
 const FamilyJudge& ScatterJudge();
 const FamilyJudge& PoolJudge();
 const FamilyJudge& LossJudge();
+const FamilyJudge& ScanJudge();
 
 inline constexpr FamilyTable<const FamilyJudge& (*)()> kJudges({
     {Family::kReduce, ReduceJudge},
@@ -19,6 +20,7 @@ inline constexpr FamilyTable<const FamilyJudge& (*)()> kJudges({
     {Family::kScatter, ScatterJudge},
     {Family::kPool, PoolJudge},
     {Family::kLoss, LossJudge},
+    {Family::kScan, ScanJudge},
 });
 
 inline const FamilyJudge& JudgeOf(Op op) { return kJudges[Info(op).family](); }

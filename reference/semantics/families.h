@@ -12,6 +12,7 @@ Tensors EvaluateOffsets(const Case& c, Evaluation& evaluation);
 Tensors EvaluateScatter(const Case& c, Evaluation& evaluation);
 Tensors EvaluatePool(const Case& c, Evaluation& evaluation);
 Tensors EvaluateLoss(const Case& c, Evaluation& evaluation);
+Tensors EvaluateScan(const Case& c, Evaluation& evaluation);
 
 inline constexpr FamilyTable<Tensors (*)(const Case&, Evaluation&)> kSemantics({
     {Family::kReduce, EvaluateReduce},
@@ -20,6 +21,7 @@ inline constexpr FamilyTable<Tensors (*)(const Case&, Evaluation&)> kSemantics({
     {Family::kScatter, EvaluateScatter},
     {Family::kPool, EvaluatePool},
     {Family::kLoss, EvaluateLoss},
+    {Family::kScan, EvaluateScan},
 });
 
 }  // namespace tiebreak

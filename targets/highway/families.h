@@ -34,6 +34,7 @@ inline constexpr FamilyTable<FamilyKernel> kKernels({
     {Family::kScatter, Single<Scatter>},
     {Family::kPool, Single<Pool>},
     {Family::kLoss, Single<Loss>},
+    {Family::kScan, nullptr},
 });
 
 }  // namespace tiebreak::highway

@@ -1,0 +1,48 @@
+// cummax and cummin.
+#include "reference/semantics/scan.h"
+
+#include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/shapes.h"
+#include "fuzz/generate/common/values.h"
+#include "fuzz/generate/families.h"
+#include "fuzz/shrink/attrs.h"
+
+namespace tiebreak::generate {
+namespace {
+
+class ScanFamily : public Generator {
+ public:
+  Decoded Generate(Context& in) const override {
+    ScanAttrs attrs;
+    const int rank = DrawRank(in, 1);
+    int axis = rank - 1;
+    if (in.Supports("axis") && !in.attrs.OneIn(3)) attrs.axis = DrawAxisAttr(in, rank, axis);
+    if (in.Supports("tie") && in.attrs.Below(5) < 2) attrs.tie = Tie::kLast;
+    if (in.Supports("index_dtype")) attrs.index_dtype = in.index_dtype;
+    const Dims shape = DrawShape(in, rank, {axis});
+    const Tensor rows = DrawRows(in.values, in.dtype, ElementCount(shape.Without(axis)),
+                                 shape[axis], ScanDirection(in.op));
+    return {{in.op, attrs, {LayOut(in.layouts, SpreadRows(rows, shape, {axis}))}}};
+  }
+
+  int64_t LongestSwept(Op) const override { return kMostIndices; }
+
+  Structure StructureOf(const Case& c) const override { return MatchingAxes(c, c.x().shape()); }
+  Preference PreferenceOf(const Case& c) const override {
+    return {ScanDirection(c.op), c.attrs.As<ScanAttrs>().tie};
+  }
+
+  void ShrinkAttrs(Shrinker& shrinker) const override {
+    TryDefaults(shrinker, &ScanAttrs::axis, &ScanAttrs::tie, &ScanAttrs::index_dtype);
+    ShrinkAxes(shrinker);
+  }
+};
+
+}  // namespace
+
+const Generator& ScanGenerator() {
+  static const ScanFamily kFamily;
+  return kFamily;
+}
+
+}  // namespace tiebreak::generate
