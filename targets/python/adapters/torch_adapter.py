@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Callable
 
 import numpy as np
+import tiebreak
 import torch
 from torch.nn import functional
 
@@ -172,3 +173,24 @@ def softmax_cross_entropy_grad(x: np.ndarray, target: np.ndarray) -> np.ndarray:
 def sigmoid_cross_entropy(x: np.ndarray, condition: np.ndarray) -> np.ndarray:
     loss = functional.binary_cross_entropy_with_logits
     return _call(lambda t, c: loss(t, c.to(t.dtype), reduction="none"), x, condition)
+
+
+def _scan(function: Any, x: np.ndarray, axis: int) -> tuple[np.ndarray, np.ndarray]:
+    indices: list[torch.Tensor] = []
+
+    def values(tensor: torch.Tensor) -> torch.Tensor:
+        result = function(tensor, axis)
+        indices.append(result.indices)
+        return result.values
+
+    return _call(values, x), indices[0].cpu().numpy()
+
+
+@tiebreak.kernel("cummax")
+def cummax(x: np.ndarray, axis: int) -> tuple[np.ndarray, np.ndarray]:
+    return _scan(torch.cummax, x, axis)
+
+
+@tiebreak.kernel("cummin")
+def cummin(x: np.ndarray, axis: int) -> tuple[np.ndarray, np.ndarray]:
+    return _scan(torch.cummin, x, axis)
