@@ -33,8 +33,8 @@ class Command:
         self(*arguments, "--report", "report.json", status=status)
         return json.loads(Path("report.json").read_text())
 
-    def fuzz(self, target, *flags, cases=2000, elements=300, status=1):
-        limits = ("--seed", 1, "--cases", cases, "--max-elements", elements)
+    def fuzz(self, target, *flags, cases=2000, elements=300, seed=1, status=1):
+        limits = ("--seed", seed, "--cases", cases, "--max-elements", elements)
         return self.report("fuzz", "--target", target, *limits, *flags, status=status)
 
     def adapter(self, source, name="adapter.py"):

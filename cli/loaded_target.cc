@@ -1,5 +1,7 @@
 #include "cli/loaded_target.h"
 
+#include <cstdlib>
+
 #include "fuzz/campaign/campaign.h"
 #include "properties/reference_target.h"
 #include "targets/highway/targets.h"
@@ -46,6 +48,11 @@ TargetFactory FactoryFor(const std::string& name, const std::optional<AdapterSpe
 
 }  // namespace
 
+std::string DefaultTarget() {
+  const char* const name = std::getenv("TIEBREAK_TARGET");
+  return name != nullptr && *name != '\0' ? name : "highway";
+}
+
 LoadedTarget LoadTarget(const std::string& name, const TargetFlags& flags) {
   // A misspelt profile should not have to wait for a large library to load.
   std::optional<Profile> profile;
@@ -69,7 +76,7 @@ LoadedTarget LoadTarget(const std::string& name, const TargetFlags& flags) {
   const auto remember = [&](const char* flag, const std::string& value) {
     if (!value.empty()) loaded.flags.insert(loaded.flags.end(), {flag, value});
   };
-  remember("--target", name == "highway" ? "" : name);
+  remember("--target", name == "highway" && name == DefaultTarget() ? "" : name);
   remember("--profile", flags.profile);
   remember("--python", flags.python);
   for (const std::string& option : flags.options) remember("--option", option);

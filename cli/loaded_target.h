@@ -10,9 +10,12 @@
 
 namespace tiebreak {
 
+// "highway", unless $TIEBREAK_TARGET names another, as a plug-in's launcher does.
+std::string DefaultTarget();
+
 // The flags that choose what is tested.
 struct TargetFlags {
-  std::vector<std::string> targets{"highway"};
+  std::vector<std::string> targets{DefaultTarget()};
   std::string profile;  // Empty for the target's own.
   std::string python;
   std::vector<std::string> options;  // KEY=VALUE.

@@ -1,5 +1,6 @@
 // The command line.
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <random>
 
 #include "cli/commands/commands.h"
@@ -16,7 +17,15 @@ constexpr const char* kExamples = R"(Examples:
   tiebreak replay --target libmine.so tiebreak-out
   tiebreak export --target torch --as python tiebreak-out/CASE.json
 
-Exit status: 0 clean, 1 findings, 2 bad usage, unreadable input or nothing compared.)";
+Exit status: 0 clean, 1 findings, 2 bad usage, unreadable input or too little tested.)";
+
+// CLI::Range lets NaN through.
+CLI::Validator NumberIn(double least, double most) {
+  const auto check = [](const std::string& text) {
+    return std::isnan(std::strtod(text.c_str(), nullptr)) ? text + " is not a number" : "";
+  };
+  return (CLI::Validator(check, "") & CLI::Range(least, most)).description("");
+}
 
 class CommandParser {
  public:
@@ -52,7 +61,8 @@ class CommandParser {
   void AddTarget(CLI::App& command, bool several) {
     command
         .add_option("--target", target_.targets,
-                    Cat("highway (the default), highway:ISA, highway:threads, reference, ",
+                    Cat("By default ", DefaultTarget(),
+                        "; one of highway, highway:ISA, highway:threads, reference, ",
                         Join(BuiltInAdapters()), ", a plug-in .so or an adapter .py",
                         several ? "; may be repeated" : ""))
         ->type_name("T")
@@ -94,7 +104,7 @@ class CommandParser {
 
   void AddFuzz() {
     CLI::App& fuzz = Command("fuzz", "Sweep and fuzz a target against the reference", [this] {
-      return FuzzCommand(target_, output_, FinishedPlan(), accept_);
+      return FuzzCommand(target_, output_, FinishedPlan(), {NamedOps(), min_compared_}, accept_);
     });
     AddTarget(fuzz, true);
     plan_.seed = std::random_device()();
@@ -104,7 +114,10 @@ class CommandParser {
         ->type_name("SECONDS")
         ->check(kPositive);
     fuzz.add_option("--cases", plan_.cases,
-                    "Stop after this many; alone, it makes a run repeatable")
+                    "Stop once this many are compared; alone, it makes a run repeatable")
+        ->type_name("N")
+        ->check(kPositive);
+    fuzz.add_option("--min-compared", min_compared_, "Exit with 2 if fewer cases were compared")
         ->type_name("N")
         ->check(kPositive);
     fuzz.add_option("--seed", plan_.seed, "By default a random one")->type_name("N");
@@ -120,7 +133,7 @@ class CommandParser {
     fuzz.add_option("--sweep", plan_.sweep_share, "The sweep's share of the run, from 0 to 1")
         ->type_name("SHARE")
         ->capture_default_str()
-        ->check(CLI::Range(0.0, 1.0).description(""));
+        ->check(NumberIn(0, 1));
     fuzz.add_option("--shard", shard_, "Take only this part of the sweep, counting from 1")
         ->type_name("I/N")
         ->delimiter('/');
@@ -188,12 +201,16 @@ class CommandParser {
     AddTarget(command, false);
   }
 
+  Ops NamedOps() const {
+    Ops ops;
+    for (const std::string& op : ops_) ops.Add(Parse<Op>(CLI::detail::trim_copy(op), "operator"));
+    return ops;
+  }
+
   Plan FinishedPlan() const {
     Plan plan = plan_;
     if (plan.seconds == 0 && plan.cases == 0) plan.seconds = Plan{}.seconds;
-    if (!ops_.empty()) plan.ops = {};
-    for (const std::string& op : ops_)
-      plan.ops.Add(Parse<Op>(CLI::detail::trim_copy(op), "operator"));
+    if (!ops_.empty()) plan.ops = NamedOps();
     const auto [part, parts] = shard_;
     RequireInput(part >= 1 && part <= parts, "--shard takes I/N, with I from 1 to N");
     plan.shard = part - 1;
@@ -202,7 +219,7 @@ class CommandParser {
     return plan;
   }
 
-  static inline const CLI::Validator kPositive = CLI::Range(1e-3, 1e18).description("");
+  static inline const CLI::Validator kPositive = NumberIn(1e-3, 1e18);
 
   CLI::App app_{"Finds wrong answers in argmax, gather, scatter and other tensor index operators.",
                 "tiebreak"};
@@ -213,6 +230,7 @@ class CommandParser {
   Plan plan_;
   std::vector<std::string> ops_;
   std::pair<int, int> shard_{1, 1};
+  int64_t min_compared_ = 0;
   bool accept_ = false;
   std::vector<Path> paths_;
   Path path_;

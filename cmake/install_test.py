@@ -56,6 +56,7 @@ def test_a_plugin_built_by_gcc_is_clean_and_a_wrong_one_exports(tiebreak, prefix
     shutil.copy("built/fuzz_my_argmax.so", "right.so")
     build_example(tiebreak, prefix, "cpp", "g++", ("x[i] > x", "x[i] >= x"))
     finding = tiebreak.fuzz("built/fuzz_my_argmax.so")["findings"][0]
+    tiebreak.run("built/fuzz_my_argmax", "replay", finding["case"], status=1)
     tiebreak(
         "export",
         finding["case"],

@@ -13,17 +13,21 @@ enum class Status : uint8_t {
   kAnswered,
   kRefused,      // The target says that the case is invalid.
   kUnsupported,  // The target does not implement it; counted, never judged.
+  kError,        // A mistake in the code that calls the kernel, which says nothing about the case.
   kMemoryFault,
   kCrashed,
   kTimedOut,
 };
 
 inline constexpr const char* kChangedOperand = "an operand was changed";
+inline constexpr const char* kUnwrittenResult = "part of the result was never written";
 
 struct Outcome {
   Status status = Status::kAnswered;
   Tensors results;  // In the order of the operator table.
   std::string message;
+  std::string exception;  // The type of one that an adapter raised ...
+  std::string traceback;  // ... and, for an error, where.
 
   static Outcome Answer(Tensors results) { return {Status::kAnswered, std::move(results), {}}; }
   static Outcome Without(Status status, std::string message) {

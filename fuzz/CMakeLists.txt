@@ -1,6 +1,6 @@
 tiebreak_library(shrink FOLDERS shrink USES tiebreak_reference)
 tiebreak_library(generate FOLDERS generate generate/common USES tiebreak_shrink tiebreak_targets)
-tiebreak_library(trial trial.cc campaign/features.cc campaign/sweep.cc triage/known_findings.cc
+tiebreak_library(trial trial.cc campaign/features.cc campaign/sweep.cc
                  USES tiebreak_laws tiebreak_generate)
 tiebreak_library(family_fuzzer entry_points/family_fuzzer.cc
                  USES tiebreak_trial tiebreak_highway_targets)
@@ -36,9 +36,9 @@ find_library(TIEBREAK_LIBFUZZER
 find_package(Threads REQUIRED)
 tiebreak_library(campaign
   campaign/campaign.cc campaign/engine.cc campaign/tally.cc campaign/worker.cc
-  triage/cause.cc triage/diagnosis.cc triage/history.cc triage/replay.cc triage/triage.cc
+  FOLDERS triage
   USES tiebreak_trial tiebreak_outside_targets "${TIEBREAK_LIBFUZZER}" Threads::Threads)
 
 find_package(CLI11 2.5 REQUIRED)
-tiebreak_library(score_methods score/methods.cc USES tiebreak_campaign tiebreak_mutants)
+tiebreak_library(score_methods score/grouping.cc score/methods.cc USES tiebreak_campaign tiebreak_mutants)
 tiebreak_program(score score/main.cc USES tiebreak_score_methods CLI11::CLI11)

@@ -13,13 +13,14 @@ namespace {
 constexpr int64_t kMostElements = 600;
 
 // The traits of a valid case that breaks the property.
-std::optional<Traits> Breaks(const Property& property, const Case& c,
+std::optional<Traits> Breaks(const Property& property, const Case& c, Traits allowed,
                              std::optional<Counterexample>& last) {
   const Judge judge(c, StrictProfile());
-  const std::string complaint = judge.strict_answer() ? property(c) : "";
+  const Traits traits = TraitsOf(c, judge);
+  const std::string complaint = judge.strict_answer() && allowed.HasAll(traits) ? property(c) : "";
   if (complaint.empty()) return std::nullopt;
   last = {c, complaint};
-  return TraitsOf(c, judge);
+  return traits;
 }
 
 }  // namespace
@@ -27,14 +28,16 @@ std::optional<Traits> Breaks(const Property& property, const Case& c,
 std::optional<Counterexample> Falsify(Ops ops, int count, const Property& property) {
   const Scope scope({.interpreted = true}, StrictProfile(), ops, kMostElements);
   std::optional<Counterexample> last;
-  const Predicate fails = [&](const Case& c) { return Breaks(property, c, last); };
+  const Predicate fails = [&](const Case& c, Traits allowed) {
+    return Breaks(property, c, allowed, last);
+  };
   std::optional<Traits> traits;
   const auto testable = [&] {
     const auto bytes = *rc::gen::container<std::vector<uint8_t>>(
         Recipe::kMaxBytes, rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<uint8_t>()));
     const Case c = Decode(Recipe::Of(bytes), scope).call;
     RC_PRE(Judge(c, StrictProfile()).strict_answer().has_value());
-    traits = fails(c);
+    traits = fails(c, Traits::All());
     return !traits;
   };
   rc::detail::TestParams params;
@@ -47,7 +50,6 @@ std::optional<Counterexample> Falsify(Ops ops, int count, const Property& proper
   if (traits) {
     Shrinker shrinker(last->call, *traits, GeneratorOf(last->call.op), fails, [] { return false; });
     shrinker.Run();
-    fails(shrinker.best());
     return last;
   }
   std::ostringstream message;  // An exception was thrown.

@@ -48,6 +48,7 @@ struct Abilities {
   bool own_process = false;          // A crash or a hang comes back as an outcome.
   bool interpreted = false;          // Any call costs as much as a few thousand elements do.
   Compiles compiles = Compiles::kNever;
+  std::vector<std::string> warnings;  // About how the target describes itself.
 
   Support& operator[](Op op) { return support[static_cast<size_t>(op)]; }
   const Support& operator[](Op op) const { return support[static_cast<size_t>(op)]; }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/loaded_target.h"
+#include "cli/report/report.h"
 #include "fuzz/campaign/plan.h"
 
 namespace tiebreak {
@@ -15,8 +16,15 @@ struct OutputFlags {
   Path known;
 };
 
+// Throws now if a report cannot be written, or would replace a file that the command reads.
+inline void CheckReports(const TargetFlags& target, const OutputFlags& output,
+                         std::vector<Path> inputs = {}) {
+  inputs.insert(inputs.end(), {output.known, target.profile});
+  CheckReportPaths(output.reports, inputs);
+}
+
 int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const Plan& plan,
-                bool accept);
+                Demands demands, bool accept);
 int ReplayCommand(const TargetFlags& target, const OutputFlags& output,
                   const std::vector<Path>& paths);
 int ShrinkCommand(const TargetFlags& target, const OutputFlags& output, const Path& path,

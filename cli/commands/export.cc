@@ -23,8 +23,7 @@ const Target& MemberToShow(const LoadedTarget& loaded, const Scenario& scenario,
   Verdict verdict;
   for (const auto& member : loaded.group) {
     verdict = Replay(scenario, *member, loaded.profile);
-    RequireInput(verdict.compared(), loaded.name,
-                 " cannot run the case: ", verdict.outcome.message);
+    RequireInput(verdict.judged(), loaded.name, " cannot run the case: ", verdict.outcome.message);
     if (!verdict.failed()) continue;
     RequireInput(verdict.fault.kind != Kind::kLaw,
                  "the case breaks a law, which no single call shows; use `tiebreak replay`");
@@ -60,6 +59,10 @@ std::string SourceFor(const std::string& form, const std::string& name, const Ta
 int ExportCommand(const TargetFlags& target, const Path& path, const std::string& form,
                   const Path& destination) {
   std::string name = target.targets.front();
+  if (!destination.empty() && form != "onnx") {
+    RequireNoInput(destination, {path, name, target.profile});
+    RequireWritable(destination);
+  }
   if (form == "python" && name == "highway") name = "numpy";
   const LoadedTarget loaded = LoadTarget(name, target);
   Scenario scenario = ReadOneInput(path, Scope(loaded.abilities(), loaded.profile));

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <format>
+#include <set>
 
 #include "cli/commands/commands.h"
-#include "cli/known.h"
 #include "cli/report/report.h"
 #include "cli/terminal.h"
+#include "fuzz/triage/known_faults.h"
+#include "fuzz/triage/triage.h"
 
 namespace tiebreak {
 namespace {
@@ -18,16 +20,17 @@ std::string ProgressLine(const Results& results, const Plan& plan, int64_t found
              " found");
 }
 
-Run Fuzz(const LoadedTarget& loaded, const Plan& plan, const Path& out, const Path& known_file,
-         const std::vector<KnownFinding>& known) {
+Run Fuzz(const LoadedTarget& loaded, const Plan& plan, Demands demands, const OutputFlags& output,
+         KnownFaults& known) {
   Run run(loaded);
-  run.wanted = plan.ops;
-  run.seed = plan.seed;
+  run.plan = plan;
+  run.demands = demands;
+  run.stale = known.Stale();
   const std::string& version = loaded.abilities().version;
   Print(Printable(Cat("Fuzzing ", loaded.name, version.empty() ? "" : " ", version,
                       " under the profile ", run.profile, " with seed ", plan.seed, ".")));
-  Campaign campaign{loaded.open, &loaded.group, &loaded.profile,
-                    plan,        out,           CheckKnown(known, known_file, loaded, run)};
+  Campaign campaign{loaded.open, &loaded.group, &loaded.profile, plan, output.out, known.live()};
+  for (Finding& finding : campaign.known) finding.file = output.known;
   campaign.plan.timeout = loaded.timeout;
   int64_t found = 0;
   campaign.progress = [&](const Results& results) {
@@ -39,42 +42,73 @@ Run Fuzz(const LoadedTarget& loaded, const Plan& plan, const Path& out, const Pa
     Print("\n" + FindingText(run, finding));
   };
   run.results = RunCampaign(campaign);
+  for (Finding& finding :
+       known.Regressions(run.results.findings, Interrupted() ? Ops{} : plan.ops)) {
+    Save(finding, output.out);
+    campaign.found(run.results.findings.emplace_back(std::move(finding)));
+  }
   Print("\n" + SummaryText(run));
   return run;
+}
+
+std::vector<KnownFinding> ReadIfThere(const Path& file) {
+  return std::filesystem::exists(file) ? ReadKnownFindings(file) : std::vector<KnownFinding>();
+}
+
+void Accept(const Run& run, KnownFaults& known, const Path& file) {
+  const std::vector<KnownFinding> accepted = known.Accept(run.results.findings);
+  const FolderLock lock(file.parent_path());
+  const std::vector<KnownFinding> entries = known.Updated(ReadIfThere(file), accepted);
+  WriteKnownFindings(file, entries);
+  Print(Printable(Cat(file.string(), " now has ", entries.size(), " known findings.")));
+}
+
+// A folder for each of several targets, though their files may have one name.
+Path FolderFor(const std::string& target, std::set<Path>& taken) {
+  Path name = Path(target).filename();
+  for (int number = 2; !taken.insert(name).second; ++number)
+    name = Cat(Path(target).filename().string(), "_", number);
+  return name;
 }
 
 }  // namespace
 
 int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const Plan& plan,
-                bool accept) {
-  CheckReportPaths(output.reports);
+                Demands demands, bool accept) {
+  CheckReports(target, output);
   RequireWritable(output.out / "case.json");
+  if (!plan.corpus.empty()) RequireWritable(plan.corpus / "input");
   const bool several = target.targets.size() > 1;
   RequireInput(!several || output.known.empty(), "a known-findings file belongs to one target");
-  std::vector<KnownFinding> known;
   if (accept) RequireWritable(output.known);
-  if (!output.known.empty() && (!accept || std::filesystem::exists(output.known)))
-    known = ReadKnownFindings(output.known);
+  std::vector<KnownFinding> entries;
+  if (!output.known.empty())
+    entries = accept ? ReadIfThere(output.known) : ReadKnownFindings(output.known);
 
   Report report;
+  std::set<Path> folders;
   for (const std::string& name : target.targets) {
     try {
       const LoadedTarget loaded = LoadTarget(name, target);
+      KnownFaults known(entries, loaded.group, loaded.profile, loaded.timeout);
       CatchInterrupts();
-      const Path out = several ? output.out / Path(name).filename() : output.out;
-      report.runs.push_back(Fuzz(loaded, plan, out, output.known, known));
+      OutputFlags own = output;
+      if (several) own.out /= FolderFor(name, folders);
+      const Run& run = report.runs.emplace_back(Fuzz(loaded, plan, demands, own, known));
+      WriteReports(output.reports, report);
+      if (accept && report.ExitStatus() != 2) {
+        Accept(run, known, output.known);
+        return run.results.interrupted ? 2 : 0;
+      }
     } catch (const InputError& error) {
       if (!several) throw;
       Complain(report.errors.emplace_back(error.what()));
+      WriteReports(output.reports, report);
     }
-    WriteReports(output.reports, report);
     if (Interrupted()) break;
   }
-  if (!accept || report.ExitStatus() == 2) return report.ExitStatus();
-  known = Accepted(known, report.runs.front());
-  WriteKnownFindings(output.known, known);
-  Print(Printable(Cat(output.known.string(), " now has ", known.size(), " known findings.")));
-  return 0;
+  const int status = report.ExitStatus();
+  return status == 0 && Interrupted() ? 2 : status;
 }
 
 }  // namespace tiebreak

@@ -12,7 +12,8 @@ namespace tiebreak {
 
 int ShrinkCommand(const TargetFlags& target, const OutputFlags& output, const Path& path,
                   double seconds) {
-  CheckReportPaths(output.reports);
+  CheckReports(target, output, {path});
+  RequireWritable(output.out / "case.json");
   const LoadedTarget loaded = LoadTarget(target.targets.front(), target);
   Scenario scenario = ReadOneInput(path, Scope(loaded.abilities(), loaded.profile));
   // The reference, not the file, says what the smaller cases should give.
@@ -22,7 +23,7 @@ int ShrinkCommand(const TargetFlags& target, const OutputFlags& output, const Pa
   Run& run = report.runs.front();
   const std::optional<Finding> original =
       FindingIn(scenario, loaded.group, loaded.profile, [&](const Verdict& verdict) {
-        RequireInput(verdict.compared(), path.string(),
+        RequireInput(verdict.judged(), path.string(),
                      ": it cannot be run: ", verdict.outcome.message);
         run.results.tally.Record(scenario.call, verdict);
       });
@@ -30,17 +31,19 @@ int ShrinkCommand(const TargetFlags& target, const OutputFlags& output, const Pa
     CatchInterrupts();
     Target& member = **std::ranges::find(loaded.group, original->target, &Target::name);
     Meter meter(false);
-    Diagnosis diagnosis(member, loaded.profile, loaded.timeout, meter, Interrupted);
+    Diagnosis diagnosis(member, loaded.profile, {loaded.timeout, kDefaultMaxElements, &meter, [] {
+                                                   return Interrupted() ? 0 : HUGE_VAL;
+                                                 }});
     std::optional<Finding> finding = diagnosis.ShrinkAlone(scenario, seconds);
     if (!finding || !diagnosis.Confirm(*finding))
       finding = diagnosis.ShrinkWithHistory(scenario, seconds);
     RequireInput(finding.has_value(), path.string(), ": it failed once, but not again");
+    diagnosis.Survey(*finding, std::max(seconds - meter.Spent(), 1.0));
     CompareMembers(*finding, loaded.group, loaded.profile);
     Save(*finding, output.out);
     run.results.seconds = meter.Spent();
     Print(FindingText(run, *finding));
-    if (!finding->minimal)
-      Print("Time ran out before it was as small as it can be; shrink it again to go on.");
+
     run.results.findings.push_back(std::move(*finding));
   } else {
     Print(Printable(

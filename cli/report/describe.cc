@@ -1,6 +1,7 @@
 #include "cli/report/describe.h"
 
 #include <algorithm>
+#include <sstream>
 
 #include "cli/terminal.h"
 #include "core/files/attrs_json.h"
@@ -75,6 +76,8 @@ LabelledLines DescribeCase(const Finding& finding) {
   const Fault& fault = finding.fault;
   LabelledLines lines{{fault.broke.empty() ? Cat(fault.kind) : "broke",
                        Cat(fault.broke, fault.broke.empty() ? "" : ": ", fault.detail)}};
+  std::istringstream traceback(finding.actual.traceback);
+  for (std::string line; std::getline(traceback, line);) lines.emplace_back("", line);
   const std::vector<Case>& before = finding.scenario.before;
   if (before.size() > 2)
     lines.emplace_back("first", Cat(before.size(), " earlier calls, which the case file lists"));
@@ -91,20 +94,34 @@ LabelledLines DescribeCase(const Finding& finding) {
 LabelledLines DescribeReach(const Finding& finding) {
   LabelledLines lines;
   if (!finding.threshold.empty()) lines.emplace_back("size", finding.threshold);
-  if (finding.failed_replays < finding.replays) {
-    lines.emplace_back("sometimes", Cat("it failed again in ", finding.failed_replays, " of ",
-                                        finding.replays, " replays"));
+  if (!finding.minimal && !finding.replayed && !finding.known) {
+    lines.emplace_back("unshrunk",
+                       "a smaller case may fail too; `tiebreak shrink` goes on from this one");
+  }
+  if (finding.intermittent()) {
+    lines.emplace_back(
+        "sometimes", Cat("it is intermittent, and failed again in ", finding.failed_replays, " of ",
+                         finding.replays, " replays"));
   }
   if (finding.failing.size() + finding.agreeing.size() > 1) {
     lines.emplace_back("wrong on", Join(finding.failing));
     lines.emplace_back("right on", finding.agreeing.empty() ? "none" : Join(finding.agreeing));
   }
+  for (const Path& file : finding.more_files) lines.emplace_back("also", file.string());
   return lines;
 }
 
 std::string DescribeCount(const Finding& finding) {
   if (finding.count <= 1) return "";
   return Cat(Grouped(finding.count), " times in ", DescribeTypes(finding.types));
+}
+
+std::string DescribeRefusals(const OpTally& tally) {
+  std::vector<std::string> parts;
+  for (const auto& [exception, count] : tally.refusals) {
+    if (count > 0) parts.push_back(Cat(exception.data(), " (", Grouped(count), ")"));
+  }
+  return Join(parts);
 }
 
 std::string DescribeTypes(DTypes types) {

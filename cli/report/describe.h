@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "fuzz/campaign/tally.h"
 #include "fuzz/triage/finding.h"
 
 namespace tiebreak {
@@ -19,6 +20,8 @@ LabelledLines DescribeCase(const Finding& finding);
 LabelledLines DescribeReach(const Finding& finding);
 // Such as "12 times in f32, i32".
 std::string DescribeCount(const Finding& finding);
+// Such as "IndexError (12), ValueError (3)".
+std::string DescribeRefusals(const OpTally& tally);
 std::string DescribeTypes(DTypes types);
 
 // A stretch of the expected and the actual result, around the first illegal element.

@@ -14,12 +14,13 @@ namespace {
 constexpr std::string_view kHead = R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>tiebreak report</title><style>
-:root{color-scheme:light dark;--line:#8885;--good:#2a82;--bad:#e334;--known:#ea24}
+:root{color-scheme:light dark;--line:#8885;--good:#2a85;--bad:#e334;--known:#ea24}
 body{font:15px/1.5 system-ui,sans-serif;max-width:68rem;margin:2rem auto;padding:0 1rem}
 table{border-collapse:collapse;margin:.6rem 0}.scroll{overflow-x:auto}
 th,td{padding:.15rem .7rem;text-align:left;vertical-align:top}
 .grid th,.grid td{border:1px solid var(--line)}.cells td{text-align:right}
-.clean{background:var(--good)}.findings,mark{background:var(--bad)}.known{background:var(--known)}
+.clean{background:var(--good)}.findings,mark{background:var(--bad)}.known,.thin,.warning{background:var(--known)}
+.modest{background:#2a81}
 .unsupported,small{opacity:.65}mark{color:inherit;font-weight:700;padding:.1rem .4rem}
 section{border-top:1px solid var(--line);margin-top:1.5rem}
 h3,pre,.cells td,.facts td{font-family:ui-monospace,monospace;overflow-wrap:anywhere}
@@ -52,11 +53,17 @@ std::string MatrixCell(const Report& report, const Run& run, const std::string& 
                known ? "known" : "findings");
   }
   const OpTally& tally = run.results.tally[op];
-  if (tally.Compared() > 0)
-    return Tag("td", Cat("clean ", Tag("small", Grouped(tally.Compared()))), "clean");
-  return Tag("td",
-             run.abilities.ops.Has(op) && tally.Unsupported() == 0 ? "not run" : "unsupported",
-             "unsupported");
+  const int64_t compared = tally.Compared();
+  const bool thin = run.plan && compared < kFewCases;
+  if (compared > 0) {
+    return Tag("td", Cat(thin ? "only " : "clean ", Tag("small", Grouped(compared))),
+               thin                        ? "thin"
+               : compared < 10 * kFewCases ? "modest"
+                                           : "clean");
+  }
+  if (!run.abilities.ops.Has(op)) return Tag("td", "unsupported", "unsupported");
+  return run.Offered().Has(op) ? Tag("td", "none compared", "thin")
+                               : Tag("td", "not run", "unsupported");
 }
 
 std::string Matrix(const Report& report) {
@@ -135,8 +142,14 @@ std::string HtmlReport(const Report& report) {
                              Grouped(run.results.tally.cases), " cases in ",
                              std::format("{:.1f}", run.results.seconds),
                              " s; new findings: ", run.NewFindings()));
-    for (const std::string& signature : run.stale)
-      summary += Tag("li", Cat("Known, but no longer reproduces: ", Escaped(signature)));
+    for (const std::string& shortfall : run.Shortfalls())
+      summary += Tag("li", Escaped(shortfall), "findings");
+    for (const std::string& warning : run.Warnings())
+      summary += Tag("li", Escaped(warning), "warning");
+    for (const Op op : run.abilities.interpreted ? run.Offered() : Ops{}) {
+      const std::string refusals = DescribeRefusals(run.results.tally[op]);
+      if (!refusals.empty()) summary += Tag("li", Cat("Refusals of ", op, ": ", Escaped(refusals)));
+    }
     for (const Finding& finding : run.results.findings)
       sections += FindingSection(report, run, finding);
   }

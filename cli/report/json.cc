@@ -18,17 +18,18 @@ Json FindingJson(const Run& run, const Finding& finding) {
   Json types = Json::array();
   for (const DType dtype : finding.types) types.push_back(Name(dtype));
   return {{"op", Name(finding.cause.op)},
-          {"kind", Name(finding.cause.kind)},
+          {"kind", Name(finding.cause.kind())},
           {"signature", finding.cause.Signature()},
           {"case", std::filesystem::absolute(finding.file).string()},
           {"target", run.target},
           {"broke", finding.fault.broke},
           {"detail", finding.fault.detail},
+          {"traceback", finding.actual.traceback},
           {"count", finding.count},
           {"types", types},
           {"threshold", finding.threshold},
           {"minimal", finding.minimal},
-          {"flaky", finding.failed_replays < finding.replays},
+          {"flaky", finding.intermittent()},
           {"failing", finding.failing},
           {"agreeing", finding.agreeing},
           {"replay", run.ReplayCommand(finding)}};
@@ -37,10 +38,15 @@ Json FindingJson(const Run& run, const Finding& finding) {
 Json RunJson(const Run& run) {
   const Tally& tally = run.results.tally;
   Json operators = Json::object();
-  for (const Op op : run.wanted) {
+  for (const Op op : run.plan ? run.plan->ops : Ops::All()) {
+    Json refusals = Json::object();
+    for (const auto& [exception, count] : tally[op].refusals) {
+      if (count > 0) refusals[exception.data()] = count;
+    }
     operators[Name(op)] = {{"implemented", run.abilities.ops.Has(op)},
                            {"compared", Counts<DType>(tally[op].compared)},
                            {"unsupported", Counts<DType>(tally[op].unsupported)},
+                           {"refused", refusals},
                            {"undefined", tally[op].undefined},
                            {"avoided", tally[op].avoided},
                            {"legal_differences", Counts<Rule>(tally[op].legal_differences)},
@@ -51,13 +57,15 @@ Json RunJson(const Run& run) {
           {"version", run.abilities.version},
           {"profile", run.profile},
           {"members", run.members},
-          {"seed", run.seed ? Json(*run.seed) : Json()},
+          {"seed", run.plan ? Json(run.plan->seed) : Json()},
           {"cases", tally.cases},
           {"swept", tally.swept},
           {"law_checks", tally.law_checks},
           {"seconds", run.results.seconds},
           {"interrupted", run.results.interrupted},
           {"stale", run.stale},
+          {"warnings", run.Warnings()},
+          {"shortfalls", run.Shortfalls()},
           {"operators", operators}};
 }
 
@@ -81,6 +89,7 @@ std::string JsonReport(const Report& report) {
                      {"findings", findings},
                      {"known", known},
                      {"errors", report.errors},
+                     {"status", report.ExitStatus()},
                      {"targets", targets}});
 }
 

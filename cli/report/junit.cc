@@ -14,7 +14,11 @@ class Suite {
  public:
   explicit Suite(std::string_view name) : name_(Escaped(name)) {}
 
-  void Pass(std::string_view test) { Add(test, ""); }
+  void Pass(std::string_view test, int64_t checks, std::string_view remark) {
+    Add(test, Cat("<system-out>", Escaped(remark), "</system-out>"),
+        Cat(" assertions=\"", checks, "\""));
+  }
+  void Warn(std::string_view warning) { warnings_ += Cat("Warning: ", Escaped(warning), "\n"); }
   void Skip(std::string_view test, std::string_view why) {
     Add(test, Element("skipped", why, "", skipped_));
   }
@@ -28,7 +32,9 @@ class Suite {
   std::string Xml(double seconds) const {
     return Cat("  <testsuite name=\"", name_, "\" tests=\"", tests_, "\" failures=\"", failures_,
                "\" errors=\"", errors_, "\" skipped=\"", skipped_, "\" time=\"",
-               std::format("{:.3f}", seconds), "\">\n", body_, "  </testsuite>\n");
+               std::format("{:.3f}", seconds), "\">\n", body_,
+               warnings_.empty() ? "" : Cat("    <system-err>", warnings_, "</system-err>\n"),
+               "  </testsuite>\n");
   }
 
  private:
@@ -37,14 +43,15 @@ class Suite {
     ++count;
     return Cat("<", tag, " message=\"", Escaped(message), "\">", body, "</", tag, ">");
   }
-  void Add(std::string_view test, const std::string& inside) {
+  void Add(std::string_view test, const std::string& inside, std::string_view attributes = "") {
     ++tests_;
-    body_ += Cat("    <testcase classname=\"", name_, "\" name=\"", Escaped(test), "\">", inside,
-                 "</testcase>\n");
+    body_ += Cat("    <testcase classname=\"", name_, "\" name=\"", Escaped(test), "\"", attributes,
+                 ">", inside, "</testcase>\n");
   }
 
   std::string name_;
   std::string body_;
+  std::string warnings_;
   int tests_ = 0;
   int failures_ = 0;
   int errors_ = 0;
@@ -63,14 +70,19 @@ std::string FindingBody(const Run& run, const Finding& finding) {
 std::string RunXml(const Run& run) {
   Suite suite(run.target);
   const std::vector<Finding>& findings = run.results.findings;
-  for (const Op op : run.wanted) {
+  for (const Op op : run.Offered()) {
     if (std::ranges::any_of(findings,
                             [&](const Finding& f) { return f.cause.op == op && !f.known; }))
       continue;
-    if (run.results.tally[op].Compared() > 0) {
-      suite.Pass(Name(op));
-    } else {
-      suite.Skip(Name(op), run.abilities.ops.Has(op) ? "no case was compared" : "unsupported");
+    const OpTally& tally = run.results.tally[op];
+    const int64_t compared = tally.Compared();
+    if (compared > 0 || (!run.plan && tally.Refused() > 0)) {
+      suite.Pass(Name(op), compared,
+                 Cat(run.plan && compared < kFewCases ? "Only " : "", Grouped(compared),
+                     " cases were compared",
+                     tally.Refused() > 0 ? Cat("; refusals: ", DescribeRefusals(tally)) : ""));
+    } else if (run.abilities.ops.Has(op)) {
+      suite.Skip(Name(op), "no case was compared");
     }
   }
   for (const Finding& finding : findings) {
@@ -80,7 +92,8 @@ std::string RunXml(const Run& run) {
       suite.Fail(finding.cause.Signature(), finding.fault.detail, FindingBody(run, finding));
     }
   }
-  if (run.results.tally.cases == 0) suite.Break("run", "nothing was compared");
+  for (const std::string& warning : run.Warnings()) suite.Warn(warning);
+  if (!run.Shortfalls().empty()) suite.Break("run", Join(run.Shortfalls(), " "));
   return suite.Xml(run.results.seconds);
 }
 

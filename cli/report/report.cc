@@ -37,17 +37,16 @@ int64_t Run::NewFindings() const {
 }
 
 int Report::ExitStatus() const {
-  const auto idle = [](const Run& run) {
-    return run.results.tally.cases == 0 && run.NewFindings() == 0;
-  };
-  if (!errors.empty() || std::ranges::any_of(runs, idle)) return 2;
+  const auto short_of = [](const Run& run) { return !run.Shortfalls().empty(); };
+  if (!errors.empty() || std::ranges::any_of(runs, short_of)) return 2;
   return std::ranges::any_of(runs, &Run::NewFindings) ? 1 : 0;
 }
 
-void CheckReportPaths(const std::vector<Path>& paths) {
+void CheckReportPaths(const std::vector<Path>& paths, const std::vector<Path>& inputs) {
   for (const Path& path : paths) {
     WriterFor(path);
     RequireWritable(path);
+    RequireNoInput(path, inputs);
   }
 }
 

@@ -10,20 +10,35 @@
 
 namespace tiebreak {
 
+// Fewer compared cases than this say little about an operator.
+inline constexpr int64_t kFewCases = 100;
+
+// What a run must reach, besides some compared case.
+struct Demands {
+  Ops each_compared;
+  int64_t least_compared = 0;
+};
+
 // One target's part.
 struct Run {
   explicit Run(const LoadedTarget& loaded);
 
   std::string ReplayCommand(const Finding& finding) const;
   int64_t NewFindings() const;
+  // Why the run cannot pass, apart from its findings: too little was tested.
+  std::vector<std::string> Shortfalls() const;
+  // What its reader should know, though it fails nothing.
+  std::vector<std::string> Warnings() const;
+  // Those that were asked for and that the target has, or for a replay those that were run.
+  Ops Offered() const;
 
   std::string target;
   std::string profile;
   std::vector<std::string> members;
   std::vector<std::string> flags;
   Abilities abilities;
-  Ops wanted = Ops::All();
-  std::optional<uint64_t> seed;
+  std::optional<Plan> plan;  // If it fuzzed.
+  Demands demands;
   Results results;
   std::vector<std::string> stale;  // Known findings that no longer fail.
 };
@@ -32,7 +47,7 @@ struct Report {
   std::vector<Run> runs;
   std::vector<std::string> errors;  // Input that could not be used.
 
-  // 0 clean, 1 findings, 2 unusable input or nothing compared.
+  // 0 clean, 1 findings, 2 unusable input or too little tested.
   int ExitStatus() const;
 };
 
@@ -42,9 +57,9 @@ std::string JsonReport(const Report& report);
 std::string JunitReport(const Report& report);
 std::string HtmlReport(const Report& report);
 
-// The extension chooses the form. Throws InputError for any other, or a place that cannot be
-// written.
-void CheckReportPaths(const std::vector<Path>& paths);
+// The extension chooses the form. Throws InputError for any other, for a place that cannot be
+// written, and for one of the `inputs`, which would be lost.
+void CheckReportPaths(const std::vector<Path>& paths, const std::vector<Path>& inputs);
 void WriteReports(const std::vector<Path>& paths, const Report& report);
 
 }  // namespace tiebreak

@@ -43,42 +43,43 @@ std::string ComparisonText(const Comparison& comparison) {
 std::string Count(int64_t count) { return count == 0 ? "-" : Grouped(count); }
 
 std::string OperatorTable(const Run& run) {
-  Rows rows{{"operator", "compared", "types", "rank", "longest axis", "unsupported", "undefined",
-             "findings"}};
-  for (const Op op : Ops::All()) {
+  Rows rows{{"operator", "compared", "types", "rank", "longest axis", "refused", "unsupported",
+             "undefined", "findings"}};
+  for (const Op op : run.Offered()) {
     const OpTally& tally = run.results.tally[op];
-    if (tally.Compared() + tally.Unsupported() + tally.undefined == 0) continue;
     DTypes types;
-    // A call with a type that the operator does not take only checks that it is refused.
-    for (const DType dtype : ValueTypes({}, op))
+    for (const DType dtype : kAllTypes)
       types.AddIf(tally.compared[static_cast<size_t>(dtype)] > 0, dtype);
     const auto findings =
         std::ranges::count(run.results.findings, op, [](const Finding& f) { return f.cause.op; });
     const bool vast = tally.longest_axis >= int64_t{1} << 33;
     rows.push_back(
-        {Cat(op), Count(tally.Compared()), DescribeTypes(types), Cat(tally.largest_rank),
+        {Cat(op), Count(tally.Compared()), types.empty() ? "-" : DescribeTypes(types),
+         Cat(tally.largest_rank),
          vast ? Cat("2^", BitWidth(tally.longest_axis) - 1) : Grouped(tally.longest_axis),
-         Count(tally.Unsupported()), Count(tally.undefined), Count(findings)});
+         Count(tally.Refused()), Count(tally.Unsupported()), Count(tally.undefined),
+         Count(findings)});
   }
-  return rows.size() > 1 ? Table(rows, "lrlrrrrr") + "\n" : "";
+  return rows.size() > 1 ? Table(rows, "lrlrrrrrr") + "\n" : "";
 }
 
 std::vector<std::string> Notes(const Run& run) {
   const Tally& tally = run.results.tally;
   std::vector<std::string> notes;
   if (run.members.size() > 1) notes.push_back(Cat("Each case ran on: ", Join(run.members), "."));
-  const Ops missing = run.wanted - run.abilities.ops;
-  if (run.seed && !missing.empty())
-    notes.push_back(Cat("The target does not have: ", Join(missing), "."));
+  const Ops missing = run.plan ? run.plan->ops - run.abilities.ops : Ops{};
+  if (!missing.empty()) notes.push_back(Cat("The target does not have: ", Join(missing), "."));
   std::vector<std::string> reasons;
   std::array<int64_t, kRuleCount> differences{};
-  int64_t avoided = 0;
+  OpTally all;
   for (const Op op : Ops::All()) {
     const std::string reason = Printable(tally[op].unsupported_example.data());
     if (!reason.empty() && std::ranges::count(reasons, reason) == 0) reasons.push_back(reason);
     std::ranges::transform(tally[op].legal_differences, differences, differences.begin(),
                            std::plus());
-    avoided += tally[op].avoided;
+    for (const auto& [exception, count] : tally[op].refusals) {
+      if (count > 0) all.AddRefusals(exception.data(), count);
+    }
   }
   if (!reasons.empty())
     notes.push_back(Cat("Unsupported, for example: ", Join(reasons, "; "), "."));
@@ -89,16 +90,9 @@ std::vector<std::string> Notes(const Run& run) {
   }
   if (!open.empty())
     notes.push_back(Cat("Differences from strict that the profile allows: ", Join(open), "."));
-  if (avoided > 0)
+  if (run.abilities.interpreted && tally.refused > 0) {
     notes.push_back(
-        Cat(Grouped(avoided),
-            " cases were skipped as too like a crash, hang or memory fault already found."));
-  if (run.results.slow_calls > 0) {
-    notes.push_back(
-        Cat(run.results.slow_calls, " calls ran past the timeout, but ended when tried again."));
-  }
-  if (run.results.abandoned_calls > 0) {
-    notes.emplace_back("A call was still running when time ran out; a longer run would judge it.");
+        Cat("Exceptions that counted as refusals: ", Printable(DescribeRefusals(all)), "."));
   }
   for (const Finding& finding : run.results.findings) {
     const std::string count = DescribeCount(finding);
@@ -106,10 +100,10 @@ std::vector<std::string> Notes(const Run& run) {
                         finding.cause.Signature(), count.empty() ? "" : Cat(", ", count),
                         finding.known ? "" : Cat(" (", Printable(finding.file.string()), ")")));
   }
-  for (const std::string& signature : run.stale) {
-    notes.push_back(
-        Painted(Colour::kYellow, Cat("Known, but no longer reproduces: ", Printable(signature))));
-  }
+  for (const std::string& warning : run.Warnings())
+    notes.push_back(Painted(Colour::kYellow, Cat("Warning: ", Printable(warning))));
+  for (const std::string& shortfall : run.Shortfalls())
+    notes.push_back(Painted(Colour::kRed, Printable(shortfall)));
   return notes;
 }
 
@@ -120,12 +114,16 @@ std::string Plural(int64_t count, std::string_view noun) {
 std::string VerdictText(const Run& run) {
   const Results& results = run.results;
   const int64_t found = run.NewFindings();
-  if (results.tally.cases == 0 && found == 0) return Painted(Colour::kRed, "Nothing was compared.");
   std::string work = Cat(Plural(results.tally.cases, "case"));
-  if (run.seed) {
+  if (!run.plan && results.tally.refused > 0)
+    work += Cat(" and ", Plural(results.tally.refused, "right refusal"));
+  if (run.plan) {
     work += Cat(" (", Grouped(results.tally.swept), " swept) and ",
                 Plural(results.tally.law_checks, "law check"), ", ",
-                std::format("{:.1f}", results.seconds), " s, seed ", *run.seed);
+                std::format("{:.1f}", results.seconds), " s, seed ", run.plan->seed);
+  }
+  if (found == 0 && !run.Shortfalls().empty()) {
+    return Cat(Painted(Colour::kRed, "Inconclusive"), " after ", work, ".");
   }
   const std::string verdict = found > 0                  ? Plural(found, "finding")
                               : results.findings.empty() ? "No findings"

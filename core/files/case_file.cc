@@ -39,7 +39,17 @@ void WriteCall(const Case& c, const Spill& spill, Json& json) {
   for (const Tensor& input : c.inputs) inputs.push_back(ToJson(input, spill));
 }
 
+Path Numbered(const Path& folder, std::string_view name, int number) {
+  return folder / Cat(name, number > 1 ? Cat("_", number) : "", ".json");
+}
+
 }  // namespace
+
+std::string Spelt(const Scenario& scenario) {
+  return CompactJson(ToJson(scenario, [](const Tensor& tensor) {
+    return Cat(std::hash<std::string>()(FormatNpy(tensor)));
+  }));
+}
 
 Scenario ReadScenario(const Json& json, const Path& folder) {
   CheckFormat(json);
@@ -86,6 +96,38 @@ Scenario ReadCaseFile(const Path& path) {
 
 void WriteCaseFile(const Path& path, const Scenario& scenario) {
   WriteFile(path, FormatJson(ToJson(scenario, SpillBeside(path))));
+}
+
+Path AddCaseFile(const Path& folder, std::string_view name, const Scenario& scenario) {
+  const FolderLock lock(folder);
+  const std::string text = Spelt(scenario);
+  for (int number = 1;; ++number) {
+    Path path = Numbered(folder, name, number);
+    if (!std::filesystem::exists(path)) {
+      WriteCaseFile(path, scenario);
+      return path;
+    }
+    try {
+      if (Spelt(ReadCaseFile(path)) == text) return path;
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is someone else's file.
+    }
+  }
+}
+
+ProvisionalCaseFile::ProvisionalCaseFile(const Path& folder, std::string_view name,
+                                         const Scenario& scenario) {
+  const FolderLock lock(folder);
+  for (int number = 1; path_.empty() || std::filesystem::exists(path_); ++number)
+    path_ = Numbered(folder, name, number);
+  WriteCaseFile(path_, scenario);
+}
+
+ProvisionalCaseFile::~ProvisionalCaseFile() {
+  std::error_code ignored;
+  for (int i = 0; std::filesystem::remove(Path(path_).replace_extension(Cat(i, ".npy")), ignored);
+       ++i) {
+  }
+  std::filesystem::remove(path_, ignored);
 }
 
 }  // namespace tiebreak

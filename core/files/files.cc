@@ -1,8 +1,11 @@
 #include "core/files/files.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -45,9 +48,42 @@ void RequireWritable(const Path& path) {
   RequireInput(!std::filesystem::is_directory(path, ignored), path.string(), " is a folder");
   Path folder = std::filesystem::absolute(path).parent_path();
   while (!std::filesystem::exists(folder, ignored)) folder = folder.parent_path();
-  RequireInput(std::filesystem::is_directory(folder) && access(folder.c_str(), W_OK) == 0,
-               "cannot write ", path.string(), ": ", folder.string(), " is not a writable folder");
+  // Permissions alone do not tell: root has them all, and some file systems take no file.
+  std::string trial = folder / ".tiebreak-XXXXXX";
+  const int file = mkstemp(trial.data());
+  RequireInput(file != -1, "cannot write ", path.string(), ": ", folder.string(),
+               " is not a writable folder");
+  close(file);
+  unlink(trial.c_str());
+  for (const Path& part : path) {
+    RequireInput(part.native().size() <= NAME_MAX, "cannot write ", path.string(),
+                 ": the name is too long");
+  }
 }
+
+void RequireNoInput(const Path& output, const std::vector<Path>& inputs) {
+  std::error_code ignored;
+  const auto resolved = [&](const Path& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
+  };
+  const Path place = resolved(output);
+  for (const Path& input : inputs) {
+    RequireInput(input.empty() || resolved(input) != place, "writing ", output.string(),
+                 " would replace ", input.string(), ", which this command reads");
+  }
+}
+
+FolderLock::FolderLock(const Path& folder) {
+  const Path place = folder.empty() ? "." : folder;
+  std::error_code ignored;
+  std::filesystem::create_directories(place, ignored);
+  descriptor_ = open(place.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  RequireInput(descriptor_ != -1, place.string(), ": cannot be written: ", std::strerror(errno));
+  while (flock(descriptor_, LOCK_EX) == -1 && errno == EINTR) {
+  }
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
 
 ScratchFolder::ScratchFolder() {
   std::string name = std::filesystem::temp_directory_path() / "tiebreak-XXXXXX";

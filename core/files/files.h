@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/error.h"
 
@@ -34,6 +35,21 @@ auto Within(std::string_view place, const Reader& read) {
     Throw<InputError>(place, ": ", error.what());
   }
 }
+
+// Throws if writing to `output` would replace one of the `inputs`.
+void RequireNoInput(const Path& output, const std::vector<Path>& inputs);
+
+// Keeps other runs of tiebreak from changing a folder's files meanwhile. Creates the folder.
+class FolderLock {
+ public:
+  explicit FolderLock(const Path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_;
+};
 
 // A new folder that goes away, with its contents, when this does.
 class ScratchFolder {

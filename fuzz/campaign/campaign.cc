@@ -8,6 +8,7 @@
 
 #include "fuzz/campaign/worker.h"
 #include "fuzz/triage/triage.h"
+#include "properties/laws/laws.h"
 #include "targets/host/child.h"
 #include "targets/host/clock.h"
 #include "targets/host/shared_memory.h"
@@ -17,7 +18,27 @@ namespace {
 
 constexpr size_t kMostQueued = 8192;
 constexpr double kTickSeconds = 0.05;
-constexpr double kGraceSeconds = 5;  // For a call or a shrink that is under way at the end.
+// For a call or a shrink that is under way at the end. A second more is left for the reports.
+constexpr double kGraceSeconds = 4;
+
+Observation ObservationOf(const Failure& failure, const Scope& scope) {
+  const auto scenario = [&] {
+    Scenario made{Decode(failure.recipe(), scope).call};
+    if (failure.law >= 0) made.law = AllLaws()[failure.law].name;
+    return made;
+  };
+  const auto earlier_calls = [&] {
+    std::vector<Case> calls;
+    for (size_t run = failure.runs - std::min(failure.runs, Failure::kRemembered);
+         run + 1 < failure.runs; ++run) {
+      calls.push_back(Decode(failure.recent[run % Failure::kRemembered], scope).call);
+    }
+    return calls;
+  };
+  return {failure.cause,  {failure.cause.kind(), failure.broke.data(), failure.detail.data()},
+          failure.member, scenario,
+          earlier_calls,  failure.seconds};
+}
 
 struct Job {
   std::shared_ptr<WorkerState> shared = MakeShared<WorkerState>();
@@ -31,12 +52,18 @@ class Supervisor {
         plan_(campaign.plan),
         scope_(campaign.group->front()->abilities(), *campaign.profile, plan_.ops,
                plan_.max_elements),
-        triage_(*campaign.group, scope_, plan_, campaign.out,
-                {[this] { return Tick(); }, campaign.found}),
-        timeout_(plan_.timeout > 0 ? plan_.timeout : DefaultTimeout(scope_.abilities)),
+        meter_(plan_.seconds == 0),
+        triage_(
+            *campaign.group, *campaign.profile,
+            {.budget = {plan_.timeout > 0 ? plan_.timeout : DefaultTimeout(scope_.abilities),
+                        scope_.max_elements, &meter_, [this] { return SecondsLeft(); }},
+             .shrink_seconds = plan_.seconds == 0 ? 10 : std::clamp(plan_.seconds / 4, 8.0, 60.0),
+             .out = campaign.out,
+             .found = campaign.found}),
         jobs_(static_cast<size_t>(plan_.jobs)) {
-    RequireInput(!scope_.ops.empty(), "the target has none of the operators asked for; it has: ",
-                 Join(scope_.abilities.ops));
+    RequireInput(!scope_.ops.empty(), "the target has none of the operators asked for",
+                 plan_.ops.HasAny(scope_.abilities.ops) ? " in a type that they take" : "",
+                 "; it has: ", Join(scope_.abilities.ops));
     for (const Finding& known : campaign.known) triage_.Expect(known);
     if (!plan_.corpus.empty()) std::filesystem::create_directories(plan_.corpus);
   }
@@ -60,6 +87,8 @@ class Supervisor {
     while (results_.interrupted && !queue_.empty()) HandleOldest();
     if (!plan_.stop_at_first_failure || results_.findings.empty()) {
       Total();
+      results_.gave_up =
+          std::ranges::any_of(jobs_, [](const Job& job) { return job.shared->gave_up; });
       results_.findings = triage_.findings();
     }
     return std::move(results_);
@@ -76,7 +105,7 @@ class Supervisor {
 
   void Start(Job& job) {
     WorkerState& shared = *job.shared;
-    shared.timeout = timeout_;
+    shared.timeout = triage_.timeout();
     shared.call_deadline = 0;
     const auto number = static_cast<int>(&job - jobs_.data());
     job.worker = std::make_unique<Child>(
@@ -98,7 +127,7 @@ class Supervisor {
       }
       const double deadline = job.shared->call_deadline;
       if (Running(job) && deadline > 0 && Now() > deadline)
-        HandleDeath(job, Outcome::Without(Status::kTimedOut, ""));
+        HandleDeath(job, Outcome::Without(Status::kTimedOut, "no answer came in time"));
     }
   }
 
@@ -115,11 +144,10 @@ class Supervisor {
     }
     Failure failure = shared.current;
     const Case c = Decode(failure.recipe(), scope_).call;
-    const Fault fault = *FaultOf(end);
-    if (failure.law < 0) shared.tally.Record(c, {.state = Verdict::State::kFailed, .outcome = end});
-    failure.cause = Cause::Of(c, Judge(c, *scope_.profile), fault.kind);
-    failure.detail = {};
-    fault.detail.copy(failure.detail.data(), failure.detail.size() - 1);
+    const Judge judge(c, *scope_.profile);
+    const Verdict verdict = judge.Assess(end);
+    failure.cause = Cause::Of(c, judge, Symptom::Of(verdict));
+    failure.SetFault(verdict.fault);
     failure.seconds = shared.meter.Spent();
     failure.cases = shared.tally.cases;
     shared.isolated.Add(c.op);
@@ -129,9 +157,10 @@ class Supervisor {
   // False ends the run.
   bool HandleOldest() {
     // A worker waits on a costly failure, so with a clock running those go first.
-    auto next = plan_.seconds > 0 ? std::ranges::find_if(
-                                        queue_, [](const Pending& p) { return p.failure.Costly(); })
-                                  : queue_.end();
+    auto next = plan_.seconds > 0
+                    ? std::ranges::find_if(
+                          queue_, [](const Pending& p) { return p.failure.cause.symptom.Costly(); })
+                    : queue_.end();
     if (next == queue_.end()) next = queue_.begin();
     const auto [failure, job, worker_died] = *next;
     queue_.erase(next);
@@ -142,18 +171,15 @@ class Supervisor {
       return false;
     }
     if (Overtime() > 0) triage_.WindDown();
-    const std::optional<Cause> cause = triage_.Handle(failure, timeout_);
-    if (!failure.Costly()) return true;
+    const std::optional<size_t> finding = triage_.Handle(ObservationOf(failure, scope_));
+    if (!failure.cause.symptom.Costly()) return true;
     WorkerState& shared = *job->shared;
-    if (cause) {
-      const auto known = std::span(shared.costly).first(shared.costly_count);
-      const auto same = [&](const Cause& other) { return other.Signature() == cause->Signature(); };
-      if (std::ranges::none_of(known, same) && known.size() < shared.costly.size()) {
-        shared.costly[shared.costly_count++] = *cause;
-      }
+    if (finding) {
+      Ration(shared, *finding);
     } else {
       ++results_.slow_calls;
-      shared.timeout = timeout_ *= 2;
+      triage_.DoubleTimeout();
+      for (Job& each : jobs_) each.shared->timeout = triage_.timeout();
     }
     if (Overtime() > 0)
       job->worker.reset();
@@ -164,22 +190,40 @@ class Supervisor {
     return true;
   }
 
+  // Tells a worker to spend only so much time on cases like those of a costly finding.
+  void Ration(WorkerState& shared, size_t position) const {
+    const Finding& finding = triage_.findings()[position];
+    if (finding.unsteady() || !finding.cause.symptom.Costly()) return;  // No case is to blame.
+    const auto listed = std::span(shared.costly).first(shared.costly_count);
+    const auto same = std::ranges::find(listed, position, &CostlyFault::finding);
+    if (same != listed.end()) {
+      same->cause = finding.cause;
+    } else if (listed.size() < shared.costly.size()) {
+      shared.costly[shared.costly_count++] = {position, finding.cause};
+    }
+  }
+
   // How far the run is past its time, once shrinking has had a little extra.
   double Overtime() const {
     const WorkerState& shared = *jobs_.front().shared;
-    if (plan_.seconds == 0 || !shared.started) return 0;
+    if (plan_.seconds == 0 || !shared.started) return -plan_.seconds;
     return shared.meter.Spent() - plan_.seconds - std::clamp(plan_.seconds / 10, 1.0, 10.0);
   }
 
-  // True to hurry.
-  bool Tick() {
+  // For calls to the target, before the run must end.
+  double SecondsLeft() {
+    Tick();
+    if (results_.interrupted) return 0;
+    return plan_.seconds == 0 ? HUGE_VAL : kGraceSeconds - Overtime();
+  }
+
+  void Tick() {
     if (Now() >= next_tick_) {
       next_tick_ = Now() + kTickSeconds;
       Collect();
       Total();
       results_.interrupted = results_.interrupted || campaign_.progress(results_);
     }
-    return results_.interrupted || Overtime() > kGraceSeconds;
   }
 
   void Total() {
@@ -193,8 +237,8 @@ class Supervisor {
   const Campaign& campaign_;
   const Plan& plan_;
   Scope scope_;
+  Meter meter_;
   Triage triage_;
-  double timeout_;
   std::vector<Job> jobs_;
   std::deque<Pending> queue_;
   Results results_;

@@ -15,9 +15,10 @@ struct Results {
   Tally tally;
   double seconds = 0;
   std::vector<Finding> findings;
-  int64_t slow_calls = 0;       // They ran past the timeout once, but not when tried again.
+  int64_t slow_calls = 0;       // They ran past the timeout once, and nearly did when tried again.
   int64_t abandoned_calls = 0;  // Still running, within the timeout, when time ran out.
   bool interrupted = false;
+  bool gave_up = false;  // Too few cases could be compared to reach `Plan::cases`.
 };
 
 struct Campaign {

@@ -81,7 +81,7 @@ TEST_CASE("shrinking never slides a long window one cell at a time") {
                    PoolAttrs{.window = {5000}, .stride = {5000}},
                    {Tensor::Zeros(DType::kF32, {10'000})}};
   int64_t most_overlap = 0;
-  const Predicate fails = [&](const Case& c) {
+  const Predicate fails = [&](const Case& c, Traits) {
     most_overlap = std::max(most_overlap,
                             c.attrs.As<PoolAttrs>().window[0] / c.attrs.As<PoolAttrs>().stride[0]);
     return Traits{};
@@ -114,7 +114,7 @@ TEST_CASE("stray reads and writes are memory faults") {
     INFO(name);
     const Results results = MutantRun({name}).Run(2000);
     REQUIRE_FALSE(results.findings.empty());
-    CHECK(results.findings.front().cause.kind == Kind::kMemory);
+    CHECK(results.findings.front().cause.kind() == Kind::kMemory);
   }
 }
 

@@ -13,7 +13,7 @@ struct Plan {
   int64_t max_elements = kDefaultMaxElements;
   uint64_t seed = 1;
   double seconds = 60;  // 0 for no limit.
-  int64_t cases = 0;    // Likewise; over all jobs.
+  int64_t cases = 0;    // To compare, over all jobs; likewise.
   int jobs = 1;
   double timeout = 0;  // For one small case; 0 to choose by target.
   Path corpus;         // libFuzzer's; empty to keep it in memory.

@@ -39,6 +39,16 @@ std::vector<int64_t> NearThresholds(int64_t above, int64_t most) {
   return lengths;
 }
 
+// The lengths that a raised limit lets in, longest first.
+std::vector<int64_t> PastTheDefault(int64_t limit) {
+  if (limit <= kDefaultMaxElements) return {};
+  std::vector<int64_t> lengths{std::min(limit, kLongestWithoutHuge)};
+  for (int64_t power = kLongestWithoutHuge / 2; power + 2 > kDefaultMaxElements; power /= 2) {
+    if (power + 2 < lengths.front()) lengths.push_back(power + 2);
+  }
+  return lengths;
+}
+
 // f32 is the likeliest to have a path of its own, so it comes first and in every fourth place.
 std::vector<DType> InOrder(DTypes types) {
   std::vector<DType> order;
@@ -74,7 +84,13 @@ Sweep::Sweep(const Scope& scope, const Plan& plan, int job, Progress& progress)
   Add({NearThresholds(1'100'000, 4'300'000), 0.5});
   Add({{kPastFloatIndices}, 2, true});
   Add({{kPastFloatIndices, kPastFloatIndices + 34, kPastFloatIndices + 1}, 0.5});
-  if (!plan.huge) return;
+  if (!plan.huge) {
+    const std::vector<int64_t> longer = PastTheDefault(scope.max_elements);
+    if (longer.empty()) return;
+    for (const int64_t length : longer) Add({{length}, 2, true});
+    Add({{longer.back()}, 0.5});
+    return;
+  }
   const std::vector<int64_t> huge{(int64_t{1} << 31) + 512, (int64_t{1} << 32) + 64};
   Add({huge, 8, true, true});
   Add({huge, 1, false, true});

@@ -14,9 +14,12 @@
 
 namespace tiebreak {
 
+// However high the limit on elements is set. It is 2 GiB in the widest types.
+inline constexpr int64_t kLongestWithoutHuge = int64_t{1} << 28;
+
 class Sweep {
  public:
-  static constexpr size_t kMaxTiers = 14;
+  static constexpr size_t kMaxTiers = 18;
 
   // Plain data, so that a new process can go on where a crashed one stopped.
   struct Progress {

@@ -17,20 +17,38 @@ void Add(const std::array<int64_t, kSize>& from, std::array<int64_t, kSize>& to)
 int64_t OpTally::Compared() const { return std::reduce(compared.begin(), compared.end()); }
 int64_t OpTally::Unsupported() const { return std::reduce(unsupported.begin(), unsupported.end()); }
 
+int64_t OpTally::Refused() const {
+  int64_t count = 0;
+  for (const Refusals& each : refusals) count += each.count;
+  return count;
+}
+
+void OpTally::AddRefusals(std::string_view exception, int64_t count) {
+  exception = exception.substr(0, refusals.front().exception.size() - 1);
+  Refusals* slot = refusals.data();
+  while (slot != &refusals.back() && slot->count > 0 && slot->exception.data() != exception) ++slot;
+  if (slot->count > 0 && slot->exception.data() != exception) exception = "others";
+  slot->exception = {};
+  std::ranges::copy(exception, slot->exception.begin());
+  slot->count += count;
+}
+
 void Tally::Record(const Case& c, const Verdict& verdict) {
   OpTally& op = (*this)[c.op];
   const auto dtype = static_cast<size_t>(ValueType(c));
+  if (verdict.open_rule) ++op.legal_differences[static_cast<size_t>(*verdict.open_rule)];
   if (verdict.state == Verdict::State::kUndefined) {
     ++op.undefined;
   } else if (verdict.state == Verdict::State::kUnsupported) {
     ++op.unsupported[dtype];
     auto& example = op.unsupported_example;
     if (example[0] == '\0') verdict.outcome.message.copy(example.data(), example.size() - 1);
-  } else {
+  } else if (verdict.passed() && !verdict.outcome.answered()) {
+    ++refused;
+    op.AddRefusals(verdict.outcome.exception.empty() ? "refused" : verdict.outcome.exception, 1);
+  } else if (verdict.compared()) {
     ++cases;
     ++op.compared[dtype];
-    if (verdict.open_rule) ++op.legal_differences[static_cast<size_t>(*verdict.open_rule)];
-    if (!verdict.outcome.answered()) return;
     const Dims& shape = DataShape(c);
     op.largest_rank = std::max<int64_t>(op.largest_rank, shape.size());
     for (const int64_t extent : shape) op.longest_axis = std::max(op.longest_axis, extent);
@@ -45,12 +63,16 @@ Tally& Tally::operator+=(const Tally& other) {
     Add(from.unsupported, to.unsupported);
     Add(from.legal_differences, to.legal_differences);
     if (to.unsupported_example[0] == '\0') to.unsupported_example = from.unsupported_example;
+    for (const Refusals& each : from.refusals) {
+      if (each.count > 0) to.AddRefusals(each.exception.data(), each.count);
+    }
     to.undefined += from.undefined;
     to.avoided += from.avoided;
     to.largest_rank = std::max(to.largest_rank, from.largest_rank);
     to.longest_axis = std::max(to.longest_axis, from.longest_axis);
   }
   cases += other.cases;
+  refused += other.refused;
   swept += other.swept;
   law_checks += other.law_checks;
   return *this;

@@ -10,8 +10,15 @@
 
 namespace tiebreak {
 
+// Refusals that were right, by the exception that an adapter raised.
+struct Refusals {
+  std::array<char, 48> exception{};
+  int64_t count = 0;
+};
+
 struct OpTally {
-  std::array<int64_t, kDTypeCount> compared{};
+  std::array<int64_t, kDTypeCount> compared{};  // Valid cases that were answered.
+  std::array<Refusals, 6> refusals{};           // The last takes any that the others leave.
   std::array<int64_t, kDTypeCount> unsupported{};
   std::array<int64_t, kRuleCount> legal_differences{};  // From `strict`, by the rule that is open.
   std::array<char, 80> unsupported_example{};
@@ -22,12 +29,15 @@ struct OpTally {
 
   int64_t Compared() const;
   int64_t Unsupported() const;
+  int64_t Refused() const;
+  void AddRefusals(std::string_view exception, int64_t count);
 };
 
 struct Tally {
   std::array<OpTally, kOpCount> ops{};
-  int64_t cases = 0;  // Compared; each counts once, however many targets got it.
-  int64_t swept = 0;  // Those of them that the sweep made.
+  int64_t cases = 0;    // Compared; each counts once, however many targets got it.
+  int64_t swept = 0;    // Those of them that the sweep made.
+  int64_t refused = 0;  // Rightly; they are not among the cases.
   int64_t law_checks = 0;
 
   OpTally& operator[](Op op) { return ops[static_cast<size_t>(op)]; }

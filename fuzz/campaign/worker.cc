@@ -19,6 +19,7 @@ namespace tiebreak {
 namespace {
 
 constexpr int64_t kLargestForLaws = 512;
+constexpr double kMostAttemptsPerCase = 200;
 constexpr uint64_t kLawOneIn = 24;
 // Crashes and hangs that are already known may take a quarter of the time.
 constexpr double kRestPerCostlySecond = 3;
@@ -41,7 +42,7 @@ class Worker {
 
   void RunSweep() {
     Sweep sweep(scope_, plan_, job_, shared_.sweep);
-    while (Progress() < plan_.sweep_share) {
+    while (Progress() < plan_.sweep_share && Futility() < plan_.sweep_share) {
       const double before = shared_.meter.Spent();
       const auto recipe = sweep.Next(plan_.seconds > 0 ? plan_.seconds - before
                                                        : std::numeric_limits<double>::max());
@@ -69,13 +70,24 @@ class Worker {
   // From 0 to 1.
   double Progress() const {
     return std::max(plan_.seconds > 0 ? shared_.meter.Spent() / plan_.seconds : 0,
-                    plan_.cases > 0 ? static_cast<double>(shared_.attempts + 1) /
+                    plan_.cases > 0 ? static_cast<double>(shared_.tally.cases + 1) /
                                           static_cast<double>(case_limit_ + 1)
                                     : 0);
   }
 
+  // From 0 to 1: how near a run without a clock is to giving up on its count of cases.
+  double Futility() const {
+    if (plan_.seconds > 0) return 0;
+    const auto wanted = static_cast<double>(case_limit_);
+    const double longest_wait = std::clamp(20 * wanted, 2000.0, 20'000.0);
+    return std::max(
+        static_cast<double>(shared_.attempts - shared_.last_compared) / longest_wait,
+        static_cast<double>(shared_.attempts) / (kMostAttemptsPerCase * wanted + longest_wait));
+  }
+
   void StopIfDone() {
-    if (Progress() < 1) return;
+    if (Progress() < 1 && Futility() < 1) return;
+    shared_.gave_up = Progress() < 1;
     shared_.finished = true;
     group_.clear();
     isolated_.clear();
@@ -127,10 +139,15 @@ class Worker {
       shared_.tally.Record(c, *screened);
       return screened->state;
     }
-    if (Avoids(c, trial)) {
+    const std::vector<CostlyFault*> risks = RisksOf(c, trial);
+    const uint64_t group_bit =
+        uint64_t{1} << (std::min(c.x().rank(), 15) * 4 + Cause{.size = SizeOf(c)}.SizeClass());
+    const auto risky = [&](const CostlyFault* risk) { return (risk->harmless & group_bit) == 0; };
+    if (shared_.meter.Spent() < shared_.resume_at && std::ranges::any_of(risks, risky)) {
       ++shared_.tally[c.op].avoided;
       return Verdict::State::kUndefined;
     }
+    for (CostlyFault* const risk : risks) risk->harmless &= ~group_bit;  // In case it ends here.
     Failure& current = shared_.current;
     current.recent[current.runs++ % Failure::kRemembered] = recipe;
     current.law = -1;
@@ -141,9 +158,13 @@ class Worker {
       verdict = trial.Assess(Watched(c, member, [&](Target& target) { return target.Run(c); }));
     }
     shared_.tally.Record(c, verdict);
-    if (recipe.length > 0 && verdict.compared()) ++shared_.tally.swept;
+    if (verdict.compared()) shared_.last_compared = shared_.attempts;
+    if (verdict.compared() && recipe.length > 0) ++shared_.tally.swept;
+    if (verdict.outcome.status < Status::kMemoryFault) {
+      for (CostlyFault* const risk : risks) risk->harmless |= group_bit;
+    }
     if (verdict.failed())
-      Tell(Cause::Of(c, trial.judge(), verdict.fault.kind), verdict.fault.detail, start);
+      Tell(Cause::Of(c, trial.judge(), Symptom::Of(verdict)), verdict.fault, start);
     return verdict.state;
   }
 
@@ -152,8 +173,8 @@ class Worker {
     for (int i = 0; i < std::ssize(AllLaws()); ++i) {
       if (AllLaws()[i].ops.Has(c.op)) fitting.push_back(i);
     }
-    // A law makes calls that no one has seen, so it must wait while any call may be costly.
-    if (shared_.costly_count > 0) return;
+    // A law makes calls that no one has seen, so it waits while costly ones are being rationed.
+    if (shared_.meter.Spent() < shared_.resume_at) return;
     shared_.current.law = fitting[choice % fitting.size()];
     const double start = shared_.meter.Spent();
     const LawResult result =
@@ -163,7 +184,8 @@ class Worker {
         });
     shared_.tally.law_checks += result.applies ? 1 : 0;
     if (!result.breach.empty())
-      Tell(Cause::Of(c, Judge(c, *scope_.profile), Kind::kLaw), result.breach, start);
+      Tell(Cause::Of(c, Judge(c, *scope_.profile), Symptom::Of(Verdict::Failed({Kind::kLaw}))),
+           {Kind::kLaw, "", result.breach}, start);
   }
 
   const TargetGroup& GroupFor(Op op) const { return shared_.isolated.Has(op) ? isolated_ : group_; }
@@ -182,26 +204,30 @@ class Worker {
     return result;
   }
 
-  bool Avoids(const Case& c, Trial& trial) const {
-    if (shared_.costly_count == 0 || shared_.meter.Spent() >= shared_.resume_at) return false;
-    const auto costly = std::span(shared_.costly).first(shared_.costly_count);
-    if (std::ranges::find(costly, c.op, &Cause::op) == costly.end()) return false;
-    const Cause cause = Cause::Of(c, trial.judge(), Kind::kCrash);
-    return std::ranges::any_of(costly, [&](const Cause& known) {
-      return known.Covers(cause) && cause.size >= known.size / 2 &&
-             (known.dtype == DType::kF32 || known.dtype == cause.dtype);
-    });
+  // The costly faults that the case has all the makings of.
+  std::vector<CostlyFault*> RisksOf(const Case& c, Trial& trial) const {
+    std::vector<CostlyFault*> risks;
+    std::optional<Cause> cause;
+    for (CostlyFault& fault : std::span(shared_.costly).first(shared_.costly_count)) {
+      const Cause& known = fault.cause;
+      if (known.op != c.op) continue;
+      if (!cause) cause = Cause::Of(c, trial.judge(), known.symptom);
+      if (known.Covers(*cause) && cause->size >= known.size / 2 &&
+          (known.dtype == DType::kF32 || known.dtype == cause->dtype)) {
+        risks.push_back(&fault);
+      }
+    }
+    return risks;
   }
 
-  void Tell(const Cause& cause, const std::string& detail, double start) {
+  void Tell(const Cause& cause, const Fault& fault, double start) {
     Failure& current = shared_.current;
     current.cause = cause;
-    current.detail = {};
-    detail.copy(current.detail.data(), current.detail.size() - 1);
+    current.SetFault(fault);
     current.seconds = shared_.meter.Spent();
     current.cases = shared_.tally.cases;
     Send(socket_, {reinterpret_cast<const char*>(&current), sizeof current});
-    if (!current.Costly() && !plan_.stop_at_first_failure) return;
+    if (!cause.symptom.Costly() && !plan_.stop_at_first_failure) return;
     if (!Receive(socket_)) _exit(0);
     // Starting the target again is part of the cost.
     GroupFor(cause.op)[current.member]->WarmUp();
@@ -221,6 +247,13 @@ class Worker {
 };
 
 }  // namespace
+
+void Failure::SetFault(const Fault& fault) {
+  broke = {};
+  detail = {};
+  fault.broke.copy(broke.data(), broke.size() - 1);
+  fault.detail.copy(detail.data(), detail.size() - 1);
+}
 
 void RunWorker(const TargetFactory& open, const Scope& scope, const Plan& plan, int job,
                WorkerState& shared, int socket) {

@@ -20,26 +20,35 @@ struct Failure {
   static constexpr size_t kRemembered = 12;
 
   const Recipe& recipe() const { return recent[(runs - 1) % kRemembered]; }
-  // Whether the target's process was lost, which makes the failure slow to meet again.
-  bool Costly() const { return cause.kind >= Kind::kMemory; }
+  void SetFault(const Fault& fault);
 
   std::array<Recipe, kRemembered> recent;  // A ring of the latest cases run.
   size_t runs = 0;
   int law = -1;       // The position in AllLaws() of the one being checked, if any.
   size_t member = 0;  // Of the group.
   Cause cause;
+  std::array<char, 32> broke{};
   std::array<char, 240> detail{};
   double seconds = 0;  // Into the run.
   int64_t cases = 0;
+};
+
+// A crash, hang or memory fault that has been found. Cases like it are rationed.
+struct CostlyFault {
+  size_t finding = 0;  // Its position among the findings.
+  Cause cause;
+  uint64_t harmless = 0;  // A bit for each rank and class of size in which such a case last passed.
 };
 
 struct WorkerState {
   // The worker writes these.
   std::atomic<bool> started;
   std::atomic<bool> finished;
+  bool gave_up = false;               // Too few cases are compared to reach the count.
   std::atomic<double> call_deadline;  // On Now()'s clock; 0 between calls to the target.
   Meter meter;
-  int64_t attempts = 0;  // Cases made, whether or not they were compared.
+  int64_t attempts = 0;       // Cases made, whether or not they were compared.
+  int64_t last_compared = 0;  // The attempt that was.
   Tally tally;
   Sweep::Progress sweep;
   Failure current;
@@ -48,7 +57,7 @@ struct WorkerState {
   // The supervisor writes these, while the worker waits for it or is dead.
   std::atomic<double> timeout;
   Ops isolated;  // These have taken a worker down, so they now run in a process of their own.
-  std::array<Cause, 64> costly;
+  std::array<CostlyFault, 64> costly;  // The worker keeps their `harmless`.
   size_t costly_count = 0;
   int restarts = 0;
 };

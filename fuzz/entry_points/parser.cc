@@ -2,8 +2,8 @@
 #include <cstdlib>
 
 #include "core/files/case_json.h"
+#include "core/files/known_file.h"
 #include "core/files/npy.h"
-#include "fuzz/triage/known_findings.h"
 #include "reference/profile.h"
 
 namespace tiebreak {

@@ -4,6 +4,7 @@
 #include <format>
 #include <iostream>
 
+#include "fuzz/score/grouping.h"
 #include "fuzz/score/methods.h"
 #include "targets/mutants/mutants.h"
 
@@ -16,6 +17,7 @@ struct Settings {
   Plan plan{.seconds = 10, .timeout = 1};
   int seeds = 5;
   bool whole = false;
+  std::string only;
   std::vector<std::string> methods;
   std::vector<std::string> mutants;
 };
@@ -55,17 +57,22 @@ void PrintRow(std::string_view label, size_t columns, const Text& text) {
   std::cout << '\n';
 }
 
-// 1 if the first method misses a mutant, or fails the kernels that have no fault.
-int Score(const Settings& settings) {
-  std::vector<Method> methods = AllMethods();
-  std::erase_if(methods, [&](const Method& method) {
-    return !settings.methods.empty() && std::ranges::count(settings.methods, method.name) == 0;
-  });
+std::vector<Mutant> Chosen(const Settings& settings) {
   std::vector<Mutant> mutants;
   std::ranges::transform(settings.mutants, std::back_inserter(mutants), FindMutant);
   for (const Mutant& mutant : AllMutants()) {
     if (settings.mutants.empty() && mutant.huge == settings.plan.huge) mutants.push_back(mutant);
   }
+  return mutants;
+}
+
+// 1 if the first method misses a mutant, or fails the kernels that have no fault.
+int ScoreSpeed(const Settings& settings) {
+  const std::vector<Mutant> mutants = Chosen(settings);
+  std::vector<Method> methods = AllMethods();
+  std::erase_if(methods, [&](const Method& method) {
+    return !settings.methods.empty() && std::ranges::count(settings.methods, method.name) == 0;
+  });
   const size_t count = methods.size();
   std::vector<std::vector<Detection>> columns(count);
   PrintRow("median seconds and cases", count, [&](size_t i) { return methods[i].name; });
@@ -87,6 +94,18 @@ int Score(const Settings& settings) {
   return alarm || found(0) < std::ssize(mutants) ? 1 : 0;
 }
 
+int Score(const Settings& settings) {
+  const int status = settings.only == "grouping" ? 0 : ScoreSpeed(settings);
+  if (settings.only == "speed" || settings.plan.huge) return status;
+  // Bounded by count, so that the figures can be had again.
+  const Plan plan{.max_elements = 150'000,
+                  .seed = settings.plan.seed,
+                  .seconds = 0,
+                  .cases = settings.plan.cases > 0 ? settings.plan.cases : 6000,
+                  .timeout = settings.plan.timeout};
+  return ScoreGrouping(Chosen(settings), plan) ? status : 1;
+}
+
 }  // namespace
 }  // namespace tiebreak
 
@@ -95,7 +114,7 @@ int main(int argc, char** argv) try {
   tiebreak::Plan& plan = settings.plan;
   std::vector<std::string> methods;
   for (const tiebreak::Method& method : tiebreak::AllMethods()) methods.emplace_back(method.name);
-  CLI::App app("Measures how soon each planted fault is found.");
+  CLI::App app("Measures how soon each planted fault is found, and how it is grouped.");
   app.add_option("mutant", settings.mutants, "By default all");
   app.add_option("--methods", settings.methods, "By default all")
       ->delimiter(',')
@@ -108,9 +127,12 @@ int main(int argc, char** argv) try {
       ->capture_default_str()
       ->check(CLI::PositiveNumber);
   app.add_option("--seed", plan.seed, "The first")->capture_default_str();
+  app.add_option("--only", settings.only, "By default both are measured")
+      ->check(CLI::IsMember({"speed", "grouping"}));
   app.add_flag("--whole", settings.whole, "Hide each fault among all the operators");
   app.add_flag("--huge", plan.huge, "The faults past 2^31 bytes instead");
   CLI11_PARSE(app, argc, argv);
+  tiebreak::RequireInput(plan.seconds > 0, "--time takes a positive number");
   if (plan.cases > 0) plan.seconds = 0;
   if (plan.huge) plan.max_elements = tiebreak::kMaxTensorBytes;
   return tiebreak::Score(settings);

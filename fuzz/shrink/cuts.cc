@@ -11,8 +11,9 @@ namespace {
 
 constexpr int64_t kNone = Link::kNone;
 
-// Where a position goes; one inside the cut goes to its edge.
+// Where a position goes; one inside the cut goes to its edge. A negative count is an insertion.
 int64_t Moved(int64_t position, int64_t extent, Cut cut) {
+  if (cut.count < 0) return position < cut.first ? position : position - cut.count;
   return std::min(position - std::clamp<int64_t>(position - cut.first, 0, cut.count),
                   extent - cut.count - 1);
 }
@@ -48,6 +49,29 @@ void MoveIndices(Case& c, const Structure& structure, int64_t data_axis, Cut cut
                                                  : MovedOffset(index, extents, component, cut)));
   }
   operand = InLayoutOf(operand, moved);
+}
+
+Tensor WithCopies(const Tensor& tensor, int64_t axis, int64_t at, int64_t source, int64_t count) {
+  const Dims& shape = tensor.shape();
+  const Tensor longer =
+      Tensor::Uninitialized(tensor.dtype(), shape.With(axis, shape[axis] + count));
+  const auto part = [&](const Tensor& whole, int64_t first, int64_t extent) {
+    return whole.Slice(Dims::Filled(shape.size(), 0).With(axis, first), shape.With(axis, extent));
+  };
+  const Tensor one = part(tensor, source, 1);
+  CopyElements(part(tensor, 0, at), part(longer, 0, at));
+  CopyElements({one.dtype(), shape.With(axis, count), one.strides().With(axis, 0), one.origin()},
+               part(longer, at, count));
+  CopyElements(part(tensor, at, shape[axis] - at), part(longer, at + count, shape[axis] - at));
+  return InLayoutOf(tensor, longer);
+}
+
+// Mends the indices and the attribute "shape" for a change in the length of a link.
+Case Resized(Case c, const Structure& structure, const Link& link, Cut cut) {
+  if (link.data_axis == kNone) return c;
+  MoveIndices(c, structure, link.data_axis, cut);
+  if (c.attrs.shape()) (**c.attrs.Find<std::optional<Dims>>("shape"))[link.data_axis] -= cut.count;
+  return c;
 }
 
 Tensor WithoutAxis(const Tensor& tensor, int axis) {
@@ -149,16 +173,29 @@ Tensor Without(const Tensor& tensor, int64_t axis, Cut cut) {
 }
 
 Case RemoveLinked(const Case& c, const Structure& structure, const Link& link, Cut cut) {
-  Case rest = c;
-  if (const int64_t axis = link.data_axis; axis != kNone) {
-    MoveIndices(rest, structure, axis, cut);
-    if (c.attrs.shape()) (**rest.attrs.Find<std::optional<Dims>>("shape"))[axis] -= cut.count;
-  }
+  Case rest = Resized(c, structure, link, cut);
   for (int i = 0; i < link.operand_axes.size(); ++i) {
     if (link.operand_axes[i] != kNone)
       rest.inputs[i] = Without(rest.inputs[i], link.operand_axes[i], cut);
   }
   return rest;
+}
+
+Case InsertLinked(const Case& c, const Structure& structure, const Link& link, int64_t at,
+                  int64_t source, int64_t count) {
+  Case longer = Resized(c, structure, link, {at, -count});
+  const int64_t extent = structure.ExtentOf(c, link);
+  const bool addressed = structure.addressing && structure.addressing->axes.Has(link.data_axis);
+  for (int i = 0; i < link.operand_axes.size(); ++i) {
+    const int64_t axis = link.operand_axes[i];
+    // An index operand keeps the extent of 1 that marks the axis along which it counts.
+    if (axis == kNone || c.inputs[i].shape()[axis] != extent ||
+        (addressed && static_cast<size_t>(i) == structure.addressing->operand)) {
+      continue;
+    }
+    longer.inputs[i] = WithCopies(longer.inputs[i], axis, at, source, count);
+  }
+  return longer;
 }
 
 std::optional<Case> DropAxis(const Case& c, const Structure& structure, const Link& link) {

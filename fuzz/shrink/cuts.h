@@ -52,6 +52,9 @@ struct Cut {
 // An operand that is shorter than the link loses what it has of the cut, but never all it has.
 Tensor Without(const Tensor& tensor, int64_t axis, Cut cut);
 Case RemoveLinked(const Case& c, const Structure& structure, const Link& link, Cut cut);
+// With `count` copies of position `source` put in before position `at`.
+Case InsertLinked(const Case& c, const Structure& structure, const Link& link, int64_t at,
+                  int64_t source, int64_t count);
 // Without an axis of extent 1, if the operator can do without it. Of the attributes, it mends only
 // those that mean the same in every family.
 std::optional<Case> DropAxis(const Case& c, const Structure& structure, const Link& link);

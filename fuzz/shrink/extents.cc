@@ -10,8 +10,6 @@ namespace {
 
 constexpr int64_t kEveryLengthUpTo = 70;
 constexpr int64_t kMostPlaces = 16;
-// Below this, a case is small because of its values, and its size is not worth a remark.
-constexpr int64_t kLeastThreshold = 5;
 
 int64_t PowerBelow(int64_t n) {
   return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1)));
@@ -127,29 +125,6 @@ void ShrinkExtents(Shrinker& shrinker) {
     if (shrinker.best().ElementTotal() < 2000) Cutter(shrinker, link).TryEveryLength();
   }
   DropAxes(shrinker);
-}
-
-std::string DescribeThreshold(const Case& shrunk, const FamilyShrinker& family,
-                              const std::function<bool(const Case&)>& passes) {
-  if (Judge(shrunk, StrictProfile()).malformed()) return "";
-  const Structure structure = family.StructureOf(shrunk);
-  const std::vector<Link>& links = structure.links;
-  const auto longest = std::ranges::max_element(
-      links, {}, [&](const Link& link) { return structure.ExtentOf(shrunk, link); });
-  const int64_t extent = longest == links.end() ? 0 : structure.ExtentOf(shrunk, *longest);
-  if (extent < kLeastThreshold) return "";
-  std::optional<Case> shorter;
-  for (const int64_t position : {int64_t{0}, extent - 1}) {
-    shorter = family.Remove(shrunk, *longest, {position, 1});
-    if (!shorter || !passes(*shorter)) return "";
-  }
-  const bool of_data = longest->data_axis != Link::kNone;
-  if (SizeOf(shrunk) == extent) {
-    return Cat("passes at ", extent - 1, of_data ? " elements" : " indices", ", fails at ", extent);
-  }
-  return Cat("passes at ", extent - 1,
-             of_data ? Cat(" elements on axis ", longest->data_axis) : " indices", ", fails at ",
-             extent);
 }
 
 }  // namespace tiebreak

@@ -1,7 +1,7 @@
 // Makes a failing case as small and as plain as it can be while it still fails for its own reason.
 //
-// A step may lose traits but not gain them. That is what keeps a case from sliding to another
-// fault.
+// A step may lose traits but not gain them, and the predicate holds the way of failing fixed. That
+// is what keeps a case from sliding to another fault.
 #pragma once
 
 #include <functional>
@@ -15,8 +15,9 @@
 
 namespace tiebreak {
 
-// The traits of a case, if it fails in the way that is being shrunk.
-using Predicate = std::function<std::optional<Traits>(const Case&)>;
+// The traits of a case, if it has none but those `allowed` and fails in the way that is being
+// shrunk. The case then becomes the best one.
+using Predicate = std::function<std::optional<Traits>(const Case&, Traits allowed)>;
 
 class Shrinker {
  public:
@@ -70,9 +71,5 @@ void ShrinkIndices(Shrinker& shrinker);
 // For a family's ShrinkExtents: a call that is IndexedAlongAxis as one row, with each index
 // pointing where it did.
 void FlattenAlongAxis(Shrinker& shrinker);
-
-// Such as "passes at 4095 elements, fails at 4096", if the fault needs its size. Otherwise empty.
-std::string DescribeThreshold(const Case& shrunk, const FamilyShrinker& family,
-                              const std::function<bool(const Case&)>& passes);
 
 }  // namespace tiebreak

@@ -8,27 +8,41 @@
 namespace tiebreak {
 namespace {
 
-// The traits that tell faults apart. A smallest strided case may have rank 1 or 2, and a smallest
-// one with several axes is a matrix anyway. Lost digits show at either end of a type, too.
-Traits Telling(Traits traits) {
-  if (traits.Has(Trait::kDigits)) traits = traits - Traits{Trait::kNegative, Trait::kExtreme};
-  const bool implied =
-      traits.HasAny({Trait::kStrided, Trait::kSeveralAxes, Trait::kSmallerIndices, Trait::kEmpty});
-  return implied ? traits - Traits{Trait::kMatrix} : traits;
+Dims ExtentsOf(const Case& c, const Judge& judge) {
+  Dims extents;
+  // Nearly any case has an axis of 1, so that counts only where there is nothing else.
+  const auto add = [&](int64_t extent) {
+    if (extent > 1 && !extents.Has(extent) && extents.size() < Dims::kCapacity)
+      extents.push_back(extent);
+  };
+  if (const std::optional<Tensors>& answer = judge.strict_answer();
+      answer && answer->front().size() > 0) {
+    add(SizeOf(c) / answer->front().size());
+  }
+  add(SizeOf(c));
+  for (const int64_t extent : DataShape(c)) add(extent);
+  for (const Tensor& input : c.inputs) {
+    add(input.size());
+    for (const int64_t extent : input.shape()) add(extent);
+  }
+  return extents.empty() ? Dims{1} : extents;
 }
 
 }  // namespace
 
-Cause Cause::Of(const Case& c, const Judge& judge, Kind kind) {
-  // Shrinking ends at equal values, whose tie says nothing about a wrong shape.
-  Traits incidental = JudgeOf(c.op).IncidentalTraits();
-  incidental.AddIf(kind == Kind::kWrongShape, Trait::kTie);
-
-  return {c.op, kind, ValueType(c), TraitsOf(c, judge) - incidental, SizeOf(c)};
+Cause Cause::Of(const Case& c, const Judge& judge, Symptom symptom) {
+  return Of(c, judge, TraitsOf(c, judge), symptom);
 }
 
-Cause Cause::Of(const Scenario& scenario, const Profile& profile, Kind kind) {
-  Cause cause = Of(scenario.call, Judge(scenario.call, profile), kind);
+Cause Cause::Of(const Case& c, const Judge& judge, Traits traits, Symptom symptom) {
+  // Shrinking ends at equal values, whose tie says nothing about a wrong shape.
+  Traits incidental = JudgeOf(c.op).IncidentalTraits();
+  incidental.AddIf(symptom.kind == Kind::kWrongShape, Trait::kTie);
+  return {c.op, symptom, ValueType(c), traits - incidental, SizeOf(c), ExtentsOf(c, judge)};
+}
+
+Cause Cause::Of(const Scenario& scenario, const Profile& profile, Symptom symptom) {
+  Cause cause = Of(scenario.call, Judge(scenario.call, profile), symptom);
   cause.traits.AddIf(!scenario.before.empty(), Trait::kEarlierCalls);
   return cause;
 }
@@ -37,16 +51,34 @@ int Cause::SizeClass() const {
   return size < 200 ? 0 : size < 12'000 ? 1 : size < 3'000'000 ? 2 : 3;
 }
 
+// A smallest strided case may have rank 1 or 2, and a smallest one with several axes is a matrix
+// anyway. Lost digits show at either end of a type, too.
+Traits Cause::Needs() const {
+  using enum Trait;
+  Traits needs = traits;
+  if (needs.Has(kDigits)) needs = needs - Traits{kNegative, kExtreme};
+  return needs.HasAny({kStrided, kSeveralAxes, kSmallerIndices, kEmpty}) ? needs - Traits{kMatrix}
+                                                                         : needs;
+}
+
+bool Cause::FailsAtLengthOf(const Cause& other) const {
+  return std::ranges::any_of(other.extents, [&](int64_t extent) {
+    // The kernel may go by bytes.
+    const int64_t bytes = std::min(extent, INT64_MAX / 32) * SizeOf(other.dtype);
+    return lengths.Has(std::min(extent, INT64_MAX / 4)) ||
+           lengths.Has((bytes + SizeOf(dtype) - 1) / SizeOf(dtype));
+  });
+}
+
 bool Cause::Covers(const Cause& other) const {
   // A threshold in bytes is up to 8 times as many elements in another type.
-  return op == other.op && other.size >= size / 8 &&
-         other.traits.HasAll(Telling(traits) - Traits{Trait::kEarlierCalls});
+  return op == other.op && other.size >= size / 8 && FailsAtLengthOf(other) &&
+         other.traits.HasAll(Needs() - Traits{Trait::kEarlierCalls});
 }
 
 std::string Cause::Signature() const {
   static constexpr std::array kSizeNames{"", "/medium", "/large", "/huge"};
-  const Traits telling = Telling(traits);
-  return Cat(op, "/", kind, "/", dtype, telling.empty() ? "" : "/", Join(telling, "+"),
+  return Cat(op, "/", kind(), "/", dtype, Needs().empty() ? "" : "/", Join(Needs(), "+"),
              kSizeNames[static_cast<size_t>(SizeClass())]);
 }
 

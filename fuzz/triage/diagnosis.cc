@@ -1,85 +1,151 @@
 #include "fuzz/triage/diagnosis.h"
 
-#include "fuzz/generate/families.h"
-#include "fuzz/triage/replay.h"
-
 #include <algorithm>
 #include <utility>
+
+#include "fuzz/generate/families.h"
+#include "fuzz/shrink/shrinker.h"
+#include "fuzz/triage/replay.h"
+#include "targets/host/clock.h"
 
 namespace tiebreak {
 namespace {
 
 // Each try at a hang costs a whole timeout, so shrinking uses a shorter one. Confirm does not.
 constexpr double kHangHaste = 32;
+// Kept back from shrinking, for a last check of the case.
+constexpr double kLastCheckSeconds = 2;
+
+double HasteFor(Kind kind) { return kind == Kind::kTimeout ? kHangHaste : 1; }
+
+bool SameShapes(const Case& a, const Case& b) {
+  return std::ranges::equal(a.inputs, b.inputs, {}, &Tensor::shape, &Tensor::shape);
+}
 
 }  // namespace
 
-Verdict Diagnosis::Run(const Scenario& scenario, bool fresh) {
-  if (fresh) {
-    target_.Reset();
-    meter_.ChargeRestart();
-  }
-  meter_.Charge(scenario.call.ElementTotal());
-  target_.SetTimeout(timeout_);
-  return Replay(scenario, target_, profile_);
+bool Diagnosis::Exhausted() const {
+  return budget_.seconds_left() < kLastCheckSeconds || budget_.meter->Spent() > deadline_;
 }
 
-void Diagnosis::Shrink(Finding& finding, const Case& start,
-                       const std::function<Scenario(const Case&)>& stage, bool fresh, int tries) {
-  const Kind kind = finding.fault.kind;
+Verdict Diagnosis::Run(const Scenario& scenario, bool fresh) {
+  Trial trial(scenario.call, profile_);
+  return Run(scenario, trial, fresh, 1);
+}
+
+Verdict Diagnosis::Run(const Scenario& scenario, Trial& trial, bool fresh, double haste) {
+  const Verdict not_run{.state = Verdict::State::kUnsupported,
+                        .outcome = Outcome::Unsupported("time ran out")};
+  const double left = budget_.seconds_left();
+  if (left <= 0) return not_run;
+  if (fresh) {
+    target_.Reset();
+    budget_.meter->ChargeRestart();
+  }
+  const int64_t elements = scenario.call.ElementTotal();
+  budget_.meter->Charge(elements);
+  const double wanted = budget_.timeout / haste;
+  const double timeout = std::min(wanted, left / TimeLimit(1, elements));
+  target_.SetTimeout(timeout);
+  target_.WarmUp();
+  const double start = Now();
+  Verdict verdict = Replay(scenario, trial, target_, profile_);
+  last_share_ = (Now() - start) / TimeLimit(budget_.timeout, elements);
+  target_.SetTimeout(budget_.timeout);
+  if (verdict.outcome.status >= Status::kMemoryFault) budget_.meter->ChargeRestart();
+  return timeout < wanted && verdict.outcome.status == Status::kTimedOut ? not_run : verdict;
+}
+
+// Whether a step jumps to the lengths of another fault from one at which that does not show.
+bool Diagnosis::Strays(const Cause& from, const Cause& to) const {
+  return std::ranges::any_of(others_, [&](const Cause& other) {
+    return other.lengths.HasGaps() && other.Covers(to) && !other.FailsAtLengthOf(from);
+  });
+}
+
+void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, bool fresh,
+                       int tries) {
   const Judge first(start, profile_);
-  const double patience = timeout_;
-  if (kind == Kind::kTimeout) timeout_ /= kHangHaste;
-  const Predicate fails = [&](const Case& c) -> std::optional<Traits> {
+  Cause best = Cause::Of(start, first, finding.cause.symptom);
+  Case best_call = start;
+  double excess = std::min(finding.fault.excess, kPlainExcess);
+  const double haste = HasteFor(best.kind());
+  const auto holds = [&](const Case& c, const Verdict& verdict) {
+    if (!verdict.failed() || verdict.fault.excess < excess) return false;
+    const Symptom symptom = Symptom::Of(verdict);
+    // A wrong value has no offset to show that it is the same one under another rule's name.
+    const bool renamed = symptom.kind == best.kind() && symptom.kind == Kind::kWrongValue &&
+                         !symptom.offset && SameShapes(c, best_call);
+    // By chance or by an earlier call, a target is wrong in any way.
+    return symptom.Matches(best.symptom) || renamed ||
+           ((fresh || tries > 1) && symptom.kind == best.kind());
+  };
+  const Predicate fails = [&](const Case& c, Traits allowed) -> std::optional<Traits> {
     try {
       Trial trial(c, profile_);
-      if (trial.Screen(target_) || trial.judge().malformed() != first.malformed())
-        return std::nullopt;
+      if (trial.Screen(target_) || trial.judge().malformed() != first.malformed()) return {};
+      const Traits traits = TraitsOf(c, trial.judge());
+      if (!allowed.HasAll(traits)) return {};
+      Cause cause = Cause::Of(c, trial.judge(), traits, best.symptom);
+      if (Strays(best, cause)) return {};
       const Scenario scenario = stage(c);
-      const bool alone = scenario.before.empty() && scenario.law.empty() && !fresh;
+      // The call that is shrunk may be an earlier one.
+      Trial last(scenario.call, profile_);
       for (int i = 0; i < tries; ++i) {
-        meter_.Charge(alone ? c.ElementTotal() : 0);
-        target_.SetTimeout(timeout_);
-        const Verdict verdict = alone ? trial.Run(target_) : Run(scenario, fresh);
-        if (verdict.failed() && verdict.fault.kind == kind) return TraitsOf(c, trial.judge());
+        const Verdict verdict = Run(scenario, scenario.before.empty() ? trial : last, fresh, haste);
+        if (!holds(c, verdict)) continue;
+        cause.symptom = Symptom::Of(verdict);
+        best = cause;
+        best_call = c;
+        excess = std::min(verdict.fault.excess, kPlainExcess);
+        finding = FindingOf(scenario, verdict, target_, cause);
+        return traits;
       }
     } catch (const InputError&) {
-      return std::nullopt;  // The candidate is past a limit.
+      return {};  // The candidate is past a limit.
     }
-    return std::nullopt;
+    return {};
   };
   Shrinker shrinker(start, TraitsOf(start, first), GeneratorOf(start.op), fails,
                     [&] { return Exhausted(); });
   const bool minimal = shrinker.Run();
-  const Scenario shrunk = stage(shrinker.best());
-  for (int i = 0; i < tries * tries; ++i) {
-    const Verdict verdict = Run(shrunk, fresh);
-    if (!verdict.failed() || verdict.fault.kind != kind) continue;
-    finding = FindingOf(shrunk, verdict, target_, profile_);
-    finding.minimal = minimal;
-    if (tries > 1 || fresh || tick_()) break;
-    finding.threshold =
-        DescribeThreshold(shrinker.best(), shrinker.family(), [&](const Case& shorter) {
-          return Run(stage(shorter), false).state == Verdict::State::kPassed;
-        });
-    break;
-  }
-  timeout_ = patience;
+  finding.minimal = minimal;
+  if (!finding.scenario.before.empty())
+    finding.cause = Cause::Of(finding.scenario, profile_, best.symptom);
 }
 
 std::optional<Finding> Diagnosis::ShrinkAlone(const Scenario& scenario, double seconds, bool hung) {
   const Scenario alone{.call = scenario.call, .law = scenario.law};
-  const double patience = std::exchange(timeout_, timeout_ / (hung ? kHangHaste : 1));
-  const Verdict verdict = Run(alone, false);
-  timeout_ = patience;
+  Trial trial(alone.call, profile_);
+  const Verdict verdict = Run(alone, trial, false, hung ? kHangHaste : 1);
   if (!verdict.failed()) return std::nullopt;
-  deadline_ = meter_.Spent() + seconds;
-  Finding finding = FindingOf(alone, verdict, target_, profile_);
+  deadline_ = budget_.meter->Spent() + seconds;
+  Finding finding = FindingOf(alone, verdict, target_,
+                              Cause::Of(alone.call, trial.judge(), Symptom::Of(verdict)));
   const std::string law = verdict.fault.kind == Kind::kLaw ? scenario.law : "";
   Shrink(
       finding, alone.call, [&](const Case& c) { return Scenario{.call = c, .law = law}; }, false,
       1);
   return finding;
+}
+
+bool Diagnosis::Normalise(Finding& finding) {
+  constexpr int kMostRounds = 4;
+  int rounds = 0;
+  for (; rounds < kMostRounds && finding.minimal && !finding.unsteady() &&
+         finding.scenario.law.empty();
+       ++rounds) {
+    const std::optional<Case> plainer = PlainerForm(finding);
+    const Verdict verdict = plainer ? Run({*plainer}) : Verdict::Passed();
+    if (!verdict.failed()) break;
+    std::vector<Cause> forms = std::move(finding.other_forms);
+    forms.push_back(finding.cause);
+    finding = FindingOf({*plainer}, verdict, target_,
+                        Cause::Of({*plainer}, profile_, Symptom::Of(verdict)));
+    Shrink(finding, *plainer, [](const Case& c) { return Scenario{c}; }, false, 1);
+    finding.other_forms = std::move(forms);
+  }
+  return rounds > 0;
 }
 
 bool Diagnosis::Confirm(Finding& finding, int replays) {
@@ -89,6 +155,10 @@ bool Diagnosis::Confirm(Finding& finding, int replays) {
   for (int i = 0; i < finding.replays; ++i) {
     // A restart is slow, so it is spent on the first replay and on those that depend on state.
     const Verdict verdict = Run(finding.scenario, i == 0 || !finding.scenario.before.empty());
+    if (!verdict.judged() && OutOfTime()) {
+      finding.replays = finding.failed_replays = 1;  // It has failed each time that it ran.
+      return true;
+    }
     if (!verdict.failed() || verdict.fault.kind != finding.fault.kind) {
       if (i == 0 && finding.scenario.before.empty() && replays < kFlakyReplays) return false;
       continue;
@@ -98,6 +168,33 @@ bool Diagnosis::Confirm(Finding& finding, int replays) {
     finding.actual = verdict.outcome;
   }
   return finding.failed_replays > 0;
+}
+
+void Diagnosis::Survey(Finding& finding, double seconds) {
+  if (finding.unsteady() || !finding.minimal) return;
+  deadline_ = budget_.meter->Spent() + seconds;
+  const int64_t most = std::min(budget_.max_elements, target_.abilities().max_elements);
+  const auto fails = [&](const Case& c) -> std::optional<bool> {
+    if (std::ranges::any_of(c.inputs, [&](const Tensor& input) { return input.size() > most; }))
+      return {};
+    try {
+      Trial trial(c, profile_);
+      const bool valid = !finding.cause.traits.Has(Trait::kOutOfRange);
+      if (trial.judge().malformed() || trial.judge().strict_error().empty() != valid) return {};
+      const Verdict verdict =
+          Run({.call = c, .law = finding.scenario.law}, trial, false, HasteFor(finding.fault.kind));
+      // A failure of another kind hides whether this one is there too.
+      if (verdict.passed()) return false;
+      return verdict.failed() && verdict.fault.kind == finding.fault.kind ? std::optional(true)
+                                                                          : std::nullopt;
+    } catch (const InputError&) {
+      return {};  // It is past a limit.
+    }
+  };
+  const LengthSurvey survey =
+      SurveyLengths(finding.scenario.call, fails, [&] { return Exhausted(); });
+  finding.cause.lengths = survey.lengths;
+  finding.threshold = survey.words;
 }
 
 }  // namespace tiebreak

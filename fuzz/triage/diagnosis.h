@@ -1,54 +1,79 @@
-// Turns one failure into a finding: confirms it, finds out whether it needs earlier calls, and
-// shrinks it.
+// Turns one failure into a finding: confirms it, finds out whether it needs earlier calls, shrinks
+// it, and surveys the lengths at which it shows.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "fuzz/campaign/meter.h"
-#include "fuzz/shrink/shrinker.h"
 #include "fuzz/triage/finding.h"
 #include "fuzz/trial.h"
 
 namespace tiebreak {
 
+struct Budget {
+  double timeout = 0;  // For a small case.
+  int64_t max_elements = INT64_MAX;
+  Meter* meter = nullptr;
+  // Asked between calls: how long they may go on at all. Shrinking stops a little before that.
+  std::function<double()> seconds_left = [] { return HUGE_VAL; };
+};
+
+// An error of a loss that is this many times its bound needs no second look.
+inline constexpr double kPlainExcess = 100;
+
 class Diagnosis {
  public:
-  // `target` must be in a process of its own. `tick` is called between calls, and says whether to
-  // hurry to an end.
-  Diagnosis(Target& target, const Profile& profile, double timeout, Meter& meter,
-            std::function<bool()> tick)
+  // `target` must be in a process of its own. Shrinking does not stray into the lengths of the
+  // `others`, which are faults already found.
+  Diagnosis(Target& target, const Profile& profile, Budget budget, std::vector<Cause> others = {})
       : target_(target),
         profile_(profile),
-        timeout_(timeout),
-        meter_(meter),
-        tick_(std::move(tick)) {}
+        budget_(std::move(budget)),
+        others_(std::move(others)) {}
 
   // The quick way, which does not restart the target. Nothing, unless the call fails by itself.
   // `hung` says that it has just run past the whole timeout, which need not be sat out again.
   std::optional<Finding> ShrinkAlone(const Scenario& scenario, double seconds, bool hung = false);
+  // Trades special values for plainer ones that draw the same wrong answer, and shrinks on. So the
+  // forms of one wrong comparison end as one case. False if there are none.
+  bool Normalise(Finding& finding);
   // Replays it in a fresh process, and records how that went. False if it never fails there.
   bool Confirm(Finding& finding, int replays = 3);
   // For a failure that ShrinkAlone or Confirm did not bring back: tries it after earlier calls,
   // then over and over. Nothing, if it does not fail again.
   std::optional<Finding> ShrinkWithHistory(const Scenario& scenario, double seconds);
+  // Fills in the lengths at which it fails.
+  void Survey(Finding& finding, double seconds);
+
+  // Once the time is up, nothing is run or judged.
+  Verdict Run(const Scenario& scenario, bool fresh = false);
+  // How much of the timeout the last call took.
+  double last_share() const { return last_share_; }
+  // Whether no time is left for any call.
+  bool OutOfTime() const { return budget_.seconds_left() <= 0; }
 
  private:
   static constexpr int kFlakyReplays = 20;
+  using Stage = std::function<Scenario(const Case&)>;
 
-  Verdict Run(const Scenario& scenario, bool fresh);
+  // The same with a trial of its call, and `haste` times less patience.
+  Verdict Run(const Scenario& scenario, Trial& trial, bool fresh, double haste);
   // Shrinks the call that `stage` turns into a scenario.
-  void Shrink(Finding& finding, const Case& start,
-              const std::function<Scenario(const Case&)>& stage, bool fresh, int tries);
+  void Shrink(Finding& finding, const Case& start, const Stage& stage, bool fresh, int tries);
+  bool Strays(const Cause& from, const Cause& to) const;
+  std::optional<Case> PlainerForm(const Finding& finding);
   void DropEarlierCalls(Finding& finding);
-  bool Exhausted() { return tick_() || meter_.Spent() > deadline_; }
+  bool Exhausted() const;
 
   Target& target_;
   const Profile& profile_;
-  double timeout_;
-  Meter& meter_;
-  std::function<bool()> tick_;
-  double deadline_ = 0;
+  Budget budget_;
+  std::vector<Cause> others_;
+  double deadline_ = 0;  // On the meter.
+  double last_share_ = 0;
 };
 
 }  // namespace tiebreak

@@ -11,8 +11,13 @@
 namespace tiebreak {
 
 struct Finding {
+  bool intermittent() const { return failed_replays < replays; }
+  // Whether how it fails depends on more than its call.
+  bool unsteady() const { return intermittent() || cause.traits.Has(Trait::kEarlierCalls); }
+
   Scenario scenario;
   Cause cause;
+  std::vector<Cause> other_forms;  // Of shrunk cases that turned out to show the same fault.
   Fault fault;
   Outcome actual;
   std::optional<Tensors> expected;    // The file's, or else a model answer. None means an error.
@@ -28,7 +33,9 @@ struct Finding {
   int64_t count = 1;  // Failures put down to this cause.
   DTypes types;       // Theirs.
   bool known = false;
+  bool replayed = false;  // The case is the user's own, and was not meant to be shrunk.
   Path file;
+  std::vector<Path> more_files;  // Some other replayed inputs that show it.
   Path recording;  // The ONNX folder to replay instead, if the answer was recorded there.
 };
 

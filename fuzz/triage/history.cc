@@ -45,7 +45,7 @@ void Diagnosis::DropEarlierCalls(Finding& finding) {
 }
 
 std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, double seconds) {
-  deadline_ = meter_.Spent() + seconds;
+  deadline_ = budget_.meter->Spent() + seconds;
   const Case& call = scenario.call;
   const auto alone = [](const Case& c) { return Scenario{c}; };
   // A fault of chance comes back after a primer too, so a primer counts only if it works each time
@@ -59,9 +59,9 @@ std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, do
     for (int i = 0; i < 2; ++i) {
       if (Run({call}, true).failed()) return std::nullopt;
     }
-    return FindingOf(staged, verdict, target_, profile_);
+    return FindingOf(staged, verdict, target_, Cause::Of(staged, profile_, Symptom::Of(verdict)));
   };
-  for (int variant = 0; variant < kPrimerVariants; ++variant) {
+  for (int variant = 0; variant < kPrimerVariants && !Exhausted(); ++variant) {
     const auto primed = [variant](const Case& c) { return Scenario{c, {Primer(c, variant)}}; };
     std::optional<Finding> finding = needs(primed(call));
     if (!finding) continue;
@@ -81,9 +81,12 @@ std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, do
   for (int i = 0; i < 10 * kFlakyReplays && (i < 2 || !Exhausted()); ++i) {
     const Verdict verdict = Run({call}, false);
     if (!verdict.failed()) continue;
-    Finding finding = FindingOf({call}, verdict, target_, profile_);
+    Finding finding =
+        FindingOf({call}, verdict, target_, Cause::Of({call}, profile_, Symptom::Of(verdict)));
     Shrink(finding, call, alone, false, kFlakyTries);
     Confirm(finding, kFlakyReplays);
+    // It has also passed once, or it would not be here.
+    if (!finding.intermittent()) ++finding.replays;
     return finding;
   }
   return std::nullopt;

@@ -7,8 +7,7 @@
 namespace tiebreak {
 
 Finding FindingOf(Scenario scenario, const Verdict& verdict, const Target& target,
-                  const Profile& profile) {
-  const Cause cause = Cause::Of(scenario, profile, verdict.fault.kind);
+                  const Cause& cause) {
   return {.scenario = std::move(scenario),
           .cause = cause,
           .fault = verdict.fault,
@@ -26,7 +25,8 @@ std::optional<Finding> FindingIn(const Scenario& scenario, const TargetGroup& gr
     verdict = Replay(scenario, trial, *member, profile);
     if (!verdict.failed()) continue;
     seen(verdict);
-    Finding finding = FindingOf(scenario, verdict, *member, profile);
+    Finding finding =
+        FindingOf(scenario, verdict, *member, Cause::Of(scenario, profile, Symptom::Of(verdict)));
     CompareMembers(finding, group, profile);
     return finding;
   }
@@ -47,6 +47,15 @@ Scenario BlameOneCall(const Scenario& scenario, Target& target, const Profile& p
   return scenario;
 }
 
+void AddExpected(Finding& finding, const Profile& profile) {
+  Scenario& scenario = finding.scenario;
+  const Judge judge(scenario.call, profile);
+  finding.expected = finding.fault.broke == "expected" ? scenario.expected : judge.ModelAnswer();
+  if (scenario.expected || scenario.expects_error) return;
+  scenario.expected = judge.strict_answer();
+  scenario.expects_error = !scenario.expected;
+}
+
 void CompareMembers(Finding& finding, const TargetGroup& group, const Profile& profile) {
   for (const auto& member : group) {
     const bool shown = member->name() == finding.target;
@@ -54,15 +63,10 @@ void CompareMembers(Finding& finding, const TargetGroup& group, const Profile& p
     if (!shown && !finding.scenario.before.empty()) member->Reset();
     const Verdict verdict =
         shown ? Verdict{Verdict::State::kFailed} : Replay(finding.scenario, *member, profile);
-    if (verdict.compared())
+    if (verdict.judged())
       (verdict.failed() ? finding.failing : finding.agreeing).push_back(member->name());
   }
-  Scenario& scenario = finding.scenario;
-  const Judge judge(scenario.call, profile);
-  finding.expected = finding.fault.broke == "expected" ? scenario.expected : judge.ModelAnswer();
-  if (scenario.expected || scenario.expects_error) return;
-  scenario.expected = judge.strict_answer();
-  scenario.expects_error = !scenario.expected;
+  AddExpected(finding, profile);
 }
 
 }  // namespace tiebreak

@@ -11,7 +11,7 @@ namespace tiebreak {
 
 // `verdict` is the failure of `target` on the scenario.
 Finding FindingOf(Scenario scenario, const Verdict& verdict, const Target& target,
-                  const Profile& profile);
+                  const Cause& cause);
 
 // Replays a scenario on each member, and gives it as a finding if any fails. `seen` gets the
 // verdict on that member, or else on the last.
@@ -22,7 +22,9 @@ std::optional<Finding> FindingIn(const Scenario& scenario, const TargetGroup& gr
 // A broken law as the one call of it that the judge faults, if there is one.
 Scenario BlameOneCall(const Scenario& scenario, Target& target, const Profile& profile);
 
-// Fills in which members fail on the finding's case, and the answer that the case file expects.
+// Fills in the answer that is expected, in the finding and in its case file.
+void AddExpected(Finding& finding, const Profile& profile);
+// The same, and which members fail on the finding's case.
 void CompareMembers(Finding& finding, const TargetGroup& group, const Profile& profile);
 
 }  // namespace tiebreak

@@ -1,5 +1,5 @@
-// Groups failures by cause. A few are shrunk, and the signature of the shrunk case names the group;
-// the rest are counted with the last one like them that was.
+// Groups failures by fault. A few are shrunk, and compared with the findings so far; the rest are
+// counted with the last one like them that was.
 #pragma once
 
 #include <functional>
@@ -7,57 +7,78 @@
 #include <tuple>
 #include <vector>
 
-#include "fuzz/campaign/worker.h"
 #include "fuzz/triage/diagnosis.h"
 
 namespace tiebreak {
 
+// One failure, as it was first seen.
+struct Observation {
+  Cause cause;
+  Fault fault;
+  size_t member = 0;  // Of the group.
+  // Most failures are only counted, so these are made when they are needed.
+  std::function<Scenario()> scenario;
+  std::function<std::vector<Case>()> earlier_calls = [] { return std::vector<Case>(); };
+  double seconds = 0;  // Spent on finding failures so far; shrinking gets a share of that.
+};
+
 class Triage {
  public:
-  struct Hooks {
-    std::function<bool()> tick;                 // Called often; true to hurry.
-    std::function<void(const Finding&)> found;  // Once for each new cause.
+  struct Settings {
+    Budget budget;
+    double shrink_seconds = 10;  // For a new kind of failure.
+    Path out;                    // Where cases are saved; empty for nowhere.
+    int64_t doubts = 0;  // So many failures of each sort are shrunk before any is excused unseen.
+    std::function<void(const Finding&)> found = [](const Finding&) {};  // Once for each new fault.
   };
 
-  // The group's members must be in processes of their own. Case files go into `out`.
-  Triage(const TargetGroup& group, const Scope& scope, const Plan& plan, Path out, Hooks hooks);
+  // The group's members must be in processes of their own.
+  Triage(const TargetGroup& group, const Profile& profile, Settings settings)
+      : group_(group), profile_(profile), settings_(std::move(settings)) {}
 
-  // Failures with the cause of this known finding are counted under it.
+  // Failures that show the fault of this known finding are counted under it.
   void Expect(Finding known);
-  // Gives the cause that it was put down to; nothing for a slow call that turned out to end.
-  std::optional<Cause> Handle(const Failure& failure, double timeout);
+  // The position of the finding that it was put down to; nothing for a call that is only slow.
+  std::optional<size_t> Handle(const Observation& failure);
   // From now on, only a failure unlike any finding is shrunk, and briefly.
   void WindDown() { winding_down_ = true; }
+  // After a slow call. From the third time on, such a call is a finding instead.
+  void DoubleTimeout();
 
+  double timeout() const { return settings_.budget.timeout; }
   const std::vector<Finding>& findings() const { return findings_; }
 
  private:
   // Failures that look alike before shrinking.
-  using Fingerprint = std::tuple<Op, Kind, DType, int, size_t>;
-  struct Cohort {
+  using Fingerprint = std::tuple<Op, Kind, uint64_t, DType, int, size_t>;
+  struct Bucket {
     int64_t count = 0;
     int64_t next_sample = 1;
-    std::optional<size_t> group;
+    std::optional<size_t> finding;
   };
 
   std::optional<size_t> Explaining(const Cause& cause) const;
-  std::optional<size_t> Investigate(const Failure& failure, double timeout, bool unexplained);
   std::optional<size_t> Existing(const Finding& finding) const;
-  size_t Add(Finding finding);
+  // `first` says that no failure like it has been put down to anything.
+  std::optional<size_t> Investigate(const Observation& failure, bool first);
+  std::optional<Finding> Unrepeated(const Observation& failure, Scenario scenario,
+                                    Diagnosis& diagnosis, double seconds) const;
+  Diagnosis DiagnosisOn(Target& target, Op op) const;
+  size_t Add(Finding finding, Diagnosis& diagnosis);
+  void Merge(size_t into, Finding finding, Diagnosis& diagnosis);
+  void Complete(Finding& finding, Diagnosis& diagnosis) const;
 
   const TargetGroup& group_;
-  const Scope& scope_;
-  Path out_;
-  Hooks hooks_;
-  Meter meter_;
-  double shrink_seconds_;
+  const Profile& profile_;
+  Settings settings_;
   double sampling_seconds_ = 0;
+  int doublings_ = 0;
   bool winding_down_ = false;
-  std::map<Fingerprint, Cohort> cohorts_;
+  std::map<Fingerprint, Bucket> buckets_;
   std::vector<Finding> findings_;
 };
 
-// Writes the finding's case into `out`, named after its signature.
+// Writes the finding's case into `out`, named after its signature. No other case is overwritten.
 void Save(Finding& finding, const Path& out);
 
 }  // namespace tiebreak

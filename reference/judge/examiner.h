@@ -22,6 +22,7 @@ struct Model {
 struct Breach {
   std::string law;
   std::string detail;
+  double excess = 0;  // See Fault.
 };
 
 // Looks at all the results of one answer, which have the right types and shapes. They fall into

@@ -100,6 +100,8 @@ bool AdmitsStrictValues(const Rules& rules) {
 
 std::optional<Fault> FaultOf(const Outcome& outcome) {
   switch (outcome.status) {
+    case Status::kError:
+      return Fault{Kind::kError, "", outcome.message};
     case Status::kMemoryFault:
       return Fault{Kind::kMemory, "", outcome.message};
     case Status::kCrashed:
@@ -221,7 +223,8 @@ Verdict Judge::Compare(const Model& model, const Tensors& answer) const {
   bool noted = &rules_ == &strict;
   for (int64_t part = 0; part < examiner->parts(); ++part) {
     if (admits_strict && examiner->IsModel(part)) continue;
-    if (!examiner->Legal(part, rules_)) return Verdict::Failed(FaultIn(*examiner, part, answer));
+    if (!examiner->Legal(part, rules_))
+      return Verdict::Failed(FaultIn(*examiner, part, model, answer));
     if (!std::exchange(noted, true) && !examiner->Legal(part, strict)) {
       verdict.open_rule = RuleInTheWay(*examiner, part, strict);
     }
@@ -229,16 +232,24 @@ Verdict Judge::Compare(const Model& model, const Tensors& answer) const {
   return verdict;
 }
 
-Fault Judge::FaultIn(const Examiner& examiner, int64_t part, const Tensors& answer) const {
+Fault Judge::FaultIn(const Examiner& examiner, int64_t part, const Model& model,
+                     const Tensors& answer) const {
   const std::optional<Rule> rule = RuleInTheWay(examiner, part, rules_);
   const Place place = examiner.Locate(part, rule ? rules_ : OpenProfile()[call_.op]);
-  if (!rule) {
-    const auto [law, detail] = examiner.Explain(part);
-    return {Kind::kWrongValue, law, detail, place};
+  const Scalar given = answer[place.result].Flat(place.position);
+  Fault fault;
+  if (rule) {
+    fault = Against(Kind::kWrongValue, *rule, Cat("the answer is ", given));
+  } else {
+    const auto [law, detail, excess] = examiner.Explain(part);
+    fault = {.broke = law, .detail = detail, .excess = excess};
   }
-  Fault fault = Against(Kind::kWrongValue, *rule,
-                        Cat("the answer is ", answer[place.result].Flat(place.position)));
   fault.place = place;
+  if (Info(call_.op).results[place.result].role == Role::kIndex) {
+    const auto right =
+        static_cast<uint64_t>(model.results[place.result].Flat(place.position).ToInt());
+    fault.offset = static_cast<int64_t>(static_cast<uint64_t>(given.ToInt()) - right);
+  }
   return fault;
 }
 

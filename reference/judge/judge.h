@@ -41,7 +41,8 @@ class Judge {
   Verdict AssessRefusal(const std::string& message) const;
   Verdict AssessAnswer(const Tensors& answer) const;
   Verdict Compare(const Model& model, const Tensors& answer) const;
-  Fault FaultIn(const Examiner& examiner, int64_t part, const Tensors& answer) const;
+  Fault FaultIn(const Examiner& examiner, int64_t part, const Model& model,
+                const Tensors& answer) const;
   Fault Against(Kind kind, Rule rule, const std::string& what) const;
 
   const Case& call_;

@@ -5,6 +5,7 @@
 
 #include "reference/judge/families.h"
 #include "reference/judge/float_format.h"
+#include "reference/profile.h"
 
 namespace tiebreak {
 namespace {
@@ -33,9 +34,13 @@ class LossExaminer : public ElementExaminer {
     const auto rounded = [](long double value) {
       return Scalar::FromDouble(DType::kF64, static_cast<double>(value));
     };
+    const Approximation& exact = exact_.elements[position];
+    const long double excess = std::abs(result().Flat(position).ToDouble() - exact.value) /
+                               LossTolerance(call_, position, exact, StrictProfile()[call_.op]);
     return {"error-bound",
-            Cat(result().Flat(position), " is further from ",
-                rounded(exact_.elements[position].value), " than rounding can explain")};
+            Cat(result().Flat(position), " is further from ", rounded(exact.value),
+                " than rounding can explain"),
+            excess < 1e300L ? static_cast<double>(excess) : HUGE_VAL};
   }
 
  private:

@@ -19,14 +19,16 @@ enum class Kind : uint8_t {
   kLaw,
   kRejected,
   kAccepted,
+  kError,
   kMemory,
   kCrash,
   kTimeout,
 };
 
 inline NameList NamesOf(Kind) {
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"wrong-value", "wrong-shape", "law", "rejected", "accepted", "memory", "crash", "timeout"});
+  static constexpr auto kNames =
+      std::to_array<std::string_view>({"wrong-value", "wrong-shape", "law", "rejected", "accepted",
+                                       "error", "memory", "crash", "timeout"});
   return kNames;
 }
 
@@ -38,9 +40,11 @@ struct Place {
 
 struct Fault {
   Kind kind = Kind::kWrongValue;
-  std::string broke;   // The name of the rule or law; empty if the kind says it all.
-  std::string detail;  // The same in words, with the rule's source.
-  Place place;         // The first illegal element.
+  std::string broke;              // The name of the rule or law; empty if the kind says it all.
+  std::string detail;             // The same in words, with the rule's source.
+  Place place;                    // The first illegal element.
+  std::optional<int64_t> offset;  // If that is an index: how far it is from the right one.
+  double excess = 0;              // If it has an error bound: how many times that it is off.
 };
 
 struct Verdict {
@@ -51,12 +55,16 @@ struct Verdict {
 
   bool passed() const { return state == State::kPassed; }
   bool failed() const { return state == State::kFailed; }
-  bool compared() const { return passed() || failed(); }
+  bool judged() const { return passed() || failed(); }
+  // Whether the case was valid, and an answer to it was checked.
+  bool compared() const {
+    return judged() && outcome.answered() && (passed() || fault.kind != Kind::kAccepted);
+  }
 
   State state = State::kPassed;
   Fault fault;                    // If it failed.
   std::optional<Rule> open_rule;  // If it passed only because the profile leaves this open.
-  Outcome outcome;                // Its message says why a case was not compared.
+  Outcome outcome;                // Its message says why a case was not judged.
 };
 
 }  // namespace tiebreak

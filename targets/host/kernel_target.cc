@@ -57,7 +57,7 @@ class KernelTarget : public Target {
     const Tensors second = Attempt(c, ~kPoison).results;
     for (size_t i = 0; i < std::min(first.results.size(), second.size()); ++i) {
       if (FollowsPoison(first.results[i], second[i])) {
-        return Outcome::Without(Status::kMemoryFault, "part of the result was never written");
+        return Outcome::Without(Status::kMemoryFault, kUnwrittenResult);
       }
     }
     return first;
@@ -88,6 +88,8 @@ class KernelTarget : public Target {
       for (Tensor& result : outcome.results) result = result.RowMajorCopy();
     } catch (const InvalidCase& error) {
       outcome = Outcome::Without(Status::kRefused, error.what());
+    } catch (const BrokenKernel& error) {
+      outcome = Outcome::Without(Status::kError, error.what());
     } catch (const NotImplemented& error) {
       outcome = Outcome::Unsupported(error.what());
     }

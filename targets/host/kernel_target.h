@@ -15,6 +15,12 @@ class NotImplemented : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// What is thrown for a kernel that does not keep to its interface.
+class BrokenKernel : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 // Operands and the result lie against guard pages. A changed operand, a write beside the result
 // and a result element left unwritten are memory faults.
 std::unique_ptr<Target> MakeKernelTarget(std::string name, Kernel kernel, Abilities abilities);

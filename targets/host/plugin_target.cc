@@ -14,9 +14,11 @@
 namespace tiebreak {
 namespace {
 
-void Check(tiebreak_status status) {
+void Check(int status) {
   if (status == TIEBREAK_UNSUPPORTED) throw NotImplemented("what the kernel declined");
-  Require(status == TIEBREAK_ANSWERED, "the kernel refused");
+  Require(status != TIEBREAK_REFUSED, "the kernel refused");
+  if (status != TIEBREAK_ANSWERED)
+    Throw<BrokenKernel>("the kernel returned ", status, ", which is no tiebreak_status");
 }
 
 void Collect(const Json& json, PluginAttr& attr) {
@@ -42,7 +44,7 @@ class TensorCall {
   Tensors Run(const tiebreak_kernel& kernel) {
     const tiebreak_call call{inputs_.data(), Numbers, Word, AllocateResult, this};
     Check(kernel.tensor(kernel.context, &call));
-    if (results_.empty()) Throw<InvalidCase>("the kernel answered without allocating a result");
+    if (results_.empty()) Throw<BrokenKernel>("the kernel answered without allocating a result");
     return results_;
   }
 

@@ -17,7 +17,7 @@ constexpr std::string_view kLoading = "loading";
 constexpr double kMostLoadingSeconds = 60;
 // In the order of `Status`.
 constexpr auto kStatusNames =
-    std::to_array<std::string_view>({"answered", "refused", "unsupported", "memory"});
+    std::to_array<std::string_view>({"answered", "refused", "unsupported", "error", "memory"});
 
 // Gives `tensor` pages of its own from `free` on, and returns the offset of its lowest address.
 size_t Reserve(const Tensor& tensor, size_t& free) {
@@ -134,7 +134,13 @@ Outcome RemoteTarget::Compute(const Case& c) {
 
 Outcome RemoteTarget::ReadReply(const Json& reply) {
   const auto status = static_cast<Status>(Choose(AsText(reply["status"]), kStatusNames, "status"));
-  if (status != Status::kAnswered) return Outcome::Without(status, AsText(reply["message"]));
+  if (status != Status::kAnswered) {
+    return {status,
+            {},
+            AsText(reply["message"]),
+            reply.value("exception", ""),
+            reply.value("traceback", "")};
+  }
   Tensors results;
   for (const Json& result : reply.value("results", Json::array())) {
     const size_t end = static_cast<size_t>(AsInt(result[3])) +

@@ -2,7 +2,8 @@
 //
 // Tensors travel through a shared file, and each call is one JSON message either way:
 //   {"op", "attrs", "inputs": [TENSOR], "free": the first offset that results may use}
-//   {"status", "message"}, or {"status": "answered", "results": [TENSOR]}
+//   {"status", "message", perhaps "exception" and "traceback"}, or
+//   {"status": "answered", "results": [TENSOR]}
 // A TENSOR is [dtype, shape, strides in elements, byte offset of element 0, misalign, at_page_end].
 // Before its reply, the other side may send the bare word "loading" to restart the timeout.
 #pragma once

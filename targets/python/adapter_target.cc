@@ -26,7 +26,8 @@ Abilities ReadAbilities(const Json& json) {
                       .max_elements = Field(json, "MAX_ELEMENTS", AsInt),
                       .own_process = true,
                       .interpreted = true,
-                      .compiles = Parse<Compiles>(AsText(json["COMPILES"]), "COMPILES")};
+                      .compiles = Parse<Compiles>(AsText(json["COMPILES"]), "COMPILES"),
+                      .warnings = json["warnings"]};
   for (const auto& [name, function] : json["ops"].items()) {
     const Op op = Parse<Op>(name, "operator");
     abilities.ops.Add(op);

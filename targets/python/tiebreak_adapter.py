@@ -17,6 +17,8 @@ import numpy as np
 
 TYPES: dict[str, np.dtype] = {}  # Those that this interpreter has.
 USUAL_TYPES: list[str] = []  # For an adapter that names none.
+SETTINGS = ["PROFILE", "TYPES", "INDEX_TYPES", "MAX_ELEMENTS", "COMPILES", "VARIANTS", "VERSION"]
+SYNONYMS = {"dim": "axis", "dims": "axes", "reduce": "reduction", "kernel_size": "window"}
 
 
 def load_types(table: dict[str, Any]) -> None:
@@ -29,7 +31,7 @@ def load_types(table: dict[str, Any]) -> None:
 
 
 class AdapterError(Exception):
-    """The adapter loads, but does not say what it means."""
+    """The adapter loads, but does not keep to the conventions."""
 
 
 def load_module(name_or_path: str) -> ModuleType:
@@ -43,6 +45,16 @@ def load_module(name_or_path: str) -> ModuleType:
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def _closest(name: str, choices: list[str]) -> str | None:
+    """The choice that `name` may be a misspelling of, or another library's word for."""
+    words = name.lower().split("_")
+    plain = {choice.lower().replace("_", ""): choice for choice in choices}
+    for spelling in (SYNONYMS.get(name, "".join(words)), "".join(reversed(words))):
+        for close in difflib.get_close_matches(spelling, plain, n=1, cutoff=0.8):
+            return plain[close]
+    return None
 
 
 class Function:
@@ -65,6 +77,10 @@ class Function:
         if len(parameters) < len(operands):
             raise AdapterError(f"{name} must take ({', '.join(operands)}) first")
         self.attrs = []
+        self.warnings = []
+        names = {parameter.name for parameter in parameters}
+        taken = names | ({"axis", "axes"} if names & {"axis", "axes"} else set())
+        unused = [attr for attr in known if attr not in taken]
         for parameter in parameters[len(operands) :]:
             variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
             if parameter.name in known:
@@ -73,6 +89,11 @@ class Function:
                 raise AdapterError(
                     f'{name} has an unknown parameter "{parameter.name}"; '
                     f"the choices are: {', '.join(known) or '(none)'}"
+                )
+            elif not variadic and (close := _closest(parameter.name, unused)):
+                self.warnings.append(
+                    f'The parameter "{parameter.name}" of {name} is no attribute, so it keeps its '
+                    f'default; is it "{close}"?'
                 )
         self.one_axis = "axes" in known and "axis" in self.attrs
         if self.one_axis and "axes" in self.attrs:
@@ -111,6 +132,8 @@ class Function:
     def _as_array(
         self, returned: Any, indices: bool, dtype: np.dtype, attrs: dict[str, Any]
     ) -> np.ndarray:
+        if returned is None:
+            raise AdapterError(f"{self.name} returned None; is a return statement missing?")
         if type(returned) in (bool, int, float, list):  # These have no type of their own.
             dtype = TYPES[attrs["dtype"]] if "dtype" in attrs else dtype
             return np.array(returned, TYPES[attrs.get("index_dtype", "i64")] if indices else dtype)
@@ -118,7 +141,7 @@ class Function:
         if indices and "index_dtype" not in self.attrs and result.dtype.kind in "iu":
             return result.astype(np.int64, copy=False)
         if result.dtype not in TYPES.values():
-            raise TypeError(f"the adapter returned {type(returned).__name__} of {result.dtype}")
+            raise AdapterError(f"{self.name} returned {type(returned).__name__} of {result.dtype}")
         return result
 
 
@@ -161,7 +184,16 @@ class Adapter:
         if len(profiles) > 1:
             raise AdapterError(f"a file has one profile, not {' and '.join(sorted(profiles))}")
         (self._profile,) = profiles
-        self._warn_of_misspellings(bare)
+        for variable in ("TYPES", "INDEX_TYPES"):
+            by_operator = getattr(module, variable, None)
+            for key in by_operator if isinstance(by_operator, dict) else ():
+                if key != "*" and key not in operators:
+                    choices = ", ".join(["*", *operators])
+                    raise AdapterError(
+                        f'{variable} has an unknown key "{key}"; the choices are: {choices}'
+                    )
+        self._warnings = [text for f in self.functions.values() for text in f.warnings]
+        self._warnings += self._misspellings(bare)
 
     def abilities(self) -> dict[str, Any]:
         return {
@@ -170,6 +202,7 @@ class Adapter:
             "COMPILES": str(getattr(self.module, "COMPILES", "never")),
             "MAX_ELEMENTS": max(getattr(self.module, "MAX_ELEMENTS", sys.maxsize), 1),
             "variants": self._variants,
+            "warnings": self._warnings,
             "loadable_types": list(TYPES),
             "ops": {
                 name: {
@@ -198,11 +231,22 @@ class Adapter:
                 raise AdapterError(f'unknown option "{name}"; the choices are: {choices}')
         configure(**options)
 
-    def _warn_of_misspellings(self, operators: list[str]) -> None:
-        missing = [name for name in operators if name not in self.functions]
+    def _misspellings(self, operators: list[str]) -> list[str]:
+        defined = vars(self.module)
         used = {function.name for function in self.functions.values()}
-        for name, value in vars(self.module).items():
-            own = inspect.isfunction(value) and value.__module__ == self.module.__name__
-            if own and name not in used and not name.startswith("_"):
-                for close in difflib.get_close_matches(name, missing, n=1, cutoff=0.85):
-                    print(f"{name} is not an operator, so it is not tested; is it {close}?")
+        missing = [name for name in operators if name not in self.functions]
+        unset = [name for name in SETTINGS if name not in defined]
+        warnings = []
+        for name, value in defined.items():
+            if name.startswith("_") or name in used or name in SETTINGS:
+                continue
+            if inspect.isfunction(value) and value.__module__ == self.module.__name__:
+                if close := _closest(name, missing):
+                    warnings.append(
+                        f"{name} is not an operator, so it is not tested; is it {close}?"
+                    )
+            elif isinstance(value, (str, int, list, tuple, dict)) and (
+                close := _closest(name, unset)
+            ):
+                warnings.append(f"{name} is not a setting, so it has no effect; is it {close}?")
+        return warnings

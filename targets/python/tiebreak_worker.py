@@ -9,6 +9,7 @@ import contextlib
 import json
 import mmap
 import os
+import re
 import socket
 import sys
 import threading
@@ -20,6 +21,12 @@ from tiebreak_adapter import TYPES, Adapter, AdapterError, load_module, load_typ
 
 MAX_MESSAGE = 32768
 ALIGNMENT = 64
+MISTAKES = (NameError, AttributeError, ImportError, SyntaxError, RecursionError, AdapterError)
+# Libraries refuse calls with TypeError too, so Python's own complaints are known by their words.
+MISUSE = re.compile(
+    r"unexpected keyword argument|invalid keyword argument|positional argument|required .*argument"
+    r"|multiple values for|'NoneType'|object is not (callable|subscriptable)"
+)
 
 
 class SharedTensors:
@@ -66,6 +73,22 @@ class ImportWatch:
                 self._channel.send(b"loading")
 
 
+def is_mistake(error: BaseException) -> bool:
+    """Whether it comes of a slip in the adapter's code, and so is no refusal of the case."""
+    if isinstance(error, TypeError):
+        return bool(MISUSE.search(str(error)))
+    return isinstance(error, MISTAKES)
+
+
+def own_traceback(error: BaseException) -> str:
+    """Without the frames that called the adapter."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__name__") in (__name__, Adapter.__module__):
+        frames = frames.tb_next
+    lines = traceback.format_exception(type(error), error, frames, limit=-8, chain=False)
+    return "".join(lines)[-3000:].rstrip() if frames else ""
+
+
 def answer(adapter: Adapter, request: dict[str, Any], tensors: SharedTensors) -> dict[str, Any]:
     tensors.reserve(request["free"])
     inputs = [tensors.view(tensor) for tensor in request["inputs"]]
@@ -74,7 +97,11 @@ def answer(adapter: Adapter, request: dict[str, Any], tensors: SharedTensors) ->
     except NotImplementedError as error:
         return {"status": "unsupported", "message": str(error)[:200] or "NotImplementedError"}
     except Exception as error:
-        return {"status": "refused", "message": f"{type(error).__name__}: {error}"[:600]}
+        name = type(error).__name__
+        reply = {"status": "refused", "exception": name, "message": f"{name}: {error}"[:600]}
+        if is_mistake(error):
+            reply.update(status="error", traceback=own_traceback(error))
+        return reply
     stored, free = [], request["free"]
     for result in results:
         stored.append(tensors.store(result, free))

@@ -10,7 +10,7 @@ namespace tiebreak::generate {
 
 inline constexpr int64_t kMostIndices = 1'100'000;
 // Past this, a length needs an answer that is known without the reference.
-inline constexpr int64_t kLongestAxis = int64_t{1} << 25;
+inline constexpr int64_t kLongestAxis = (int64_t{1} << 25) + 2;
 
 struct Context {
   Op op;

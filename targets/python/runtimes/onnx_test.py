@@ -1,5 +1,6 @@
 """ONNX's own backend tests, and the way to a device and back. This installs onnx on first use."""
 
+import json
 import os
 import re
 import subprocess
@@ -23,9 +24,9 @@ def test_the_node_tests_pass_or_are_listed(tiebreak, python, target):
     folders = [
         f for f in nodes if re.match(f"test_({OPERATORS})", f.name) and "expanded" not in f.name
     ]
-    output = tiebreak("replay", "--target", target, *folders)
+    output = tiebreak("replay", "--target", target, *folders, "--report", "r.json")
     outside = re.findall(r"/test_(\w+): outside the operator table", output)
-    passed = output.count(": passed")
+    passed = json.loads(Path("r.json").read_text())["cases"]
     manual = (tiebreak.root / "docs/outside-answers.md").read_text()
     assert passed + len(outside) == len(folders)
     assert f"{passed} pass" in manual

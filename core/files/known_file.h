@@ -9,12 +9,25 @@
 
 namespace tiebreak {
 
+// What came of the cases near a finding's: "p" for each that passed, "f" for each that failed, and
+// "-" for the rest. `digest` is of those cases, so that no other list is mistaken for them.
+struct Nearby {
+  std::string digest;
+  std::string outcomes;
+};
+
 // The case identifies the fault. Its signature is worked out anew on each run, so a file outlives
 // changes to how signatures are spelt.
 struct KnownFinding {
   std::string signature;
   std::string note;
   Scenario scenario;
+
+  // What --accept saw. An entry may lack any of it.
+  std::optional<std::string> origin;  // The kind of failure, and its OriginOf.
+  bool intermittent = false;
+  bool minimal = true;
+  Nearby nearby;
 };
 
 std::vector<KnownFinding> ParseKnownFindings(const Json& json, const Path& folder);

@@ -1,0 +1,144 @@
+#include "fuzz/score/grouping.h"
+
+#include <algorithm>
+#include <format>
+#include <iostream>
+
+#include "fuzz/campaign/campaign.h"
+#include "fuzz/triage/known_faults.h"
+#include "targets/host/remote_target.h"
+
+namespace tiebreak {
+namespace {
+
+// Each mutant is paired with this many of the next ones for its operator.
+constexpr int kPartners = 2;
+
+class Faulty {
+ public:
+  explicit Faulty(std::vector<Mutant> mutants)
+      : mutants_(std::move(mutants)), group_(Isolate(OpenMutants(mutants_))) {}
+
+  // The new findings, as the command would give them.
+  std::vector<Finding> Fuzz(const Plan& plan, const std::vector<KnownFinding>& entries = {}) {
+    const ScratchFolder out;
+    KnownFaults known(entries, group_, StrictProfile(), plan.timeout);
+    std::vector<Finding> findings = RunCampaign({[&] { return OpenMutants(mutants_); }, &group_,
+                                                 &StrictProfile(), plan, out.path(), known.live()})
+                                        .findings;
+    std::erase_if(findings, [](const Finding& finding) { return finding.known; });
+    std::ranges::move(known.Regressions(findings, Ops::All()), std::back_inserter(findings));
+    return findings;
+  }
+
+  std::vector<KnownFinding> Accept(const std::vector<Finding>& findings, double timeout) {
+    return KnownFaults({}, group_, StrictProfile(), timeout).Accept(findings);
+  }
+
+  bool FailsOn(const Finding& finding, double timeout) {
+    group_.front()->Reset();
+    group_.front()->SetTimeout(timeout);
+    return Replay(finding.scenario, *group_.front(), StrictProfile()).failed();
+  }
+
+ private:
+  std::vector<Mutant> mutants_;
+  TargetGroup group_;
+};
+
+struct Single {
+  Mutant mutant;
+  std::vector<KnownFinding> accepted;
+};
+
+void Note(std::string_view what, std::string_view names, const std::vector<Finding>& findings) {
+  std::cout << std::format("{:<12}{}:", what, names);
+  for (const Finding& finding : findings) std::cout << ' ' << finding.cause.Signature();
+  std::cout << '\n' << std::flush;
+}
+
+Plan WithNextSeed(Plan plan) {
+  ++plan.seed;
+  return plan;
+}
+
+struct PairTotals {
+  void Add(const Single& a, const Single& b, const Plan& plan) {
+    const std::string names = Cat(a.mutant.name, " + ", b.mutant.name);
+    Faulty both({a.mutant, b.mutant});
+    const std::vector<Finding> found = both.Fuzz(plan);
+    const auto shown = [&](const Single& one) {
+      Faulty alone({one.mutant});
+      return std::ranges::any_of(
+          found, [&](const Finding& finding) { return alone.FailsOn(finding, plan.timeout); });
+    };
+    ++pairs;
+    findings += std::ssize(found);
+    if (found.size() < 2 || !shown(a) || !shown(b)) {
+      ++merged;
+      Note("merged", names, found);
+    }
+    if (both.Fuzz(WithNextSeed(plan), a.accepted).empty()) {
+      ++hidden;
+      Note("hidden", names, {});
+    }
+  }
+
+  int64_t pairs = 0;
+  int64_t findings = 0;
+  int64_t merged = 0;
+  int64_t hidden = 0;
+};
+
+double Ratio(int64_t part, int64_t whole) {
+  return static_cast<double>(part) / static_cast<double>(std::max<int64_t>(whole, 1));
+}
+
+}  // namespace
+
+bool ScoreGrouping(const std::vector<Mutant>& mutants, const Plan& plan) {
+  std::vector<Single> singles;
+  int64_t findings = 0;
+  int64_t most = 0;
+  int64_t alarms = 0;
+  for (const Mutant& mutant : mutants) {
+    Faulty subject({mutant});
+    const std::vector<Finding> found = subject.Fuzz(plan);
+    if (found.size() != 1) Note(found.empty() ? "not reached" : "split", mutant.name, found);
+    if (found.empty()) continue;
+    findings += std::ssize(found);
+    most = std::max(most, std::ssize(found));
+    singles.push_back({mutant, subject.Accept(found, plan.timeout)});
+    const std::vector<Finding> again = subject.Fuzz(WithNextSeed(plan), singles.back().accepted);
+    if (!again.empty()) Note("false alarm", mutant.name, again);
+    alarms += again.empty() ? 0 : 1;
+  }
+  const double each = Ratio(findings, std::ssize(singles));
+  std::cout << std::format(
+                   "{} of {} mutants gave {} findings: {:.2f} each, and {} at most.\n"
+                   "With those accepted, {} gave a new finding on the next seed.\n",
+                   singles.size(), mutants.size(), findings, each, most, alarms)
+            << std::flush;
+
+  // One that takes every call leaves none for its partner.
+  std::erase_if(singles, [](const Single& single) { return single.mutant.unchecked; });
+  PairTotals totals;
+  for (auto a = singles.begin(); a != singles.end(); ++a) {
+    int partners = 0;
+    for (auto b = a + 1; b != singles.end() && partners < kPartners; ++b) {
+      if (b->mutant.op != a->mutant.op) continue;
+      ++partners;
+      totals.Add(*a, *b, plan);
+    }
+  }
+  std::cout << std::format(
+      "{} pairs in one operator gave {} findings: {:.2f} for each fault. {} were taken for one "
+      "fault.\n"
+      "With the first of a pair accepted, {} hid the second.\n",
+      totals.pairs, totals.findings, Ratio(totals.findings, 2 * totals.pairs), totals.merged,
+      totals.hidden);
+  return each <= 1.1 && Ratio(totals.findings, 2 * totals.pairs) <= 1.1 &&
+         Ratio(totals.merged, totals.pairs) <= 0.1;
+}
+
+}  // namespace tiebreak

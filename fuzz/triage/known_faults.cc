@@ -1,0 +1,216 @@
+#include "fuzz/triage/known_faults.h"
+
+#include <algorithm>
+#include <format>
+
+#include "core/files/case_file.h"
+#include "core/files/digest.h"
+#include "core/hash.h"
+#include "fuzz/triage/nearby.h"
+#include "fuzz/triage/replay.h"
+
+namespace tiebreak {
+namespace {
+
+// A fault of chance gets this many tries, or this long, before it is called fixed.
+constexpr int kMostTries = 2000;
+constexpr int kLeastTries = 8;
+constexpr double kRetrySeconds = 1;
+// For each entry: to survey its lengths, or to run the cases near it.
+constexpr double kEvidenceSeconds = 2;
+
+std::string OriginText(const Finding& finding) {
+  const std::string origin = OriginOf({.fault = finding.fault, .outcome = finding.actual});
+  return Cat(finding.fault.kind, origin.empty() ? "" : ": ", origin);
+}
+
+std::string DigestText(const std::vector<Case>& cases) {
+  uint64_t digest = 0;
+  for (const Case& c : cases) digest = Hash(digest, DigestOf(c));
+  return std::format("{:016x}", digest);
+}
+
+// Its case need not fail, so its kind is the one in its signature.
+std::optional<Finding> AsIntermittent(const KnownFinding& entry, const Profile& profile) {
+  for (const Kind kind : EnumSet<Kind>::All()) {
+    if (entry.signature.find(Cat("/", kind, "/")) == std::string::npos) continue;
+    Finding finding{.scenario = entry.scenario,
+                    .cause = Cause::Of(entry.scenario, profile, {kind}),
+                    .fault = {kind, "", "it fails only now and then"},
+                    .actual = Outcome::Unsupported("it was not kept"),
+                    .failed_replays = 0};
+    finding.cause.traits = finding.cause.traits & Traits{Trait::kEarlierCalls};
+    finding.cause.size = 0;
+    AddExpected(finding, profile);
+    return finding;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+KnownFaults::KnownFaults(std::vector<KnownFinding> entries, const TargetGroup& group,
+                         const Profile& profile, double timeout)
+    : entries_(std::move(entries)), group_(group), profile_(profile), timeout_(timeout) {
+  for (const KnownFinding& entry : entries_) states_.push_back(Check(entry));
+}
+
+Diagnosis KnownFaults::DiagnosisOn(Target& member) {
+  return {member, profile_, {.timeout = timeout_, .meter = &meter_}};
+}
+
+std::optional<Finding> KnownFaults::Try(const Scenario& scenario, bool& judged) {
+  return FindingIn(scenario, group_, profile_,
+                   [&](const Verdict& verdict) { judged = verdict.judged(); });
+}
+
+KnownFaults::State KnownFaults::Check(const KnownFinding& entry) {
+  // Release 0.1 marked a failure that it could not bring back only by keeping a dozen calls.
+  const bool unrepeated = entry.intermittent || (!entry.origin && entry.scenario.before.size() > 2);
+  if (std::optional<Finding> finding =
+          unrepeated ? AsIntermittent(entry, profile_) : std::nullopt) {
+    live_.push_back(std::move(*finding));
+    return State::kLive;
+  }
+  for (const auto& member : group_) {
+    if (!entry.scenario.before.empty()) member->Reset();
+  }
+  bool judged = true;
+  std::optional<Finding> finding;
+  int tries = 0;
+  for (const double end = meter_.Spent() + kRetrySeconds;
+       !finding && judged && tries < kMostTries && (tries < kLeastTries || meter_.Spent() < end);
+       ++tries) {
+    finding = Try(entry.scenario, judged);
+  }
+  if (!finding) return judged ? State::kStale : State::kNotRun;
+  finding->replays = tries;
+  finding->minimal = entry.minimal;
+  Diagnosis diagnosis = DiagnosisOn(**std::ranges::find(group_, finding->target, &Target::name));
+  if (!finding->unsteady() && entry.origin && *entry.origin != OriginText(*finding)) {
+    finding->fault.detail +=
+        Cat("; when it was accepted, this case failed otherwise (", *entry.origin, ")");
+    changed_.push_back(std::move(*finding));
+    return State::kChanged;
+  }
+  if (!entry.minimal && !finding->unsteady()) {
+    if (const auto shrunk = diagnosis.ShrinkAlone(entry.scenario, kEvidenceSeconds))
+      finding->other_forms.push_back(shrunk->cause);
+  }
+  diagnosis.Survey(*finding, kEvidenceSeconds);
+  live_.push_back(std::move(*finding));
+  return State::kLive;
+}
+
+std::vector<std::string> KnownFaults::Stale() const {
+  std::vector<std::string> signatures;
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    if (states_[i] == State::kStale) signatures.push_back(entries_[i].signature);
+  }
+  return signatures;
+}
+
+Nearby KnownFaults::Record(const KnownFinding& entry) {
+  if (entry.intermittent || !entry.scenario.before.empty() || !entry.scenario.law.empty())
+    return {};
+  const std::vector<Case> cases = NearbyCases(entry.scenario.call);
+  Nearby nearby{DigestText(cases)};
+  const double end = meter_.Spent() + kEvidenceSeconds;
+  for (size_t i = 0; i < cases.size() && meter_.Spent() < end; ++i) {
+    Trial trial(cases[i], profile_);
+    Verdict verdict{Verdict::State::kUnsupported};
+    if (!trial.judge().malformed() &&
+        SizeOf(cases[i]) <= group_.front()->abilities().max_elements) {
+      for (const auto& member : group_) {
+        verdict = trial.Run(*member);
+        if (!verdict.passed()) break;
+      }
+    }
+    nearby.outcomes += verdict.passed() ? 'p' : verdict.failed() ? 'f' : '-';
+  }
+  return nearby;
+}
+
+std::optional<Finding> KnownFaults::Regression(const KnownFinding& entry) {
+  const std::string& outcomes = entry.nearby.outcomes;
+  if (outcomes.empty()) return std::nullopt;
+  const std::vector<Case> cases = NearbyCases(entry.scenario.call);
+  if (DigestText(cases) != entry.nearby.digest) return std::nullopt;
+  std::vector<size_t> order;
+  for (size_t i = 0; i < std::min(cases.size(), outcomes.size()); ++i) {
+    if (outcomes[i] == 'p') order.push_back(i);
+  }
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return cases[i].ElementTotal(); });
+  for (const size_t i : order) {
+    bool judged = false;
+    std::optional<Finding> finding = Try({cases[i]}, judged);
+    if (!finding) continue;
+    // It may have met a known fault of chance.
+    Diagnosis diagnosis = DiagnosisOn(**std::ranges::find(group_, finding->target, &Target::name));
+    if (!diagnosis.Confirm(*finding) || finding->intermittent()) continue;
+    finding->fault.detail += Cat("; this case passed when ", entry.signature, " was accepted");
+    return finding;
+  }
+  return std::nullopt;
+}
+
+std::vector<Finding> KnownFaults::Regressions(const std::vector<Finding>& found, Ops ops) {
+  Ops reported = Ops::All() - ops;
+  for (const Finding& finding : found) reported.AddIf(!finding.known, finding.cause.op);
+  std::vector<Finding> regressions;
+  const auto report = [&](const Finding& finding) {
+    if (!reported.Has(finding.cause.op)) regressions.push_back(finding);
+    reported.Add(finding.cause.op);
+  };
+  std::ranges::for_each(changed_, report);
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    if (states_[i] != State::kLive || reported.Has(entries_[i].scenario.call.op)) continue;
+    if (const std::optional<Finding> finding = Regression(entries_[i])) report(*finding);
+  }
+  return regressions;
+}
+
+std::vector<KnownFinding> KnownFaults::Accept(const std::vector<Finding>& found) {
+  std::vector<KnownFinding> accepted;
+  for (size_t i = 0, changed = 0; i < entries_.size(); ++i) {
+    if (states_[i] != State::kLive && states_[i] != State::kChanged) continue;
+    KnownFinding& entry = accepted.emplace_back(entries_[i]);
+    if (states_[i] == State::kChanged) entry.origin = OriginText(changed_[changed++]);
+  }
+  for (const Finding& finding : found) {
+    if (finding.known) continue;
+    accepted.push_back({finding.cause.Signature(), "", finding.scenario, OriginText(finding),
+                        finding.intermittent(), finding.minimal});
+  }
+  for (KnownFinding& entry : accepted) entry.nearby = Record(entry);
+  return accepted;
+}
+
+std::vector<KnownFinding> KnownFaults::Updated(std::vector<KnownFinding> stored,
+                                               const std::vector<KnownFinding>& accepted) const {
+  // Entries are told apart by their calls; the words around them may have been edited.
+  const auto key = [](const KnownFinding& entry) {
+    return Spelt({.call = entry.scenario.call,
+                  .before = entry.scenario.before,
+                  .law = entry.scenario.law}) +
+           (entry.intermittent ? entry.signature : "");
+  };
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    if (states_[i] != State::kStale) continue;
+    std::erase_if(stored, [stale = key(entries_[i]), &key](const KnownFinding& entry) {
+      return key(entry) == stale;
+    });
+  }
+  for (const KnownFinding& entry : accepted) {
+    const auto same = std::ranges::find(stored, key(entry), key);
+    if (same == stored.end()) {
+      stored.push_back(entry);
+    } else {
+      same->origin = entry.origin;
+      same->nearby = entry.nearby;
+    }
+  }
+  return stored;
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,110 @@
+"""A known finding excuses its own fault, on any seed, and nothing else."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+KNOWN = ("--known", "known.json")
+# Each of these changes `best`, the right answer for rows of `n` elements.
+DROPS_19TH = "if n == 19: best = np.argmax(x.take(range(18), axis), axis)"
+LAST_TIE = "best = n - 1 - np.argmax(np.flip(x, axis), axis)"
+CRASH_ON_ONE = "if x.shape == (1,): os._exit(3)"
+EVERY_300TH = "best = best + (next(calls) % 300 == 0)"
+NO_WINNER = "best = np.where((x == -np.inf).all(axis), n, best)"
+
+
+def argmax_with(tiebreak, *faults):
+    body = "".join(f"    {fault}\n" for fault in faults)
+    return tiebreak.adapter(
+        'import itertools, os\nTYPES = "f32"\ncalls = itertools.count(1)\n'
+        f"def argmax(x, axis):\n    n, best = x.shape[axis], np.argmax(x, axis)\n{body}"
+        "    return best\n"
+    )
+
+
+def accept(tiebreak, *faults):
+    tiebreak.fuzz(argmax_with(tiebreak, *faults), *KNOWN, "--accept", status=0)
+    return entries()
+
+
+def entries():
+    return json.loads(Path("known.json").read_text())["known"]
+
+
+def as_format_1_began():
+    """Leaves out all that --accept records besides the case."""
+    plain = [{key: entry[key] for key in ("signature", "note", "case")} for entry in entries()]
+    Path("known.json").write_text(json.dumps({"format": 1, "known": plain}))
+
+
+@pytest.mark.parametrize("fault", [DROPS_19TH, LAST_TIE, CRASH_ON_ONE, EVERY_300TH, NO_WINNER])
+def test_unchanged_code_stays_green_on_other_seeds(tiebreak, fault):
+    assert len(accept(tiebreak, fault)) == 1
+    for seed in (2, 3):
+        report = tiebreak.fuzz("adapter.py", *KNOWN, seed=seed, status=0)
+        assert report["targets"][0]["stale"] == []
+
+
+@pytest.mark.parametrize("evidence", [lambda: None, as_format_1_began])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (DROPS_19TH, "best = best * (not 22 < n < 150)"),
+        (LAST_TIE, "best = np.where((x == x.take([0], axis)).all(axis) & (n > 2), n + 7, best)"),
+        (CRASH_ON_ONE, "if n > 16: best = np.argmax(x.take(range(n // 16 * 16), axis), axis)"),
+        (EVERY_300TH, "best = best * (n != 5)"),
+    ],
+)
+def test_a_known_fault_hides_no_other(tiebreak, old, new, evidence):
+    accept(tiebreak, old)
+    evidence()
+    report = tiebreak.fuzz(argmax_with(tiebreak, old, new), *KNOWN)
+    assert len(report["known"]) == 1
+    tiebreak("replay", "--target", argmax_with(tiebreak, old), report["findings"][0]["case"])
+
+
+def test_a_known_crash_leaves_the_rest_of_its_operator_tested(tiebreak):
+    accept(tiebreak, CRASH_ON_ONE)
+    report = tiebreak.fuzz("adapter.py", *KNOWN, seed=7, status=0)
+    argmax = report["targets"][0]["operators"]["argmax"]
+    assert report["cases"] == 2000
+    assert argmax["avoided"] < 200
+
+
+def test_replay_excuses_the_known_fault_but_no_case_that_used_to_pass(tiebreak):
+    accept(tiebreak, DROPS_19TH)
+    old = tiebreak.case("argmax", list(range(19)), name="old.json")
+    new = tiebreak.case("argmax", list(range(30)), name="new.json")
+    tiebreak("replay", "--target", "adapter.py", *KNOWN, old, new)
+    argmax_with(tiebreak, DROPS_19TH, "best = best - (n == 30) * (best == 29)")
+    report = tiebreak.report("replay", "--target", "adapter.py", *KNOWN, old, new, status=1)
+    assert [Path(finding["case"]).name for finding in report["findings"]] == [new]
+
+
+def test_accept_keeps_live_entries_that_the_run_did_not_meet(tiebreak):
+    source = "def argmax(x, axis): return 0 * np.argmax(x, axis)\ndef flip(x): return x"
+    adapter = tiebreak.adapter(source)
+    tiebreak.fuzz(adapter, "--ops", "argmax", *KNOWN, "--accept", cases=200, status=0)
+    first = entries()
+    tiebreak.fuzz(adapter, "--ops", "flip", *KNOWN, "--accept", cases=200, status=0)
+    assert entries()[: len(first)] == first
+    assert entries()[-1]["signature"].startswith("flip/")
+
+
+def test_two_accepts_at_once_keep_both(tiebreak):
+    # Neither run gets an answer until both have read the file.
+    adapter = tiebreak.adapter("""
+    import os, time
+    def wait(mine, other):
+        open(mine, "w").close()
+        while not os.path.exists(other): time.sleep(0.01)
+    def argmax(x, axis): wait("a", "b"); return 0 * np.argmax(x, axis)
+    def argmin(x, axis): wait("b", "a"); return 0 * np.argmin(x, axis)
+    """)
+    words = [tiebreak.program, "fuzz", "--target", adapter, *KNOWN, "--accept", "--timeout", "60"]
+    words += ["--seed", "1", "--cases", "100", "--max-elements", "20"]
+    runs = [subprocess.Popen([*words, "--ops", op]) for op in ("argmax", "argmin")]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert {entry["case"]["op"] for entry in entries()} == {"argmax", "argmin"}

@@ -1,0 +1,212 @@
+#include "fuzz/triage/lengths.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/files/digest.h"
+#include "fuzz/generate/families.h"
+#include "reference/judge/judge.h"
+
+namespace tiebreak {
+namespace {
+
+// Below this, a case is small because of its values, and its size is not worth a remark.
+constexpr int64_t kLeastThreshold = 5;
+constexpr int64_t kLarge = 200'000;
+
+// The longest link of a well-formed case.
+class Stretcher {
+ public:
+  explicit Stretcher(const Case& c) : call_(c), structure_(GeneratorOf(c.op).StructureOf(c)) {
+    for (const Link& link : structure_.links) {
+      const int64_t extent = structure_.ExtentOf(c, link);
+      if (extent < length_) continue;
+      link_ = link;
+      length_ = extent;
+    }
+  }
+
+  int64_t length() const { return length_; }
+
+  std::string Unit() const {
+    if (link_.data_axis == Link::kNone) return " indices";
+    return SizeOf(call_) == length_ ? " elements" : Cat(" elements on axis ", link_.data_axis);
+  }
+
+  static constexpr int kWays = 5;
+  std::optional<Case> At(int64_t length, int way) const try {
+    const int64_t n = length_;
+    if (length == n || length < 1) return std::nullopt;
+    if (length < n) {
+      if (way > 2) return std::nullopt;
+      return GeneratorOf(call_.op).Remove(
+          call_, link_, {std::array{int64_t{0}, length, length / 2}[way], n - length});
+    }
+    const auto [at, source] = std::to_array<std::pair<int64_t, int64_t>>(
+        {{n, 0}, {0, 0}, {n / 2, n / 2}, {n, n - 1}, {0, n - 1}})[way];
+    return InsertLinked(call_, structure_, link_, at, source, length - n);
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // It is past a limit.
+  }
+
+ private:
+  const Case& call_;
+  Structure structure_;
+  Link link_;
+  int64_t length_ = 0;
+};
+
+class Survey {
+ public:
+  Survey(const Case& c, const std::function<std::optional<bool>(const Case&)>& fails,
+         const std::function<bool()>& exhausted)
+      : stretcher_(c),
+        fails_(fails),
+        exhausted_(exhausted),
+        large_(c.ElementTotal() > kLarge),
+        window_(large_                      ? 3
+                : c.ElementTotal() > 10'000 ? 18
+                                            : 66) {}
+
+  LengthSurvey Run() {
+    FailingLengths found{stretcher_.length()};
+    if (found.first == 0) return {};
+    const bool starts_here = found.first >= kLeastThreshold && Passes(found.first - 1);
+    found.end = EndOfRun(found.first);
+    if (found.end > 0) FindRecurrence(found);
+    const std::string words = starts_here ? Describe(found) : "";
+    // Half a survey could take a recurring fault for an isolated one.
+    return {cut_short_ ? FailingLengths{found.first} : found, words};
+  }
+
+ private:
+  // Whether the case fails at that length in any way. Nothing, if that cannot be told.
+  std::optional<bool> At(int64_t length) {
+    const auto [known, is_new] = seen_.try_emplace(length);
+    for (int i = 0; is_new && i < Stretcher::kWays && known->second != true; ++i) {
+      if (cut_short_ = cut_short_ || exhausted_(); cut_short_) return known->second = std::nullopt;
+      const int way = (best_way_ + i) % Stretcher::kWays;
+      const std::optional<Case> c = stretcher_.At(length, way);
+      if (const std::optional<bool> failed = c ? fails_(*c) : std::nullopt) known->second = failed;
+      if (known->second == true) best_way_ = way;
+    }
+    return known->second;
+  }
+  bool Fails(int64_t length) { return At(length) == true; }
+  bool Passes(int64_t length) { return At(length) == false; }
+
+  // Every length just after `start`, then those at which a block or a doubling could end.
+  std::set<int64_t> LengthsAfter(int64_t start) const {
+    std::set<int64_t> lengths;
+    for (int64_t step = 1; step <= window_; ++step) lengths.insert(start + step);
+    if (large_ || start > kLarge) return lengths;
+    for (int64_t block = 64; block <= std::max<int64_t>(2 * start, 512); block *= 2) {
+      lengths.insert({start + block, (start / block + 1) * block});
+    }
+    lengths.insert({2 * start - 1, 2 * start, 2 * start + 1});
+    lengths.erase(start);
+    return lengths;
+  }
+
+  // The first length after `start` that passes, or that fails; 0 if none is found.
+  int64_t Next(int64_t start, bool failing) {
+    int64_t below = start;
+    for (int64_t above : LengthsAfter(start)) {
+      if (At(above) != failing) {
+        below = above;
+        continue;
+      }
+      while (above - below > 1) {
+        const int64_t middle = below + (above - below) / 2;
+        (At(middle) == failing ? above : below) = middle;
+      }
+      return above;
+    }
+    return 0;
+  }
+  int64_t EndOfRun(int64_t start) { return Next(start, false); }
+  int64_t NextRun(int64_t start, int64_t end) {
+    // Steps of whole blocks count from the start of the last run.
+    for (const int64_t length : LengthsAfter(start)) {
+      if (length <= end || !Fails(length)) continue;
+      int64_t first = length;
+      while (first > length - window_ && first - 1 > end && Fails(first - 1)) --first;
+      return first;
+    }
+    return Next(end, true);
+  }
+
+  // One fault comes back in runs of a like length. A run of another kind is another fault.
+  void FindRecurrence(FailingLengths& found) {
+    const int64_t second = NextRun(found.first, found.end);
+    const int64_t second_end = second > 0 ? EndOfRun(second) : 0;
+    // The first run may lack the lengths at which no case can fail.
+    const int64_t usual = found.first < kLeastThreshold ? found.end : found.end - found.first;
+    if (second_end == 0 || second_end - second > 2 * usual + 2) return;
+    const int64_t period = second_end - found.end;
+    const bool regular = Fails(second + period) && Fails(second_end + period - 1) &&
+                         Passes(second_end + period) && Passes(second + period - 1);
+    if (!regular && NextRun(second, second_end) == 0) return;
+    found.again = second;
+    found.period = regular ? period : 0;
+  }
+
+  std::string Describe(const FailingLengths& found) const {
+    const std::string unit = stretcher_.Unit();
+    if (found.end == 0) {
+      const bool goes_on = std::ranges::any_of(seen_, [&](const auto& tried) {
+        return tried.first > found.first && tried.second == true;
+      });
+      return Cat("passes at ", found.first - 1, unit, ", fails at ", found.first,
+                 goes_on ? "" : "; no longer case was judged");
+    }
+    const int64_t last = found.end - 1;
+    return Cat("fails at ", found.first, last > found.first ? Cat(" to ", last) : "", unit,
+               found.period > 0  ? Cat(" and every ", found.period, " after")
+               : found.again > 0 ? Cat(" and again from ", found.again)
+                                 : "",
+               ", but not at ", found.first - 1, " or ", found.end);
+  }
+
+  Stretcher stretcher_;
+  const std::function<std::optional<bool>(const Case&)>& fails_;
+  const std::function<bool()>& exhausted_;
+  bool large_;
+  int64_t window_;
+  std::map<int64_t, std::optional<bool>> seen_;
+  int best_way_ = 0;
+  bool cut_short_ = false;
+};
+
+bool Malformed(const Case& c) { return Judge(c, StrictProfile()).malformed(); }
+
+}  // namespace
+
+std::vector<Case> AtLength(const Case& c, int64_t length) {
+  const Stretcher stretcher(c);
+  std::vector<Case> cases;
+  std::set<uint64_t> digests;
+  for (int way = 0; way < Stretcher::kWays; ++way) {
+    const std::optional<Case> stretched = stretcher.At(length, way);
+    if (stretched && digests.insert(DigestOf(*stretched)).second) cases.push_back(*stretched);
+  }
+  return cases;
+}
+
+int64_t LengthOf(const Case& c) { return Malformed(c) ? 0 : Stretcher(c).length(); }
+
+bool FailingLengths::Has(int64_t length) const {
+  // Shrinking may stop a little short of where another start would end.
+  if (!HasGaps()) return 2 * length >= first;
+  if (length < end) return length >= first;
+  return period > 0 && length >= again && (length - again) % period < end + period - again;
+}
+
+LengthSurvey SurveyLengths(const Case& shrunk,
+                           const std::function<std::optional<bool>(const Case&)>& fails,
+                           const std::function<bool()>& exhausted) {
+  return Malformed(shrunk) ? LengthSurvey{} : Survey(shrunk, fails, exhausted).Run();
+}
+
+}  // namespace tiebreak

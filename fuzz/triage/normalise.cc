@@ -1,0 +1,132 @@
+// One wrong comparison or starting value shows on several special values. These steps move such a
+// case to the plainest of them, each on its own evidence that the fault is still the same.
+#include <algorithm>
+
+#include "core/hash.h"
+#include "fuzz/generate/common/scalars.h"
+#include "fuzz/shrink/elements.h"
+#include "fuzz/shrink/layout.h"
+#include "fuzz/triage/diagnosis.h"
+#include "reference/semantics/order.h"
+#include "reference/semantics/reference.h"
+
+namespace tiebreak {
+namespace {
+
+using Runner = std::function<Verdict(const Case&)>;
+using Values = std::vector<Scalar>;
+
+constexpr size_t kMostValues = 12;
+constexpr Traits kSpecial{Trait::kNaN, Trait::kNegativeZero, Trait::kDenormal, Trait::kExtreme};
+
+// One special value for another, where the very same answer breaks the very same law.
+std::optional<Case> OtherSpecial(const Finding& finding, const Values& values, const Runner& run) {
+  for (size_t i = 0; i < values.size(); ++i) {
+    const DType dtype = values[i].dtype;
+    if (!TraitsOf(values[i]).HasAny(kSpecial)) continue;
+    for (const Scalar plainer :
+         {Scalar::FromInt(dtype, -1), Scalar::Highest(dtype), Scalar::Lowest(dtype)}) {
+      const bool kind_is_plainer =
+          TraitsOf(plainer) != TraitsOf(values[i]) && Complexity(plainer) < Complexity(values[i]);
+      // Only what had a sign may have been failing as a negative number.
+      if (!kind_is_plainer || (TraitsOf(plainer).Has(Trait::kNegative) && !values[i].HasSignBit()))
+        continue;
+      Values images = values;
+      images[i] = plainer;
+      const Case c = Substituted(finding.scenario.call, values, images);
+      const Verdict verdict = run(c);
+      if (verdict.failed() && verdict.fault.kind == finding.fault.kind &&
+          verdict.fault.broke == finding.fault.broke &&
+          verdict.outcome.exception == finding.actual.exception &&
+          AllIdentical(verdict.outcome.results, finding.actual.results)) {
+        return c;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+// The same order among neighbouring values, where the target confuses those as well: it has lost
+// digits, which is why a denormal became 0 or a large number infinite.
+std::optional<Case> CloseValues(const Finding& finding, const Values& values, const Runner& run) {
+  const DType dtype = values.front().dtype;
+  if (!IsFloat(dtype) || values.size() < 2 || values.back().IsNaN() ||
+      finding.fault.kind != Kind::kWrongValue ||
+      !finding.cause.traits.HasAny({Trait::kDenormal, Trait::kExtreme})) {
+    return std::nullopt;
+  }
+  const auto spaced = [&](int64_t gap) {
+    Values images{Scalar::FromInt(dtype, 1)};
+    for (size_t i = 1; i < values.size(); ++i) {
+      images.push_back(
+          generate::Neighbour(images.back(), Order{}.Tied(values[i], values[i - 1]) ? 0 : gap));
+    }
+    return Substituted(finding.scenario.call, values, images);
+  };
+  const Case close = spaced(1);
+  const Verdict verdict = run(close);
+  const bool same = verdict.failed() && verdict.fault.kind == Kind::kWrongValue &&
+                    verdict.fault.offset == finding.fault.offset;
+  return same && run(spaced(int64_t{1} << FractionBits(dtype))).passed() ? std::optional(close)
+                                                                         : std::nullopt;
+}
+
+// Whether `results` are what comes of taking the data's bits for integers of type `as`.
+bool AsIfIntegers(const Case& c, DType as, const Tensors& results) try {
+  Case cast = c;
+  for (const size_t i : OperandsIn(c, Role::kData)) {
+    cast.inputs[i] = Mapped(c.inputs[i], as, [&](Scalar value) { return Scalar{as, value.bits}; });
+  }
+  return std::ranges::equal(ReferenceResults(cast), results, [](const Tensor& a, const Tensor& b) {
+    return a.shape() == b.shape() && SizeOf(a.dtype()) == SizeOf(b.dtype()) && SameFootprint(a, b);
+  });
+} catch (const InvalidCase&) {
+  return false;
+}
+
+// Small numbers of both signs, where the target's every answer is that of comparing raw bits.
+std::optional<Case> RawBits(const Finding& finding, const Runner& run) {
+  constexpr int kDraws = 24;
+  const Case& start = finding.scenario.call;
+  const DType dtype = start.x().dtype();
+  if (!IsFloat(dtype) || !finding.actual.answered()) return std::nullopt;
+  for (const DType as : kIntegerTypes) {
+    if (SizeOf(as) != SizeOf(dtype) || !AsIfIntegers(start, as, finding.actual.results)) continue;
+    std::optional<Case> failing;
+    int draw = 0;
+    for (; draw < kDraws; ++draw) {
+      Case c = start;
+      for (const size_t i : OperandsIn(c, Role::kData)) {
+        const Tensor values = c.inputs[i].RowMajorCopy();
+        for (int64_t k = 0; k < values.size(); ++k) {
+          values.SetFlat(k, Scalar::FromInt(dtype, static_cast<int64_t>(Hash(draw, i, k) % 99) -
+                                                       (draw % 2 == 0 ? 99 : 49)));
+        }
+        c.inputs[i] = InLayoutOf(c.inputs[i], values);
+      }
+      const Verdict verdict = run(c);
+      if (!verdict.compared() || !AsIfIntegers(c, as, verdict.outcome.results)) break;
+      if (verdict.failed() && !failing) failing = c;
+    }
+    if (draw == kDraws && failing) return failing;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Case> Diagnosis::PlainerForm(const Finding& finding) {
+  const Traits traits = finding.cause.traits;
+  if (!traits.HasAny(kSpecial) || traits.Has(Trait::kMalformed) || Exhausted()) return std::nullopt;
+  const std::optional<Values> values = DistinctValues(finding.scenario.call);
+  if (!values || values->empty() || values->size() > kMostValues || finding.cause.symptom.Costly())
+    return std::nullopt;
+  const auto run = [&](const Case& c) {
+    return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({c});
+  };
+  std::optional<Case> plainer = RawBits(finding, run);
+  if (!plainer) plainer = CloseValues(finding, *values, run);
+  return plainer ? plainer : OtherSpecial(finding, *values, run);
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,100 @@
+"""One cause is one finding, and what is said of it is true."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+
+def argmax_of(tiebreak, answer, types="f32"):
+    return tiebreak.adapter(f"""
+    import itertools, time
+    TYPES = "{types}"
+    calls = itertools.count(1)
+    def argmax(x, axis):
+        n, best = x.shape[axis], np.argmax(x, axis)
+        return {answer}
+    """)
+
+
+@pytest.mark.parametrize(
+    ("answer", "types"),
+    [
+        ("np.argmax(x.view('i2'), axis)", "f16"),
+        ("np.argmax(x.view('u2'), axis)", "f16"),
+        ("np.where((x > -np.inf).any(axis), best, n)", "f16 f32"),
+        ("np.argmax(x.astype('f2'), axis)", "f32 f64"),
+        ("np.argmax(np.abs(x), axis)", "f16 f32 i32"),
+        ("np.argmax(x.take(range(n - n % 8 or n), axis), axis)", "f16 f32 i8"),
+    ],
+)
+def test_one_mistake_is_one_finding(tiebreak, answer, types):
+    report = tiebreak.fuzz(argmax_of(tiebreak, answer, types))
+    assert len(report["findings"]) == 1, [f["signature"] for f in report["findings"]]
+
+
+def test_two_faults_with_one_signature_are_two_findings(tiebreak):
+    adapter = argmax_of(tiebreak, "best * (n != 9) * (n < 100)")
+    first, second = tiebreak.fuzz(adapter)["findings"]
+    assert first["signature"] == second["signature"]
+    assert first["case"] != second["case"]
+
+
+@pytest.mark.parametrize(
+    ("lengths", "words"),
+    [
+        ("n >= 96", "passes at 95 elements, fails at 96"),
+        ("n == 96", "fails at 96 elements, but not at 95 or 97"),
+        ("n >= 96 and n % 32 == 0", "fails at 96 elements and every 32 after, but not at 95 or 97"),
+        ("96 <= n < 110", "fails at 96 to 109 elements, but not at 95 or 110"),
+    ],
+)
+def test_a_threshold_is_told_from_other_lengths(tiebreak, lengths, words):
+    adapter = argmax_of(tiebreak, f"best * (not ({lengths}))")
+    case = tiebreak.case("argmax", list(range(96)))
+    (finding,) = tiebreak.report("shrink", case, "--target", adapter, status=1)["findings"]
+    assert finding["threshold"] == words
+
+
+@pytest.mark.parametrize("period", [50, 500])
+def test_a_hang_now_and_then_is_a_finding(tiebreak, period):
+    adapter = argmax_of(tiebreak, f"time.sleep(999) if next(calls) % {period} == 0 else best")
+    report = tiebreak.fuzz(adapter, "--timeout", 1, cases=period + 20, elements=20)
+    (finding,) = report["findings"]
+    assert (finding["kind"], finding["flaky"]) == ("timeout", True)
+
+
+def test_a_wrong_loss_is_shown_on_a_case_where_it_is_plainly_wrong(tiebreak):
+    adapter = tiebreak.adapter("""
+    TYPES = "f32"
+    def softmax_cross_entropy(logits, labels):
+        if not logits.size or ((labels < 0) | (labels >= logits.shape[-1])).any():
+            raise NotImplementedError
+        x = logits.astype("f8")
+        x = x - x.max(-1, keepdims=True)
+        picked = np.take_along_axis(x, labels[..., None], -1)[..., 0]
+        return np.minimum(np.log(np.exp(x).sum(-1)) - picked, 20).astype("f4")
+    """)
+    finding = tiebreak.fuzz(adapter, "--profile", "strict", cases=300)["findings"][0]
+    (expected,) = json.loads(Path(finding["case"]).read_text())["expected"]
+    assert float(expected["data"][0]) > 20.2
+
+
+def test_an_unshrunk_finding_is_marked_in_every_report(tiebreak):
+    adapter = argmax_of(tiebreak, "time.sleep(0.01) or best * 0")
+    case = tiebreak.case("argmax", list(range(200)))
+    flags = ("--time", 0.001, "--report", "r.xml", "--report", "r.html")
+    assert "unshrunk" in tiebreak("shrink", case, "--target", adapter, *flags, status=1)
+    assert "unshrunk" in Path("r.xml").read_text()
+    assert "unshrunk" in Path("r.html").read_text()
+
+
+def test_replay_groups_its_files_and_is_quiet_about_those_that_pass(tiebreak, last_tie):
+    Path("cases").mkdir()
+    for number in range(300):
+        row = [number, 1000, *range(number % 40), 1000 if number % 3 else 0]
+        tiebreak.case("argmax", row, name=f"cases/{number}.json")
+    output = tiebreak("replay", "--target", last_tie, "cases", "--report", "r.json", status=1)
+    (finding,) = json.loads(Path("r.json").read_text())["findings"]
+    assert finding["count"] == 200
+    assert len(output.splitlines()) < 30
