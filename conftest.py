@@ -51,6 +51,7 @@ class Command:
 @pytest.fixture
 def tiebreak(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # Its idle threads slow each start of NumPy.
     monkeypatch.delenv("TIEBREAK_COMMAND", raising=False)
     return Command()
 

@@ -30,7 +30,7 @@ def test_links_lead_somewhere(page):
         assert linked.exists()
         if anchor:
             titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
-            assert anchor in [title.lower().replace(" ", "-") for title in titles]
+            assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
 
 
 def test_the_profile_tables_are_current(tiebreak):

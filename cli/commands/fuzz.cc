@@ -26,6 +26,7 @@ Run Fuzz(const LoadedTarget& loaded, const Plan& plan, Demands demands, const Ou
   run.plan = plan;
   run.demands = demands;
   run.stale = known.Stale();
+  run.outdated = known.outdated();
   const std::string& version = loaded.abilities().version;
   Print(Printable(Cat("Fuzzing ", loaded.name, version.empty() ? "" : " ", version,
                       " under the profile ", run.profile, " with seed ", plan.seed, ".")));

@@ -34,6 +34,7 @@ class Replayer {
                  .shrink_seconds = 4,
                  .doubts = kDoubts}) {
     run_.stale = known_.Stale();
+    run_.outdated = known_.outdated();
     for (const Finding& known : known_.live()) {
       triage_.Expect(known);
       to_group_.Add(known.cause.op);

@@ -135,6 +135,11 @@ std::vector<std::string> Run::Warnings() const {
     warnings.emplace_back("The run was interrupted before its end.");
   for (const std::string& signature : stale)
     warnings.push_back(Cat("Known, but no longer reproduces: ", signature));
+  if (!outdated.empty()) {
+    warnings.push_back(
+        Cat("The sample of cases has changed since these were accepted, so run --accept again: ",
+            Join(outdated)));
+  }
   return warnings;
 }
 

@@ -40,7 +40,8 @@ struct Run {
   std::optional<Plan> plan;  // If it fuzzed.
   Demands demands;
   Results results;
-  std::vector<std::string> stale;  // Known findings that no longer fail.
+  std::vector<std::string> stale;     // Known findings that no longer fail.
+  std::vector<std::string> outdated;  // Known findings whose record of cases cannot be checked.
 };
 
 struct Report {

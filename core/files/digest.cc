@@ -1,6 +1,6 @@
 #include "core/files/digest.h"
 
-#include <cstring>
+#include <bit>
 
 #include "core/files/attrs_json.h"
 #include "core/hash.h"
@@ -9,11 +9,13 @@ namespace tiebreak {
 namespace {
 
 uint64_t Absorb(uint64_t digest, std::span<const std::byte> bytes) {
-  for (size_t at = 0; at < bytes.size(); at += sizeof digest) {
-    uint64_t word = 0;
-    std::memcpy(&word, &bytes[at], std::min(sizeof word, bytes.size() - at));
+  const auto absorb = [&](uint64_t word) {
     digest = std::rotl((digest ^ word) * 0x9e3779b97f4a7c15, 29);
-  }
+  };
+  const size_t whole = bytes.size() / sizeof digest * sizeof digest;
+  for (size_t at = 0; at < whole; at += sizeof digest)
+    absorb(Scalar::Load(DType::kU64, &bytes[at]).bits);
+  for (const std::byte byte : bytes.subspan(whole)) absorb(static_cast<uint64_t>(byte));
   return Hash(digest, bytes.size());
 }
 

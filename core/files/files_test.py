@@ -21,9 +21,11 @@ def test_targets_of_one_name_keep_their_own_cases(tiebreak):
 
 
 def test_a_reused_folder_keeps_another_faults_case_and_gains_no_copies(tiebreak):
+    saved = []
     for length in (3, 4, 4):
         tiebreak.fuzz(wrong_at(tiebreak, length), "--out", "out", cases=300)
-    assert len(list(Path("out").iterdir())) == 2
+        saved.append({path: path.read_text() for path in Path("out").iterdir()})
+    assert saved[0].items() < saved[1].items() == saved[2].items()
     tiebreak("replay", "--target", wrong_at(tiebreak, 3), "out", status=1)
 
 

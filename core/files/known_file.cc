@@ -3,13 +3,26 @@
 #include "core/files/case_json.h"
 
 namespace tiebreak {
+namespace {
+
+Record AsRecord(const Json& json) {
+  CheckKeys(json, {"digest", "outcomes"});
+  return {Field(json, "digest", AsText), Field(json, "outcomes", AsText)};
+}
+
+Json RecordJson(const Record& record) {
+  return {{"digest", record.digest}, {"outcomes", record.outcomes}};
+}
+
+}  // namespace
 
 std::vector<KnownFinding> ParseKnownFindings(const Json& json, const Path& folder) {
   CheckFormat(json);
   CheckKeys(json, {"format", "known"});
   std::vector<KnownFinding> entries;
   ForEachItem(json, "known", [&](const Json& entry) {
-    CheckKeys(entry, {"signature", "note", "case", "origin", "intermittent", "minimal", "nearby"});
+    CheckKeys(entry, {"signature", "note", "case", "origin", "intermittent", "minimal", "nearby",
+                      "sample"});
     KnownFinding& known = entries.emplace_back();
     known.signature = Field(entry, "signature", AsText);
     known.scenario = Field(entry, "case", [&](const Json& c) { return ReadScenario(c, folder); });
@@ -17,11 +30,8 @@ std::vector<KnownFinding> ParseKnownFindings(const Json& json, const Path& folde
     if (entry.contains("origin")) known.origin = Field(entry, "origin", AsText);
     if (entry.contains("intermittent")) known.intermittent = Field(entry, "intermittent", AsBool);
     if (entry.contains("minimal")) known.minimal = Field(entry, "minimal", AsBool);
-    if (!entry.contains("nearby")) return;
-    known.nearby = Field(entry, "nearby", [](const Json& nearby) {
-      CheckKeys(nearby, {"digest", "outcomes"});
-      return Nearby{Field(nearby, "digest", AsText), Field(nearby, "outcomes", AsText)};
-    });
+    if (entry.contains("nearby")) known.nearby = Field(entry, "nearby", AsRecord);
+    if (entry.contains("sample")) known.sample = Field(entry, "sample", AsRecord);
   });
   return entries;
 }
@@ -41,8 +51,8 @@ void WriteKnownFindings(const Path& path, const std::vector<KnownFinding>& entri
     if (entry.origin) json["origin"] = *entry.origin;
     if (entry.intermittent) json["intermittent"] = true;
     if (!entry.minimal) json["minimal"] = false;
-    if (!entry.nearby.outcomes.empty())
-      json["nearby"] = {{"digest", entry.nearby.digest}, {"outcomes", entry.nearby.outcomes}};
+    if (!entry.nearby.outcomes.empty()) json["nearby"] = RecordJson(entry.nearby);
+    if (!entry.sample.outcomes.empty()) json["sample"] = RecordJson(entry.sample);
   }
   WriteFile(path, FormatJson({{"format", 1}, {"known", known}}));
 }

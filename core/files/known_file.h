@@ -9,9 +9,9 @@
 
 namespace tiebreak {
 
-// What came of the cases near a finding's: "p" for each that passed, "f" for each that failed, and
+// What came of a fixed list of cases: "p" for each that passed, "f" for each that failed, and
 // "-" for the rest. `digest` is of those cases, so that no other list is mistaken for them.
-struct Nearby {
+struct Record {
   std::string digest;
   std::string outcomes;
 };
@@ -27,7 +27,8 @@ struct KnownFinding {
   std::optional<std::string> origin;  // The kind of failure, and its OriginOf.
   bool intermittent = false;
   bool minimal = true;
-  Nearby nearby;
+  Record nearby;
+  Record sample;
 };
 
 std::vector<KnownFinding> ParseKnownFindings(const Json& json, const Path& folder);

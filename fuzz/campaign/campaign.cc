@@ -1,5 +1,7 @@
 #include "fuzz/campaign/campaign.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstring>
 #include <deque>
@@ -89,7 +91,7 @@ class Supervisor {
       Total();
       results_.gave_up =
           std::ranges::any_of(jobs_, [](const Job& job) { return job.shared->gave_up; });
-      results_.findings = triage_.findings();
+      results_.findings = triage_.Distinct();
     }
     return std::move(results_);
   }
@@ -248,6 +250,11 @@ class Supervisor {
 
 }  // namespace
 
-Results RunCampaign(const Campaign& campaign) { return Supervisor(campaign).Run(); }
+Results RunCampaign(const Campaign& campaign) {
+  // Large cases would otherwise spend most of their time faulting fresh pages in.
+  mallopt(M_MMAP_MAX, campaign.plan.huge ? 64 : 0);
+  mallopt(M_TRIM_THRESHOLD, 400 << 20);
+  return Supervisor(campaign).Run();
+}
 
 }  // namespace tiebreak

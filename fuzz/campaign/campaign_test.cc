@@ -73,7 +73,7 @@ TEST_CASE("a fault that needs a size says which") {
   CHECK(MutantRun({"index-in-u8"}).Only(4000, 3000).threshold ==
         "passes at 256 elements, fails at 257");
   CHECK(MutantRun({"threads-drop-remainder"}).Only(20'000, 150'000).threshold ==
-        "passes at 49999 elements, fails at 50000");
+        "fails at 50000 elements and every 3 after, but not at 49999 or 50001");
 }
 
 TEST_CASE("shrinking never slides a long window one cell at a time") {

@@ -1,6 +1,5 @@
 #include "fuzz/campaign/worker.h"
 
-#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -257,9 +256,6 @@ void Failure::SetFault(const Fault& fault) {
 
 void RunWorker(const TargetFactory& open, const Scope& scope, const Plan& plan, int job,
                WorkerState& shared, int socket) {
-  // Large cases would otherwise spend most of their time faulting fresh pages in.
-  mallopt(M_MMAP_MAX, plan.huge ? 64 : 0);
-  mallopt(M_TRIM_THRESHOLD, 400 << 20);
   Worker worker(open, scope, plan, job, shared, socket);
   worker.RunSweep();
   worker.RunSearch();

@@ -26,6 +26,7 @@ class Faulty {
     std::vector<Finding> findings = RunCampaign({[&] { return OpenMutants(mutants_); }, &group_,
                                                  &StrictProfile(), plan, out.path(), known.live()})
                                         .findings;
+    failed_ = std::ranges::any_of(findings, &Finding::count);
     std::erase_if(findings, [](const Finding& finding) { return finding.known; });
     std::ranges::move(known.Regressions(findings, Ops::All()), std::back_inserter(findings));
     return findings;
@@ -34,6 +35,9 @@ class Faulty {
   std::vector<KnownFinding> Accept(const std::vector<Finding>& findings, double timeout) {
     return KnownFaults({}, group_, StrictProfile(), timeout).Accept(findings);
   }
+
+  // Whether the last run met any fault, known or not.
+  bool failed() const { return failed_; }
 
   bool FailsOn(const Finding& finding, double timeout) {
     group_.front()->Reset();
@@ -44,11 +48,13 @@ class Faulty {
  private:
   std::vector<Mutant> mutants_;
   TargetGroup group_;
+  bool failed_ = false;
 };
 
 struct Single {
   Mutant mutant;
   std::vector<KnownFinding> accepted;
+  bool met_on_next_seed = false;
 };
 
 void Note(std::string_view what, std::string_view names, const std::vector<Finding>& findings) {
@@ -110,6 +116,7 @@ bool ScoreGrouping(const std::vector<Mutant>& mutants, const Plan& plan) {
     most = std::max(most, std::ssize(found));
     singles.push_back({mutant, subject.Accept(found, plan.timeout)});
     const std::vector<Finding> again = subject.Fuzz(WithNextSeed(plan), singles.back().accepted);
+    singles.back().met_on_next_seed = subject.failed();
     if (!again.empty()) Note("false alarm", mutant.name, again);
     alarms += again.empty() ? 0 : 1;
   }
@@ -120,8 +127,10 @@ bool ScoreGrouping(const std::vector<Mutant>& mutants, const Plan& plan) {
                    singles.size(), mutants.size(), findings, each, most, alarms)
             << std::flush;
 
-  // One that takes every call leaves none for its partner.
-  std::erase_if(singles, [](const Single& single) { return single.mutant.unchecked; });
+  // One that takes every call leaves none for its partner, and one met by luck says nothing.
+  std::erase_if(singles, [](const Single& single) {
+    return single.mutant.unchecked || !single.met_on_next_seed;
+  });
   PairTotals totals;
   for (auto a = singles.begin(); a != singles.end(); ++a) {
     int partners = 0;

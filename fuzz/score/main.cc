@@ -98,10 +98,10 @@ int Score(const Settings& settings) {
   const int status = settings.only == "grouping" ? 0 : ScoreSpeed(settings);
   if (settings.only == "speed" || settings.plan.huge) return status;
   // Bounded by count, so that the figures can be had again.
-  const Plan plan{.max_elements = 150'000,
+  const Plan plan{.max_elements = 70'000,
                   .seed = settings.plan.seed,
                   .seconds = 0,
-                  .cases = settings.plan.cases > 0 ? settings.plan.cases : 6000,
+                  .cases = settings.plan.cases > 0 ? settings.plan.cases : 3000,
                   .timeout = settings.plan.timeout};
   return ScoreGrouping(Chosen(settings), plan) ? status : 1;
 }

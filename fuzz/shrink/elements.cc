@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/hash.h"
 #include "fuzz/shrink/layout.h"
 #include "reference/semantics/order.h"
 
@@ -43,6 +44,19 @@ std::vector<size_t> OperandsIn(const Case& c, Role role) {
     if (Info(c.op).operands[i].role == role) operands.push_back(i);
   }
   return operands;
+}
+
+Case Redrawn(Case c, int64_t least, uint64_t count, int seed) {
+  for (const size_t operand : OperandsIn(c, Role::kData)) {
+    const Tensor values = c.inputs[operand].RowMajorCopy();
+    for (int64_t i = 0; i < values.size(); ++i) {
+      values.SetFlat(i,
+                     Scalar::FromInt(values.dtype(),
+                                     least + static_cast<int64_t>(Hash(seed, operand, i) % count)));
+    }
+    c.inputs[operand] = InLayoutOf(c.inputs[operand], values);
+  }
+  return c;
 }
 
 double Complexity(Scalar value) {

@@ -35,4 +35,7 @@ void FillByHalves(Shrinker& shrinker, size_t operand, Scalar filler);
 void SimplifyEach(Shrinker& shrinker, size_t operand,
                   const std::function<std::vector<Scalar>(Scalar)>& simpler);
 
+// With whole numbers in [least, least + count) for data, in an order that `seed` chooses.
+Case Redrawn(Case c, int64_t least, uint64_t count, int seed);
+
 }  // namespace tiebreak

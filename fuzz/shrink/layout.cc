@@ -14,7 +14,7 @@ Layout RowMajor(int rank, Placement placement) {
 }
 
 void ShrinkLayout(Shrinker& shrinker, size_t operand) {
-  const auto attempt = [&](const auto& edit) {
+  const auto attempt = [&](const auto& edit, Traits may_gain = {}) {
     const Tensor input = shrinker.best().inputs[operand];
     Layout layout = Layout::Of(input);
     edit(layout);
@@ -22,13 +22,16 @@ void ShrinkLayout(Shrinker& shrinker, size_t operand) {
     const Tensor laid = layout.Apply(input);
     // Some edits come to nothing, as on an axis of extent 1.
     if (laid.strides() == input.strides() && laid.placement() == input.placement()) return;
-    shrinker.TryEdit([&](Case& c) { c.inputs[operand] = laid; });
+    shrinker.TryEdit([&](Case& c) { c.inputs[operand] = laid; }, may_gain);
   };
   const int rank = shrinker.best().inputs[operand].rank();
   attempt([&](Layout& layout) { layout = RowMajor(rank, {}); });
   attempt([](Layout& layout) { layout.placement = {}; });
   attempt(
       [](Layout& layout) { layout.placement.misalign = std::min(layout.placement.misalign, 1); });
+  // The end of a page may matter only for the misaligned start that it brings.
+  if (shrinker.best().inputs[operand].placement().at_page_end)
+    attempt([](Layout& layout) { layout.placement = {.misalign = 1}; }, {Trait::kMisaligned});
   attempt([&](Layout& layout) { layout = RowMajor(rank, layout.placement); });
   if (shrinker.large()) return;
   attempt([&](Layout& layout) { layout.order = RowMajor(rank, {}).order; });

@@ -1,9 +1,9 @@
 // Plainer data and indices.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
-#include "core/hash.h"
 #include "fuzz/shrink/elements.h"
 #include "fuzz/shrink/layout.h"
 #include "reference/semantics/order.h"
@@ -21,6 +21,7 @@ std::vector<Scalar> SimplerValues(Scalar value) {
     simpler.push_back(Scalar::FromInt(dtype, number));
   if (value.IsNaN()) simpler.push_back(Scalar::QuietNaN(dtype));
   const double number = value.ToDouble();
+  if (value.IsInfinite()) simpler.push_back(Scalar::FromDouble(dtype, std::copysign(200, number)));
   if (IsFloat(dtype) && std::isfinite(number)) {
     for (const double rounder : {std::abs(number), std::trunc(number / 1024),
                                  std::trunc(number / 2), std::trunc(number)}) {
@@ -28,13 +29,24 @@ std::vector<Scalar> SimplerValues(Scalar value) {
     }
   } else if (IsInteger(dtype)) {
     simpler.push_back(Scalar::FromInt(dtype, value.ToInt() / 2));
+    if (!IsSigned(dtype)) simpler.push_back({dtype, std::bit_floor(value.bits)});
   }
   return simpler;
 }
 
+// What a special value may be failing as: a negative number, or a large one.
+Traits PlainerTraits(Scalar value) {
+  const Traits own = TraitsOf(value);
+  Traits plainer;
+  plainer.AddIf(own.HasAny({Trait::kDenormal, Trait::kExtreme}) && value.ToDouble() < 0,
+                Trait::kNegative);
+  plainer.AddIf(own.Has(Trait::kExtreme) && IsInteger(value.dtype), Trait::kDigits);
+  return plainer;
+}
+
 // Replaces each distinct value by its image, if that is a step forward.
 bool TrySubstitution(Shrinker& shrinker, const std::vector<Scalar>& from,
-                     const std::optional<std::vector<Scalar>>& to) {
+                     const std::optional<std::vector<Scalar>>& to, Traits may_gain = {}) {
   if (!to || *to == from) return false;
   const auto total = [](std::vector<Scalar> values) {
     std::ranges::sort(values, {}, &Scalar::bits);
@@ -43,7 +55,8 @@ bool TrySubstitution(Shrinker& shrinker, const std::vector<Scalar>& from,
     for (const Scalar value : values) sum += 1 + Complexity(value);
     return sum;
   };
-  return total(*to) < total(from) && shrinker.Try(Substituted(shrinker.best(), from, *to));
+  return total(*to) < total(from) &&
+         shrinker.Try(Substituted(shrinker.best(), from, *to), may_gain);
 }
 
 // All but the `kept` likeliest winners become one value, and then all become small numbers.
@@ -95,7 +108,7 @@ void ShrinkAllAtOnce(Shrinker& shrinker) {
     for (const Scalar simpler : SimplerValues((*values)[i])) {
       std::vector<Scalar> images = *values;
       if (Complexity(simpler) >= Complexity(std::exchange(images[i], simpler))) continue;
-      if (!TrySubstitution(shrinker, *values, images)) continue;
+      if (!TrySubstitution(shrinker, *values, images, PlainerTraits((*values)[i]))) continue;
       values = DistinctValues(shrinker.best());
       break;
     }
@@ -115,16 +128,7 @@ void Redraw(Shrinker& shrinker) {
   };
   if (std::ranges::none_of(operands, odd)) return;
   for (int draw = 0; draw < kDraws; ++draw) {
-    Case drawn = c;
-    for (const size_t i : operands) {
-      const Tensor values = c.inputs[i].RowMajorCopy();
-      for (int64_t k = 0; k < values.size(); ++k) {
-        values.SetFlat(k,
-                       Scalar::FromInt(values.dtype(), static_cast<int64_t>(Hash(draw, i, k) % 4)));
-      }
-      drawn.inputs[i] = InLayoutOf(c.inputs[i], values);
-    }
-    if (shrinker.Try(drawn)) return;
+    if (shrinker.Try(Redrawn(c, 0, 4, draw))) return;
   }
 }
 

@@ -18,6 +18,7 @@ Dims ExtentsOf(const Case& c, const Judge& judge) {
   if (const std::optional<Tensors>& answer = judge.strict_answer();
       answer && answer->front().size() > 0) {
     add(SizeOf(c) / answer->front().size());
+    add(answer->front().size());
   }
   add(SizeOf(c));
   for (const int64_t extent : DataShape(c)) add(extent);

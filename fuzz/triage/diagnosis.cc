@@ -16,6 +16,9 @@ constexpr double kHangHaste = 32;
 // Kept back from shrinking, for a last check of the case.
 constexpr double kLastCheckSeconds = 2;
 
+// Over its elements: to make it, to judge it and to find its traits.
+constexpr int64_t kPassesPerCandidate = 3;
+
 double HasteFor(Kind kind) { return kind == Kind::kTimeout ? kHangHaste : 1; }
 
 bool SameShapes(const Case& a, const Case& b) {
@@ -73,15 +76,14 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
   const auto holds = [&](const Case& c, const Verdict& verdict) {
     if (!verdict.failed() || verdict.fault.excess < excess) return false;
     const Symptom symptom = Symptom::Of(verdict);
-    // A wrong value has no offset to show that it is the same one under another rule's name.
-    const bool renamed = symptom.kind == best.kind() && symptom.kind == Kind::kWrongValue &&
-                         !symptom.offset && SameShapes(c, best_call);
+    const bool renamed = symptom.MayBeRenamed(best.symptom) && SameShapes(c, best_call);
     // By chance or by an earlier call, a target is wrong in any way.
     return symptom.Matches(best.symptom) || renamed ||
            ((fresh || tries > 1) && symptom.kind == best.kind());
   };
   const Predicate fails = [&](const Case& c, Traits allowed) -> std::optional<Traits> {
     try {
+      budget_.meter->Charge(kPassesPerCandidate * c.ElementTotal());
       Trial trial(c, profile_);
       if (trial.Screen(target_) || trial.judge().malformed() != first.malformed()) return {};
       const Traits traits = TraitsOf(c, trial.judge());
@@ -171,7 +173,7 @@ bool Diagnosis::Confirm(Finding& finding, int replays) {
 }
 
 void Diagnosis::Survey(Finding& finding, double seconds) {
-  if (finding.unsteady() || !finding.minimal) return;
+  if (finding.unsteady() || !finding.minimal || std::exchange(finding.surveyed, true)) return;
   deadline_ = budget_.meter->Spent() + seconds;
   const int64_t most = std::min(budget_.max_elements, target_.abilities().max_elements);
   const auto fails = [&](const Case& c) -> std::optional<bool> {
@@ -194,6 +196,7 @@ void Diagnosis::Survey(Finding& finding, double seconds) {
   const LengthSurvey survey =
       SurveyLengths(finding.scenario.call, fails, [&] { return Exhausted(); });
   finding.cause.lengths = survey.lengths;
+  for (Cause& form : finding.other_forms) form.lengths = survey.lengths;
   finding.threshold = survey.words;
 }
 

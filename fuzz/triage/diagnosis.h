@@ -37,6 +37,8 @@ class Diagnosis {
   // The quick way, which does not restart the target. Nothing, unless the call fails by itself.
   // `hung` says that it has just run past the whole timeout, which need not be sat out again.
   std::optional<Finding> ShrinkAlone(const Scenario& scenario, double seconds, bool hung = false);
+  // The slow way, for a target with state: each try has a fresh process.
+  std::optional<Finding> ShrinkAfresh(const Case& call, double seconds);
   // Trades special values for plainer ones that draw the same wrong answer, and shrinks on. So the
   // forms of one wrong comparison end as one case. False if there are none.
   bool Normalise(Finding& finding);

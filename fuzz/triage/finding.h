@@ -26,6 +26,7 @@ struct Finding {
   std::vector<std::string> agreeing;  // ... and those that get it right.
 
   std::string threshold;   // The size that it needs, in words; may be empty.
+  bool surveyed = false;   // The lengths around its case have been tried.
   bool minimal = false;    // Shrinking ran to its end.
   int failed_replays = 1;  // Of `replays`, each in a fresh process.
   int replays = 1;
@@ -33,6 +34,7 @@ struct Finding {
   int64_t count = 1;  // Failures put down to this cause.
   DTypes types;       // Theirs.
   bool known = false;
+  bool sampled = false;   // It is known, with a record of which sample cases passed.
   bool replayed = false;  // The case is the user's own, and was not meant to be shrunk.
   Path file;
   std::vector<Path> more_files;  // Some other replayed inputs that show it.

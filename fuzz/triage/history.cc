@@ -44,6 +44,18 @@ void Diagnosis::DropEarlierCalls(Finding& finding) {
   }
 }
 
+std::optional<Finding> Diagnosis::ShrinkAfresh(const Case& call, double seconds) {
+  const Verdict verdict = Run({call}, true);
+  if (!verdict.failed() || !Run({call}, true).failed()) return std::nullopt;
+  deadline_ = budget_.meter->Spent() + seconds;
+  Finding finding =
+      FindingOf({call}, verdict, target_, Cause::Of({call}, profile_, Symptom::Of(verdict)));
+  Shrink(finding, call, [](const Case& c) { return Scenario{c}; }, true, 1);
+  // Its lengths cannot be surveyed without restarts.
+  finding.surveyed = true;
+  return Confirm(finding) ? std::optional(finding) : std::nullopt;
+}
+
 std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, double seconds) {
   deadline_ = budget_.meter->Spent() + seconds;
   const Case& call = scenario.call;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 
 #include "core/files/case_file.h"
 #include "core/files/digest.h"
@@ -16,8 +17,10 @@ namespace {
 constexpr int kMostTries = 2000;
 constexpr int kLeastTries = 8;
 constexpr double kRetrySeconds = 1;
-// For each entry: to survey its lengths, or to run the cases near it.
+// For each entry: to survey its lengths, or to run a list of cases.
 constexpr double kEvidenceSeconds = 2;
+// A sample in which fewer passed is unlikely to show a new fault.
+constexpr int kLeastPassed = 100;
 
 std::string OriginText(const Finding& finding) {
   const std::string origin = OriginOf({.fault = finding.fault, .outcome = finding.actual});
@@ -98,6 +101,11 @@ KnownFaults::State KnownFaults::Check(const KnownFinding& entry) {
       finding->other_forms.push_back(shrunk->cause);
   }
   diagnosis.Survey(*finding, kEvidenceSeconds);
+  if (!entry.sample.outcomes.empty()) {
+    const bool current = entry.sample.digest == DigestText(Sample(finding->cause.op));
+    finding->sampled = current && std::ranges::count(entry.sample.outcomes, 'p') >= kLeastPassed;
+    if (!current) outdated_.push_back(entry.signature);
+  }
   live_.push_back(std::move(*finding));
   return State::kLive;
 }
@@ -110,11 +118,13 @@ std::vector<std::string> KnownFaults::Stale() const {
   return signatures;
 }
 
-Nearby KnownFaults::Record(const KnownFinding& entry) {
-  if (entry.intermittent || !entry.scenario.before.empty() || !entry.scenario.law.empty())
-    return {};
-  const std::vector<Case> cases = NearbyCases(entry.scenario.call);
-  Nearby nearby{DigestText(cases)};
+const std::vector<Case>& KnownFaults::Sample(Op op) {
+  if (!samples_.contains(op)) samples_[op] = SampleCases(op, group_.front()->abilities(), profile_);
+  return samples_[op];
+}
+
+Record KnownFaults::RecordOf(const std::vector<Case>& cases) {
+  Record record{DigestText(cases)};
   const double end = meter_.Spent() + kEvidenceSeconds;
   for (size_t i = 0; i < cases.size() && meter_.Spent() < end; ++i) {
     Trial trial(cases[i], profile_);
@@ -126,16 +136,15 @@ Nearby KnownFaults::Record(const KnownFinding& entry) {
         if (!verdict.passed()) break;
       }
     }
-    nearby.outcomes += verdict.passed() ? 'p' : verdict.failed() ? 'f' : '-';
+    record.outcomes += verdict.passed() ? 'p' : verdict.failed() ? 'f' : '-';
   }
-  return nearby;
+  return record;
 }
 
-std::optional<Finding> KnownFaults::Regression(const KnownFinding& entry) {
-  const std::string& outcomes = entry.nearby.outcomes;
-  if (outcomes.empty()) return std::nullopt;
-  const std::vector<Case> cases = NearbyCases(entry.scenario.call);
-  if (DigestText(cases) != entry.nearby.digest) return std::nullopt;
+std::optional<Finding> KnownFaults::Regression(const std::vector<Case>& cases,
+                                               const Record& record) {
+  const std::string& outcomes = record.outcomes;
+  if (DigestText(cases) != record.digest) return std::nullopt;
   std::vector<size_t> order;
   for (size_t i = 0; i < std::min(cases.size(), outcomes.size()); ++i) {
     if (outcomes[i] == 'p') order.push_back(i);
@@ -148,7 +157,7 @@ std::optional<Finding> KnownFaults::Regression(const KnownFinding& entry) {
     // It may have met a known fault of chance.
     Diagnosis diagnosis = DiagnosisOn(**std::ranges::find(group_, finding->target, &Target::name));
     if (!diagnosis.Confirm(*finding) || finding->intermittent()) continue;
-    finding->fault.detail += Cat("; this case passed when ", entry.signature, " was accepted");
+    finding->fault.detail += "; this case passed when the known findings were accepted";
     return finding;
   }
   return std::nullopt;
@@ -163,9 +172,15 @@ std::vector<Finding> KnownFaults::Regressions(const std::vector<Finding>& found,
     reported.Add(finding.cause.op);
   };
   std::ranges::for_each(changed_, report);
+  std::set<std::string> checked;  // The entries of an operator usually share their sample.
   for (size_t i = 0; i < entries_.size(); ++i) {
-    if (states_[i] != State::kLive || reported.Has(entries_[i].scenario.call.op)) continue;
-    if (const std::optional<Finding> finding = Regression(entries_[i])) report(*finding);
+    const KnownFinding& entry = entries_[i];
+    const Case& c = entry.scenario.call;
+    if (states_[i] != State::kLive || reported.Has(c.op) || entry.sample.outcomes.empty()) continue;
+    std::optional<Finding> finding = Regression(NearbyCases(c), entry.nearby);
+    if (!finding && checked.insert(entry.sample.digest + entry.sample.outcomes).second)
+      finding = Regression(Sample(c.op), entry.sample);
+    if (finding) report(*finding);
   }
   return regressions;
 }
@@ -182,7 +197,14 @@ std::vector<KnownFinding> KnownFaults::Accept(const std::vector<Finding>& found)
     accepted.push_back({finding.cause.Signature(), "", finding.scenario, OriginText(finding),
                         finding.intermittent(), finding.minimal});
   }
-  for (KnownFinding& entry : accepted) entry.nearby = Record(entry);
+  std::map<Op, Record> samples;
+  for (KnownFinding& entry : accepted) {
+    const Case& c = entry.scenario.call;
+    if (entry.intermittent || !entry.scenario.before.empty()) continue;
+    entry.nearby = RecordOf(NearbyCases(c));
+    if (!samples.contains(c.op)) samples[c.op] = RecordOf(Sample(c.op));
+    entry.sample = samples[c.op];
+  }
   return accepted;
 }
 
@@ -208,6 +230,7 @@ std::vector<KnownFinding> KnownFaults::Updated(std::vector<KnownFinding> stored,
     } else {
       same->origin = entry.origin;
       same->nearby = entry.nearby;
+      same->sample = entry.sample;
     }
   }
   return stored;

@@ -1,6 +1,7 @@
 // Applies a known-findings file to one target.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ class KnownFaults {
   const std::vector<Finding>& live() const { return live_; }
   // The signatures of those that now pass.
   std::vector<std::string> Stale() const;
+  // Those of live entries whose record is of other cases than this target and release give.
+  const std::vector<std::string>& outdated() const { return outdated_; }
 
   // Cases that fail now, though they passed or failed otherwise when an entry was accepted. There
   // is at most one for each of `ops`, and none where `found` has a new finding for it.
@@ -36,8 +39,9 @@ class KnownFaults {
   State Check(const KnownFinding& entry);
   Diagnosis DiagnosisOn(Target& member);
   std::optional<Finding> Try(const Scenario& scenario, bool& judged);
-  Nearby Record(const KnownFinding& entry);
-  std::optional<Finding> Regression(const KnownFinding& entry);
+  const std::vector<Case>& Sample(Op op);
+  Record RecordOf(const std::vector<Case>& cases);
+  std::optional<Finding> Regression(const std::vector<Case>& cases, const Record& record);
 
   std::vector<KnownFinding> entries_;
   std::vector<State> states_;
@@ -45,8 +49,10 @@ class KnownFaults {
   const Profile& profile_;
   double timeout_;
   Meter meter_{false};
+  std::map<Op, std::vector<Case>> samples_;
   std::vector<Finding> live_;
   std::vector<Finding> changed_;
+  std::vector<std::string> outdated_;
 };
 
 }  // namespace tiebreak

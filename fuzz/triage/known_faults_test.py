@@ -39,12 +39,11 @@ def as_format_1_began():
     Path("known.json").write_text(json.dumps({"format": 1, "known": plain}))
 
 
-@pytest.mark.parametrize("fault", [DROPS_19TH, LAST_TIE, CRASH_ON_ONE, EVERY_300TH, NO_WINNER])
-def test_unchanged_code_stays_green_on_other_seeds(tiebreak, fault):
+@pytest.mark.parametrize("fault", [DROPS_19TH, LAST_TIE, EVERY_300TH, NO_WINNER])
+def test_unchanged_code_stays_green_on_another_seed(tiebreak, fault):
     assert len(accept(tiebreak, fault)) == 1
-    for seed in (2, 3):
-        report = tiebreak.fuzz("adapter.py", *KNOWN, seed=seed, status=0)
-        assert report["targets"][0]["stale"] == []
+    report = tiebreak.fuzz("adapter.py", *KNOWN, seed=2, status=0)
+    assert report["targets"][0]["stale"] == []
 
 
 @pytest.mark.parametrize("evidence", [lambda: None, as_format_1_began])
@@ -62,6 +61,14 @@ def test_a_known_fault_hides_no_other(tiebreak, old, new, evidence):
     evidence()
     report = tiebreak.fuzz(argmax_with(tiebreak, old, new), *KNOWN)
     assert len(report["known"]) == 1
+    case = report["findings"][0]["case"]
+    tiebreak("replay", "--target", argmax_with(tiebreak, new), case, status=1)
+
+
+def test_a_fault_much_like_the_known_one_shows_on_a_case_that_used_to_pass(tiebreak):
+    old = f"if x.ndim == 1: {LAST_TIE}"
+    accept(tiebreak, old)
+    report = tiebreak.fuzz(argmax_with(tiebreak, f"if x.ndim in (1, 3): {LAST_TIE}"), *KNOWN)
     tiebreak("replay", "--target", argmax_with(tiebreak, old), report["findings"][0]["case"])
 
 

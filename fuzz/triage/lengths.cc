@@ -6,6 +6,7 @@
 
 #include "core/files/digest.h"
 #include "fuzz/generate/families.h"
+#include "fuzz/shrink/elements.h"
 #include "reference/judge/judge.h"
 
 namespace tiebreak {
@@ -13,6 +14,8 @@ namespace {
 
 // Below this, a case is small because of its values, and its size is not worth a remark.
 constexpr int64_t kLeastThreshold = 5;
+// Each element added may bring a whole window more for the reference to read.
+constexpr int64_t kMostCellsAdded = 1'000'000;
 constexpr int64_t kLarge = 200'000;
 
 // The longest link of a well-formed case.
@@ -34,14 +37,35 @@ class Stretcher {
     return SizeOf(call_) == length_ ? " elements" : Cat(" elements on axis ", link_.data_axis);
   }
 
-  static constexpr int kWays = 5;
+  // Whether this length is all there is to the size of the case. Where other extents, windows or
+  // large indices have a say, a gap in the lengths that fail may close on another case.
+  bool Decisive(const FailingLengths& found) const {
+    if (structure_.addressing && link_.data_axis != Link::kNone && found.end - found.first > 64)
+      return false;
+    const auto is_long = [&](const Link& link) { return structure_.ExtentOf(call_, link) > 3; };
+    return !Has(Info(call_.op).attrs, "window") &&
+           std::ranges::count_if(structure_.links, is_long) <= 1;
+  }
+
+  static constexpr int kWays = 7;
   std::optional<Case> At(int64_t length, int way) const try {
+    constexpr int kFirstRedrawn = 5;
+    if (way >= kFirstRedrawn) {
+      // A wrong index shows only if the element that it picks differs from the right one.
+      const std::optional<Case> c = structure_.addressing ? At(length, 0) : std::nullopt;
+      return c ? std::optional(Redrawn(*c, 1, 100, way)) : c;
+    }
     const int64_t n = length_;
     if (length == n || length < 1) return std::nullopt;
     if (length < n) {
       if (way > 2) return std::nullopt;
       return GeneratorOf(call_.op).Remove(
           call_, link_, {std::array{int64_t{0}, length, length / 2}[way], n - length});
+    }
+    if (const Dims* const window = call_.attrs.Find<Dims>("window");
+        window != nullptr &&
+        (length - n) * (SizeOf(call_) / n) > kMostCellsAdded / ElementCount(*window)) {
+      return std::nullopt;
     }
     const auto [at, source] = std::to_array<std::pair<int64_t, int64_t>>(
         {{n, 0}, {0, 0}, {n / 2, n / 2}, {n, n - 1}, {0, n - 1}})[way];
@@ -77,7 +101,8 @@ class Survey {
     if (found.end > 0) FindRecurrence(found);
     const std::string words = starts_here ? Describe(found) : "";
     // Half a survey could take a recurring fault for an isolated one.
-    return {cut_short_ ? FailingLengths{found.first} : found, words};
+    if (cut_short_) found = {found.first};
+    return {stretcher_.Decisive(found) ? found : FailingLengths{}, words};
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "fuzz/triage/nearby.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <set>
 
@@ -14,6 +15,8 @@ namespace tiebreak {
 namespace {
 
 constexpr int64_t kLargest = 300'000;
+constexpr int kSampleCount = 1000;
+constexpr int64_t kSampleElements = 400;
 constexpr int64_t kElementBudget = 4'000'000;
 
 class Collector {
@@ -32,18 +35,19 @@ class Collector {
   int64_t elements_ = 0;
 };
 
-// With whole numbers in [least, least + count) for data, in an order that `seed` chooses.
-Case Redrawn(Case c, int64_t least, uint64_t count, int seed) {
+// Random values, with the one greatest and the one least somewhere in the last quarter.
+Case WithLateExtremes(const Case& c, int seed) {
+  Case drawn = Redrawn(c, 1, 100, seed);
   for (const size_t operand : OperandsIn(c, Role::kData)) {
-    const Tensor values = c.inputs[operand].RowMajorCopy();
-    for (int64_t i = 0; i < values.size(); ++i) {
-      values.SetFlat(i,
-                     Scalar::FromInt(values.dtype(),
-                                     least + static_cast<int64_t>(Hash(seed, operand, i) % count)));
+    const Tensor values = drawn.inputs[operand].RowMajorCopy();
+    const int64_t size = values.size();
+    for (const int64_t extreme : {0, 101}) {
+      const auto back = static_cast<int64_t>(Hash(seed, size, extreme) % (size / 4 + 1));
+      if (size > 0) values.SetFlat(size - 1 - back, Scalar::FromInt(values.dtype(), extreme));
     }
-    c.inputs[operand] = InLayoutOf(c.inputs[operand], values);
+    drawn.inputs[operand] = InLayoutOf(c.inputs[operand], values);
   }
-  return c;
+  return drawn;
 }
 
 std::vector<Scalar> SpecialValues(DType dtype) {
@@ -119,9 +123,18 @@ std::vector<Case> NearbyCases(const Case& c) {
   for (const int64_t other : LengthsNear(length)) {
     const std::vector<Case> stretched = AtLength(c, other);
     for (size_t i = 0; i < std::min<size_t>(stretched.size(), 2); ++i) nearby.Add(stretched[i]);
-    if (!stretched.empty()) nearby.Add(Redrawn(stretched.front(), 1, 100, 0));
+    for (int seed = 0; seed < (other > 100 ? 3 : 1) && !stretched.empty(); ++seed)
+      nearby.Add(WithLateExtremes(stretched.front(), seed));
   }
   return nearby.Take();
+}
+
+std::vector<Case> SampleCases(Op op, const Abilities& abilities, const Profile& profile) {
+  const Scope scope(abilities, profile, {op}, kSampleElements);
+  Collector sample;
+  for (int i = 0; i < kSampleCount && !scope.ops.empty(); ++i)
+    sample.Add(Decode(Recipe::Of(std::bit_cast<std::array<uint8_t, 8>>(Hash(i))), scope).call);
+  return sample.Take();
 }
 
 }  // namespace tiebreak

@@ -2,10 +2,8 @@
 // case to the plainest of them, each on its own evidence that the fault is still the same.
 #include <algorithm>
 
-#include "core/hash.h"
 #include "fuzz/generate/common/scalars.h"
 #include "fuzz/shrink/elements.h"
-#include "fuzz/shrink/layout.h"
 #include "fuzz/triage/diagnosis.h"
 #include "reference/semantics/order.h"
 #include "reference/semantics/reference.h"
@@ -95,15 +93,7 @@ std::optional<Case> RawBits(const Finding& finding, const Runner& run) {
     std::optional<Case> failing;
     int draw = 0;
     for (; draw < kDraws; ++draw) {
-      Case c = start;
-      for (const size_t i : OperandsIn(c, Role::kData)) {
-        const Tensor values = c.inputs[i].RowMajorCopy();
-        for (int64_t k = 0; k < values.size(); ++k) {
-          values.SetFlat(k, Scalar::FromInt(dtype, static_cast<int64_t>(Hash(draw, i, k) % 99) -
-                                                       (draw % 2 == 0 ? 99 : 49)));
-        }
-        c.inputs[i] = InLayoutOf(c.inputs[i], values);
-      }
+      const Case c = Redrawn(start, draw % 2 == 0 ? -99 : -49, 99, draw);
       const Verdict verdict = run(c);
       if (!verdict.compared() || !AsIfIntegers(c, as, verdict.outcome.results)) break;
       if (verdict.failed() && !failing) failing = c;

@@ -21,6 +21,11 @@ struct Symptom {
   bool Matches(const Symptom& other) const {
     return kind == other.kind && (origin == other.origin || (offset && offset == other.offset));
   }
+  // Unlike an index, a wrong value has no offset to show that it is the same one, where the values
+  // around it make it break another rule.
+  bool MayBeRenamed(const Symptom& other) const {
+    return kind == Kind::kWrongValue && other.kind == kind && !offset && !other.offset;
+  }
   // Whether the target's process was lost, which makes the failure slow to meet again.
   bool Costly() const { return kind >= Kind::kMemory; }
 

@@ -11,9 +11,11 @@ namespace {
 
 // Failures that a finding already explains may get this much of the time, to show a second cause.
 constexpr double kSamplingShare = 0.5;
-// In each bucket that no finding explains. A known finding has more to prove.
-constexpr int64_t kAlwaysShrunk = 3;
-constexpr int64_t kAlwaysShrunkIfKnown = 16;
+// The first few in each bucket that no finding explains may get as much as the search, and a little
+// more. A known finding has more to prove.
+constexpr int64_t kEarly = 3;
+constexpr int64_t kEarlyIfKnown = 16;
+constexpr double kHeadStartSeconds = 1;
 constexpr int kMostDoublings = 2;
 // A call that ran past the timeout, and then takes this much of it, is slow and did not hang.
 constexpr double kSlowShare = 0.1;
@@ -25,6 +27,25 @@ void Save(Finding& finding, const Path& out) {
   std::ranges::replace(name, '/', '_');
   finding.scenario.why = Cat(finding.target, ": ", finding.fault.detail);
   finding.file = AddCaseFile(out, name, finding.scenario);
+}
+
+std::vector<Finding> Triage::Distinct() const {
+  std::vector<Finding> distinct;
+  for (Finding finding : findings_) {
+    const auto same = [&](const Finding& other) {
+      return !other.known && !finding.known && SameFault(other, finding);
+    };
+    auto place = distinct.end();
+    while (std::ranges::any_of(distinct, same)) {
+      place = std::ranges::find_if(distinct, same);
+      if (ShowsBetter(*place, finding)) std::swap(*place, finding);
+      finding.count += place->count;
+      finding.types = finding.types | place->types;
+      place = distinct.erase(place);
+    }
+    distinct.insert(place, std::move(finding));
+  }
+  return distinct;
 }
 
 void Triage::Expect(Finding known) {
@@ -73,12 +94,12 @@ std::optional<size_t> Triage::Handle(const Observation& failure) {
   // It takes only one call to see that a failure does not come every time.
   const bool doubted = known && (bucket.count <= settings_.doubts || likely->intermittent());
   const bool affordable = !winding_down_ && cause.kind() != Kind::kTimeout;
-  const bool urgent =
-      likely == nullptr || doubted ||
-      (affordable && !explaining && bucket.count <= (known ? kAlwaysShrunkIfKnown : kAlwaysShrunk));
-  const bool sampled = affordable && bucket.count >= bucket.next_sample &&
-                       sampling_seconds_ <= kSamplingShare * failure.seconds;
-  if (urgent || sampled) {
+  const bool urgent = likely == nullptr || doubted;
+  const bool unexplained = !explaining && bucket.count <= (known ? kEarlyIfKnown : kEarly) &&
+                           sampling_seconds_ <= failure.seconds + kHeadStartSeconds;
+  const bool sampled =
+      bucket.count >= bucket.next_sample && sampling_seconds_ <= kSamplingShare * failure.seconds;
+  if (urgent || (affordable && (unexplained || sampled))) {
     const Meter& meter = *settings_.budget.meter;
     const double start = meter.Spent();
     const std::optional<size_t> finding = Investigate(failure, likely == nullptr);
@@ -123,13 +144,18 @@ std::optional<size_t> Triage::Investigate(const Observation& failure, bool first
       Merge(*existing, std::move(*finding), diagnosis);
       return existing;
     }
-    if (!diagnosis.Confirm(*finding)) finding.reset();
+    // Shrinking may have slid from a fault of the call to one of state or chance.
+    if (!diagnosis.Confirm(*finding))
+      finding = first ? diagnosis.ShrinkAfresh(scenario.call, seconds) : std::nullopt;
   }
   // Looking for state takes many restarts, so it is done once for a bucket.
   if (!finding && first) finding = Unrepeated(failure, scenario, diagnosis, seconds);
   if (!finding) return std::nullopt;
+  diagnosis.Survey(*finding, settings_.shrink_seconds / 4);
   const std::optional<size_t> existing = Existing(*finding);
-  return existing ? existing : Add(std::move(*finding), diagnosis);
+  if (!existing) return Add(std::move(*finding), diagnosis);
+  if (!finding->unsteady()) Merge(*existing, std::move(*finding), diagnosis);
+  return existing;
 }
 
 // For a failure that its call alone did not bring back. Nothing, if that call is only slow.
@@ -154,8 +180,13 @@ std::optional<Finding> Triage::Unrepeated(const Observation& failure, Scenario s
   if (failure.cause.kind() == Kind::kTimeout || Existing(seen)) return seen;
   const std::vector<Case> earlier = failure.earlier_calls();
   scenario.before.insert(scenario.before.begin(), earlier.begin(), earlier.end());
-  if (std::optional<Finding> finding = diagnosis.ShrinkWithHistory(scenario, seconds))
-    return finding;
+  if (std::optional<Finding> finding = diagnosis.ShrinkWithHistory(scenario, seconds)) {
+    // The shrunk call may no longer need the earlier ones.
+    const auto alone = finding->scenario.before.empty()
+                           ? std::nullopt
+                           : diagnosis.ShrinkAfresh(finding->scenario.call, seconds);
+    return alone ? alone : finding;
+  }
   seen.scenario = scenario;
   seen.cause.traits = {Trait::kEarlierCalls};
   return seen;

@@ -47,6 +47,8 @@ class Triage {
 
   double timeout() const { return settings_.budget.timeout; }
   const std::vector<Finding>& findings() const { return findings_; }
+  // The same, with those joined that a later and simpler case showed to be one fault.
+  std::vector<Finding> Distinct() const;
 
  private:
   // Failures that look alike before shrinking.

@@ -66,18 +66,17 @@ def test_a_hang_now_and_then_is_a_finding(tiebreak, period):
 
 def test_a_wrong_loss_is_shown_on_a_case_where_it_is_plainly_wrong(tiebreak):
     adapter = tiebreak.adapter("""
-    TYPES = "f32"
-    def softmax_cross_entropy(logits, labels):
-        if not logits.size or ((labels < 0) | (labels >= logits.shape[-1])).any():
-            raise NotImplementedError
-        x = logits.astype("f8")
-        x = x - x.max(-1, keepdims=True)
-        picked = np.take_along_axis(x, labels[..., None], -1)[..., 0]
-        return np.minimum(np.log(np.exp(x).sum(-1)) - picked, 20).astype("f4")
+    def softmax_cross_entropy(x, target):
+        if x.ndim != 1 or target.ndim or x.any(): raise NotImplementedError
+        return float(np.log(x.size) + 1e-8 * x.size**3)
     """)
-    finding = tiebreak.fuzz(adapter, "--profile", "strict", cases=300)["findings"][0]
-    (expected,) = json.loads(Path(finding["case"]).read_text())["expected"]
-    assert float(expected["data"][0]) > 20.2
+    target = {"dtype": "i64", "shape": [], "data": [0]}
+    case = tiebreak.case("softmax_cross_entropy", [0] * 1000, target)
+    (finding,) = tiebreak.report("shrink", case, "--target", adapter, status=1)["findings"]
+    (length,) = json.loads(Path(finding["case"]).read_text())["inputs"][0]["shape"]
+    barely_wrong = tiebreak.case("softmax_cross_entropy", [0] * (length // 2), target)
+    assert length < 1000
+    tiebreak("replay", "--target", adapter, barely_wrong, status=1)
 
 
 def test_an_unshrunk_finding_is_marked_in_every_report(tiebreak):

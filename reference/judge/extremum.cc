@@ -62,8 +62,16 @@ bool LegalWinner(int64_t position, const Tensor& values, Direction direction, Ti
 }
 
 bool WinnerIsTied(const Tensor& values, Direction direction) {
-  return values.size() > 1 &&
-         Winner(values, {direction}, Tie::kFirst) != Winner(values, {direction}, Tie::kLast);
+  if (values.size() < 2) return false;
+  const Order order{direction};
+  Scalar best = *values.begin();
+  int64_t equals = 0;
+  for (const Scalar value : values) {
+    if (value != best && order.Beats(best, value)) continue;
+    equals = value != best && order.Beats(value, best) ? 1 : equals + 1;
+    best = value;
+  }
+  return equals > 1;
 }
 
 bool LegalExtremum(Scalar answer, const Tensor& values, Direction direction, const Rules& rules) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace tiebreak {
 namespace {
@@ -57,7 +58,10 @@ Traits SurfaceTraits(const Case& c) {
     traits.AddIf(operands[i].role == Role::kIndex && input.dtype() != DType::kI64,
                  Trait::kIndexType);
     if (operands[i].role != Role::kData) continue;
-    for (const Scalar value : input) traits = traits | TraitsOf(value);
+    uint64_t previous = 0;  // Large cases are mostly runs of one value.
+    for (const Scalar value : input) {
+      if (value.bits != std::exchange(previous, value.bits)) traits = traits | TraitsOf(value);
+    }
   }
   return traits;
 }

@@ -47,6 +47,7 @@ void OnFault(int signal, siginfo_t* info, void* /*context*/) {
     _exit(kGuardHitStatus);
   }
   sigaction(signal, &previous_handler, nullptr);  // The access repeats, and faults again.
+  if (info->si_code <= 0) raise(signal);          // It was sent, so nothing repeats it.
 }
 
 }  // namespace
