@@ -232,7 +232,10 @@ class Worker {
     GroupFor(cause.op)[current.member]->WarmUp();
     shared_.meter.ChargeRestart();
     const double now = shared_.meter.Spent();
-    shared_.resume_at = std::max(shared_.resume_at, now) + kRestPerCostlySecond * (now - start);
+    // A modelled meter does not see the wait for a hang.
+    const double cost =
+        std::max(now - start, cause.kind() == Kind::kTimeout ? shared_.timeout.load() : 0);
+    shared_.resume_at = std::max(shared_.resume_at, now) + kRestPerCostlySecond * cost;
   }
 
   const Scope& scope_;

@@ -18,16 +18,17 @@ constexpr int64_t kLeastThreshold = 5;
 constexpr int64_t kMostCellsAdded = 1'000'000;
 constexpr int64_t kLarge = 200'000;
 
-// The longest link of a well-formed case.
+// The longest link of a well-formed case, or the `nth` after that.
 class Stretcher {
  public:
-  explicit Stretcher(const Case& c) : call_(c), structure_(GeneratorOf(c.op).StructureOf(c)) {
-    for (const Link& link : structure_.links) {
-      const int64_t extent = structure_.ExtentOf(c, link);
-      if (extent < length_) continue;
-      link_ = link;
-      length_ = extent;
-    }
+  explicit Stretcher(const Case& c, size_t nth = 0)
+      : call_(c), structure_(GeneratorOf(c.op).StructureOf(c)) {
+    std::vector<Link> links(structure_.links.rbegin(), structure_.links.rend());
+    std::ranges::stable_sort(links, std::greater(),
+                             [&](const Link& link) { return structure_.ExtentOf(c, link); });
+    if (nth >= links.size()) return;
+    link_ = links[nth];
+    length_ = structure_.ExtentOf(c, link_);
   }
 
   int64_t length() const { return length_; }
@@ -83,9 +84,9 @@ class Stretcher {
 
 class Survey {
  public:
-  Survey(const Case& c, const std::function<std::optional<bool>(const Case&)>& fails,
+  Survey(const Case& c, size_t nth, const std::function<std::optional<bool>(const Case&)>& fails,
          const std::function<bool()>& exhausted)
-      : stretcher_(c),
+      : stretcher_(c, nth),
         fails_(fails),
         exhausted_(exhausted),
         large_(c.ElementTotal() > kLarge),
@@ -231,7 +232,10 @@ bool FailingLengths::Has(int64_t length) const {
 LengthSurvey SurveyLengths(const Case& shrunk,
                            const std::function<std::optional<bool>(const Case&)>& fails,
                            const std::function<bool()>& exhausted) {
-  return Malformed(shrunk) ? LengthSurvey{} : Survey(shrunk, fails, exhausted).Run();
+  if (Malformed(shrunk)) return {};
+  LengthSurvey longest = Survey(shrunk, 0, fails, exhausted).Run();
+  if (!longest.words.empty() || Stretcher(shrunk, 1).length() < kLeastThreshold) return longest;
+  return Survey(shrunk, 1, fails, exhausted).Run();
 }
 
 }  // namespace tiebreak
