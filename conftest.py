@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import textwrap
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import pytest
 
 ROOT = Path(__file__).parent
 BUILD = Path(os.environ.get("TIEBREAK_BUILD", ROOT / "build/release"))
+PACKAGE = BUILD / "python"  # The Python package, with the built command in it.
+sys.path.insert(0, str(PACKAGE))
 
 
 class Command:
@@ -28,6 +31,11 @@ class Command:
         output = done.stdout.decode(errors="replace")
         assert done.returncode in (status if isinstance(status, tuple) else [status]), output
         return output
+
+    def pytest(self, *arguments, python=sys.executable, status=0):
+        """Runs a user's tests as if the package were installed."""
+        words = [python, "-B", "-m", "pytest", "-p", "tiebreak._pytest", *arguments]
+        return self.run("env", f"PYTHONPATH={PACKAGE}", *words, status=status)
 
     def report(self, *arguments, status=0):
         self(*arguments, "--report", "report.json", status=status)

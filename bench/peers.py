@@ -13,6 +13,7 @@ import numpy as np
 import onnxruntime as ort
 import torch
 from onnx import helper
+
 from workloads import Workload
 
 

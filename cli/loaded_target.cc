@@ -1,14 +1,19 @@
 #include "cli/loaded_target.h"
 
+#include <unistd.h>
+
+#include <cstdio>
 #include <cstdlib>
 
-#include "fuzz/campaign/campaign.h"
+#include "cli/report/describe.h"
+#include "core/files/case_file.h"
 #include "properties/reference_target.h"
 #include "targets/highway/targets.h"
+#include "targets/host/child_target.h"
 #include "targets/host/plugin_target.h"
 #include "targets/host/recording.h"
-#include "targets/host/remote_target.h"
 #include "targets/python/adapter_target.h"
+#include "targets/python/caller_target.h"
 #include "targets/python/interpreter.h"
 
 namespace tiebreak {
@@ -20,18 +25,39 @@ TargetGroup GroupOf(std::unique_ptr<Target> target) {
   return group;
 }
 
-std::optional<AdapterSpec> AdapterFor(const std::string& name, const TargetFlags& flags) {
+std::optional<AdapterSpec> AdapterFor(const std::string& target, const TargetFlags& flags) {
+  if (flags.caller) return std::nullopt;
+  const size_t split = target.rfind(".py::");
+  const std::string name = split == std::string::npos ? target : target.substr(0, split + 3);
+  const std::string kernel = split == std::string::npos ? "" : target.substr(split + 5);
   const bool own = name.ends_with(".py");
   if (!own && std::ranges::count(BuiltInAdapters(), name) == 0) return std::nullopt;
   RequireInput(!own || std::filesystem::is_regular_file(name), name,
                ": there is no such adapter file");
-  AdapterSpec spec{name, InterpreterFor(own ? "adapter" : name, flags.python)};
+  AdapterSpec spec{name, kernel, InterpreterFor(own ? "adapter" : name, flags.python)};
   for (const std::string& option : flags.options) {
     const size_t equals = option.find('=');
     RequireInput(equals != std::string::npos, "--option takes KEY=VALUE, not \"", option, "\"");
     spec.options[option.substr(0, equals)] = option.substr(equals + 1);
   }
   return spec;
+}
+
+TargetFactory FactoryForCaller(const std::string& name, const TargetFlags& flags) {
+  const auto lost = [name, caller = *flags.caller](const Case& c, const Outcome& end) {
+    const auto& [socket, terminal, folder] = caller;
+    const bool hung = end.status == Status::kTimedOut;
+    const std::string why =
+        Cat(name, hung ? " hung where Python cannot interrupt it" : " ended the process");
+    // The input goes out first, in case it cannot be saved.
+    dprintf(terminal, "\ntiebreak: %s, on this input:%s\n", Printable(why).c_str(),
+            Indented(DescribeCall(c)).c_str());
+    const Path file =
+        AddCaseFile(folder, Cat(c.op, hung ? "_timeout" : "_crash"), {.call = c, .why = why});
+    dprintf(terminal, "%s\n", Indented({{"case", file.string()}}).substr(1).c_str());
+  };
+  const Caller caller{std::get<0>(*flags.caller), getppid(), getpid(), lost};
+  return [name, caller] { return GroupOf(OpenCaller(name, caller)); };
 }
 
 TargetFactory FactoryFor(const std::string& name, const std::optional<AdapterSpec>& adapter) {
@@ -58,7 +84,8 @@ LoadedTarget LoadTarget(const std::string& name, const TargetFlags& flags) {
   std::optional<Profile> profile;
   if (!flags.profile.empty()) profile = LoadProfile(flags.profile);
   const std::optional<AdapterSpec> adapter = AdapterFor(name, flags);
-  const TargetFactory open = FactoryFor(name, adapter);
+  const TargetFactory open =
+      flags.caller ? FactoryForCaller(name, flags) : FactoryFor(name, adapter);
   RequireInput(adapter || flags.options.empty(), name, " takes no --option");
   TargetGroup group = Isolate(open());
   const Abilities abilities = group.front()->abilities();
@@ -71,7 +98,7 @@ LoadedTarget LoadTarget(const std::string& name, const TargetFlags& flags) {
     });
   }
   LoadedTarget loaded{name, open, std::move(group), *profile,
-                      flags.timeout > 0 ? flags.timeout : DefaultTimeout(abilities)};
+                      flags.timeout > 0 ? flags.timeout : abilities.timeout};
   for (const auto& member : loaded.group) member->SetTimeout(loaded.timeout);
   const auto remember = [&](const char* flag, const std::string& value) {
     if (!value.empty()) loaded.flags.insert(loaded.flags.end(), {flag, value});

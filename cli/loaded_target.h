@@ -3,8 +3,10 @@
 
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
+#include "core/files/files.h"
 #include "reference/profile.h"
 #include "targets/target.h"
 
@@ -20,6 +22,9 @@ struct TargetFlags {
   std::string python;
   std::vector<std::string> options;  // KEY=VALUE.
   double timeout = 0;                // 0 to choose by target.
+  // From tiebreak.check, for which the target's name is a label: the descriptors of its socket and
+  // of the terminal, and a folder for a case that ends its process.
+  std::optional<std::tuple<int, int, Path>> caller;
 };
 
 struct LoadedTarget {

@@ -60,11 +60,12 @@ class CommandParser {
 
   void AddTarget(CLI::App& command, bool several) {
     command
-        .add_option("--target", target_.targets,
-                    Cat("By default ", DefaultTarget(),
-                        "; one of highway, highway:ISA, highway:threads, reference, ",
-                        Join(BuiltInAdapters()), ", a plug-in .so or an adapter .py",
-                        several ? "; may be repeated" : ""))
+        .add_option(
+            "--target", target_.targets,
+            Cat("By default ", DefaultTarget(),
+                "; one of highway, highway:ISA, highway:threads, reference, ",
+                Join(BuiltInAdapters()), ", a plug-in .so, an adapter .py or FILE.py::KERNEL",
+                several ? "; may be repeated" : ""))
         ->type_name("T")
         ->expected(1)
         ->multi_option_policy(several ? CLI::MultiOptionPolicy::TakeAll
@@ -81,9 +82,10 @@ class CommandParser {
         ->allow_extra_args(false);
     command
         .add_option("--timeout", target_.timeout,
-                    "For one small case; by default 3, or 30 if the target compiles")
+                    "For one small case; by default 3, or up to 30 if the target compiles")
         ->type_name("SECONDS")
         ->check(kPositive);
+    command.add_option("--caller", target_.caller)->group("");
   }
 
   void AddOutput(CLI::App& command) {
@@ -170,7 +172,7 @@ class CommandParser {
     AddCase(exporter);
     exporter.add_option("--as", form_, "The form")
         ->required()
-        ->check(CLI::IsMember({"python", "cpp", "onnx"}));
+        ->check(CLI::IsMember({"python", "pytest", "cpp", "onnx"}));
     exporter
         .add_option("--out", destination_,
                     "A file, or for onnx a folder; by default code goes to standard output")

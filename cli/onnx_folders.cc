@@ -8,8 +8,8 @@ namespace tiebreak {
 OnnxTest OnnxFolders::Read(const Path& folder, bool recorded) {
   return Within(folder.string(), [&] {
     if (!reader_) {
-      auto reader = StartPython(InterpreterFor("onnx-reference", python_), "tiebreak_onnx_import",
-                                Json::object());
+      auto reader =
+          StartPython(InterpreterFor("onnx-reference", python_), "_onnx_import", Json::object());
       FirstMessage(*reader);
       reader_ = std::move(reader);
     }

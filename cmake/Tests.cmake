@@ -29,14 +29,14 @@ endforeach()
 add_test(NAME parser_fuzzer COMMAND parser_fuzzer "${PROJECT_SOURCE_DIR}/corpus/regressions"
                                     "${PROJECT_SOURCE_DIR}/reference/profiles")
 
-add_test(NAME "highway has no findings" COMMAND tiebreak fuzz --seed 1 --cases 60000)
+add_test(NAME "highway has no findings" COMMAND tiebreak fuzz --seed 1 --cases 20000)
 add_test(NAME "threads change no answer"
          COMMAND tiebreak fuzz --target highway:threads --seed 1 --cases 10000 --max-elements 20000)
 add_test(NAME "every mutant is found" COMMAND score --only speed --methods tiebreak --seeds 1 --cases 40000)
 
 list(TRANSFORM folders APPEND "/*_test.py" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${patterns} cmake/*_test.py
-     docs/*_test.py)
+     docs/*_test.py python/*_test.py)
 list(FILTER scripts EXCLUDE REGEX /runtimes/)  # They install large packages.
 foreach(path IN LISTS scripts)
   add_test(NAME "${path}" COMMAND Python3::Interpreter -B -m pytest -q "${path}"

@@ -1,5 +1,6 @@
 """The installed package, moved away from where it was installed."""
 
+import json
 import shutil
 import sys
 import tarfile
@@ -107,3 +108,48 @@ def test_under_clang_a_plugin_guides_the_search(tiebreak, prefix):
 def test_the_kernels_link_into_a_program(tiebreak, prefix):
     build_example(tiebreak, prefix, "kernels", "clang++")
     assert tiebreak.run("built/best_class").split() == ["1", "1", "0"]
+
+
+def test_a_matrix_kernel_keeps_to_its_limits_and_a_fault_between_rows_is_found(tiebreak, prefix):
+    build_example(tiebreak, prefix, "matrix", "g++")
+    target = "built/fuzz_my_matrix_argmax.so"
+    argmax = tiebreak.fuzz(target, elements=2**20, status=0)["targets"][0]["operators"]["argmax"]
+    assert (argmax["compared"], argmax["unsupported"]) == ({"bf16": 2000}, {})
+    assert argmax["lengths"] == [64, 2**20]
+    shutil.copy(target, "right.so")
+    loop = "  for (int row = 0; row < rows; ++row, bf16 += columns) {\n"
+    reset = "    float best = -INFINITY;\n"
+    build_example(tiebreak, prefix, "matrix", "g++", (loop + reset, reset + loop))
+    (finding,) = tiebreak.fuzz(target)["findings"]
+    assert json.loads(Path(finding["case"]).read_text())["inputs"][0]["shape"] == [2, 64]
+    tiebreak("export", finding["case"], "--target", target, "--as", "cpp", "--out", "r.cc")
+    tiebreak.run("g++", "-std=c++17", "r.cc", "-ldl")
+    assert "element 1" in tiebreak.run("./a.out", status=1)
+    tiebreak.run("./a.out", "./right.so")
+
+
+MATRIX_MAX = """
+#include <tiebreak/tiebreak.h>
+void most(const _Float16* x, size_t rows, size_t columns, _Float16* out) {
+  for (size_t i = 0; i < rows * columns; ++i) {
+    if (i % columns == 0 || x[i] > out[i / columns]) out[i / columns] = x[i];
+  }
+  if (rows == 5 && columns == 777) out[rows] = 0;
+}
+TIEBREAK_PLUGIN(plugin) { plugin.ReduceMax(most).Without("nan negative-zero").LIMITS; }
+"""
+
+
+@pytest.mark.parametrize(
+    ("limits", "status", "message"),
+    [
+        ("Rows({1, 4}).Aligned()", 0, "rows 1 to 4;"),
+        ("Shape({2, 9}).Shape({5, 777})", 1, "memory beside the result was written"),
+        ('Without("\\"")', 2, 'unknown kind of value """'),
+    ],
+)
+def test_limits_in_cpp(tiebreak, limits, status, message):
+    Path("most.cc").write_text(MATRIX_MAX.replace("LIMITS", limits))
+    flags = ["-std=c++17", "-Wall", "-Werror", "-shared", "-fPIC", f"-I{tiebreak.root}/include"]
+    tiebreak.run("clang++", *flags, "most.cc", "-omost.so")
+    assert message in tiebreak("fuzz", "--target", "most.so", "--cases", 300, status=status)

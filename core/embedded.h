@@ -12,7 +12,8 @@ struct EmbeddedFile {
 };
 
 std::span<const EmbeddedFile> ProfileFiles();     // reference/profiles/*.json
-std::span<const EmbeddedFile> PythonFiles();      // The worker and the built-in adapters.
+std::span<const EmbeddedFile> PythonFiles();      // The bootstrap and the built-in adapters.
+std::span<const EmbeddedFile> PackageFiles();     // python/tiebreak/*.py
 std::span<const EmbeddedFile> ReproducerFiles();  // The fixed parts of a C++ reproducer.
 
 }  // namespace tiebreak

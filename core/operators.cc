@@ -12,7 +12,7 @@ constexpr Operand kUpdates{"updates", Role::kData};
 constexpr Operand kIndices{"indices", Role::kIndex};
 constexpr Operand kOffsetsIn{"offsets", Role::kIndex};
 constexpr Operand kCoordsIn{"coords", Role::kIndex};
-constexpr Operand kTarget{"target", Role::kIndex};
+constexpr Operand kTarget{"target", Role::kIndex, true};
 constexpr Operand kCondition{"condition", Role::kCondition};
 constexpr Operand kValues{"values", Role::kData};
 
@@ -26,9 +26,9 @@ std::array<OpInfo, kOpCount> MakeTable() {
   // clang-format off
   return std::to_array<OpInfo>({
     {"argmax",                     kReduce,  {kX},                     arg,                   kAllTypes,     {kIndices}},
-    {"argmin",                     kReduce,  {kX},                     arg,                   kAllTypes,     {kIndices}},
+    {"argmin",                     kReduce,  {kX},                     arg,                   kAllTypes,     {kIndices}, Direction::kMin},
     {"reduce_max",                 kReduce,  {kX},                     reduce,                kAllTypes,     {kValues}},
-    {"reduce_min",                 kReduce,  {kX},                     reduce,                kAllTypes,     {kValues}},
+    {"reduce_min",                 kReduce,  {kX},                     reduce,                kAllTypes,     {kValues}, Direction::kMin},
     {"flip",                       kGather,  {kX},                     {"axes"},              kAllTypes,     {kValues}},
     {"gather",                     kGather,  {kX, kIndices},           {"axis"},              kAllTypes,     {kValues}},
     {"gather_elements",            kGather,  {kX, kIndices},           {"axis"},              kAllTypes,     {kValues}},
@@ -48,7 +48,7 @@ std::array<OpInfo, kOpCount> MakeTable() {
     {"softmax_cross_entropy_grad", kLoss,    {kX, kTarget},            {},                    kFloatTypes,   {kValues}},
     {"sigmoid_cross_entropy",      kLoss,    {kX, kCondition},         {},                    kFloatTypes,   {kValues}},
     {"cummax",                     kScan,    {kX},                     scan,                  kAllTypes,     {kValues, kIndices}},
-    {"cummin",                     kScan,    {kX},                     scan,                  kAllTypes,     {kValues, kIndices}},
+    {"cummin",                     kScan,    {kX},                     scan,                  kAllTypes,     {kValues, kIndices}, Direction::kMin},
   });
   // clang-format on
 }

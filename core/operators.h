@@ -52,6 +52,7 @@ enum class Role : uint8_t {
 struct Operand {
   std::string_view name;
   Role role;
+  bool marks_axes = false;  // Its extents of 1 are the axes that the operator works along.
 };
 
 struct OpInfo {
@@ -61,6 +62,7 @@ struct OpInfo {
   AttrNames attrs;  // Those of its family's that it has.
   DTypes types;     // Of the first operand.
   std::vector<Operand> results;
+  Direction seeks = Direction::kMax;  // Only to choose poison; no semantics may read it.
 };
 
 const OpInfo& Info(Op op);
@@ -69,6 +71,11 @@ NameList NamesOf(Op);
 
 // Whether its first result holds positions rather than values.
 inline bool GivesIndices(Op op) { return Info(op).results.front().role == Role::kIndex; }
+// Whether a call says which axes it works along, by an attribute or by the shape of an operand.
+inline bool ChoosesAxes(Op op) {
+  const OpInfo& info = Info(op);
+  return Has(info.attrs, "axis") || Has(info.attrs, "axes") || info.operands.back().marks_axes;
+}
 // Whether it has no values at all, so that its type is that of its indices.
 inline bool ConvertsIndices(Op op) {
   return Info(op).operands.front().role == Role::kIndex && GivesIndices(op);

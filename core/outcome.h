@@ -20,6 +20,7 @@ enum class Status : uint8_t {
 };
 
 inline constexpr const char* kChangedOperand = "an operand was changed";
+inline constexpr const char* kWrittenBesideOperand = "memory beside an operand was written";
 inline constexpr const char* kUnwrittenResult = "part of the result was never written";
 
 struct Outcome {

@@ -1,5 +1,5 @@
-tiebreak_library(shrink FOLDERS shrink USES tiebreak_reference)
-tiebreak_library(generate FOLDERS generate generate/common USES tiebreak_shrink tiebreak_targets)
+tiebreak_library(shrink FOLDERS shrink USES tiebreak_reference tiebreak_targets)
+tiebreak_library(generate FOLDERS generate generate/common USES tiebreak_shrink)
 tiebreak_library(trial trial.cc campaign/features.cc campaign/sweep.cc
                  USES tiebreak_laws tiebreak_generate)
 tiebreak_library(family_fuzzer entry_points/family_fuzzer.cc
@@ -35,7 +35,7 @@ find_library(TIEBREAK_LIBFUZZER
              HINTS "${resource_folder}/lib/linux" REQUIRED)
 find_package(Threads REQUIRED)
 tiebreak_library(campaign
-  campaign/campaign.cc campaign/engine.cc campaign/tally.cc campaign/worker.cc
+  campaign/boundaries.cc campaign/campaign.cc campaign/engine.cc campaign/tally.cc campaign/worker.cc
   FOLDERS triage
   USES tiebreak_trial tiebreak_outside_targets "${TIEBREAK_LIBFUZZER}" Threads::Threads)
 

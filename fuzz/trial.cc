@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "properties/judged_limits.h"
 #include "properties/laws/laws.h"
 
 namespace tiebreak {
@@ -45,6 +46,11 @@ std::optional<Verdict> Trial::Screen(const Target& target) {
     return Verdict{
         .state = State::kUndefined,
         .outcome = Outcome::Unsupported(Cat("the profile leaves ", *rule, " undefined"))};
+  }
+  if (const auto outside =
+          Outside(target.abilities()[call_.op].limits, profile_[call_.op], judge())) {
+    return Verdict{.state = State::kUnsupported,
+                   .outcome = Outcome::Unsupported(Cat(*outside, ", which is outside its limits"))};
   }
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 #include "properties/subject.h"
 
+#include "properties/judged_limits.h"
 #include "reference/judge/judge.h"
 #include "reference/judge/traits.h"
 #include "reference/semantics/order.h"
@@ -8,10 +9,11 @@
 namespace tiebreak {
 namespace {
 
-// Whether the case is valid, and the profile says the same of it as `strict` does.
-bool Settled(const Case& c, const Profile& profile) {
+// Whether the case is valid and within the limits, and the profile says the same of it as `strict`.
+bool Settled(const Case& c, const Profile& profile, const Limits& limits) {
   const Judge judge(c, profile);
-  if (!judge.strict_answer() || judge.undefined()) return false;
+  if (!judge.strict_answer() || judge.undefined() || Outside(limits, profile[c.op], judge))
+    return false;
   if (profile.name() == StrictProfile().name()) return true;
   const Traits traits = TraitsOf(c, judge);
   RuleSet involved = judge.touched();
@@ -26,16 +28,40 @@ bool Settled(const Case& c, const Profile& profile) {
   return true;
 }
 
+// The same call, in a layout and with a type of index that the target takes.
+Case Fitted(Case c, const Limits& limits) {
+  for (Tensor& input : c.inputs) {
+    input = WithinLayout(limits.layout, input);
+    if (limits.aligned) input.set_placement({});
+  }
+  const AttrLimit* const index_dtype = limits.Find("index_dtype");
+  if (index_dtype != nullptr && !index_dtype->Allows(c.attrs)) index_dtype->Apply(0, c.attrs);
+  return c;
+}
+
+Tensor Converted(const Tensor& indices, DType dtype) {
+  Tensor converted = Tensor::Uninitialized(dtype, indices.shape());
+  for (int64_t i = 0; i < indices.size(); ++i)
+    converted.SetFlat(i, Scalar::FromInt(dtype, indices.Flat(i).ToInt()));
+  return converted;
+}
+
 }  // namespace
 
-Tensors Subject::Results(const Case& c) {
-  Assume(!Lacks(target_.abilities(), c) && Settled(c, profile_));
+Tensors Subject::Results(const Case& wanted) {
+  const Case c = Fitted(wanted, limits(wanted.op));
+  Assume(!Lacks(target_.abilities(), c) && Settled(c, profile_, limits(c.op)));
   calls_.push_back(c);
   Outcome outcome = target_.Run(c);
   Assume(outcome.status != Status::kUnsupported);
   if (!outcome.answered()) Throw<LawBroken>(c.op, " gave no answer: ", outcome.message);
   if (outcome.results.size() != Info(c.op).results.size()) {
     Throw<LawBroken>(c.op, " gave ", outcome.results.size(), " results");
+  }
+  const DType index_dtype = wanted.attrs.index_dtype();
+  for (size_t i = 0; i < outcome.results.size() && index_dtype != c.attrs.index_dtype(); ++i) {
+    if (Info(c.op).results[i].role == Role::kIndex)
+      outcome.results[i] = Converted(outcome.results[i], index_dtype);
   }
   return std::move(outcome.results);
 }

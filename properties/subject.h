@@ -26,8 +26,8 @@ class Subject {
   Subject(Target& target, const Profile& profile) : target_(target), profile_(profile) {}
 
   // Throws NotApplicable if the target lacks the case or the profile leaves its answer open, and
-  // LawBroken if no answer comes.
-  Tensors Results(const Case& c);
+  // LawBroken if no answer comes. Layouts and the type of index give way to the target's limits.
+  Tensors Results(const Case& wanted);
   // The first of them.
   Tensor operator()(const Case& c) { return Results(c).front(); }
   // For a step that a law only passes through: the reference stands in if need be.
@@ -39,6 +39,7 @@ class Subject {
                   const Tensors& right) const;
 
   const Profile& profile() const { return profile_; }
+  const Limits& limits(Op op) const { return target_.abilities()[op].limits; }
   // All that the target has been given.
   const std::vector<Case>& calls() const { return calls_; }
 

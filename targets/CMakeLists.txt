@@ -1,15 +1,17 @@
 tiebreak_library(targets target.cc host/guarded_memory.cc host/kernel_target.cc host/rows.cc
-                 USES tiebreak_core)
+                 FOLDERS limits USES tiebreak_core)
 if(NOT TIEBREAK_PARTS STREQUAL "all")
   return()
 endif()
 
 tiebreak_library(outside_targets
-  host/child.cc host/output.cc host/plugin_target.cc host/remote_target.cc host/shared_memory.cc
+  host/child.cc host/child_target.cc host/declared_limits.cc host/output.cc host/plugin_target.cc
+  host/remote_target.cc host/shared_memory.cc host/staging.cc
   FOLDERS python
   USES tiebreak_targets tiebreak_files ${CMAKE_DL_LIBS})
-file(GLOB python_files CONFIGURE_DEPENDS python/*.py python/adapters/*.py)
-list(FILTER python_files EXCLUDE REGEX "_test\\.py$")
+file(GLOB python_files CONFIGURE_DEPENDS python/bootstrap.py python/adapters/*.py)
+file(GLOB package_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/python/tiebreak/*.py")
 tiebreak_embed(tiebreak_outside_targets PythonFiles ${python_files})
+tiebreak_embed(tiebreak_outside_targets PackageFiles ${package_files})
 
 add_subdirectory(mutants)

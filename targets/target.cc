@@ -37,6 +37,8 @@ std::optional<std::string> Lacks(const Abilities& abilities, const Case& c) {
   if (support.one_axis && (c.attrs.axes() ? c.attrs.axes()->size() : c.x().rank()) != 1) {
     return "any number of axes but one";
   }
+  if (const auto outside = Outside(support.limits, c))
+    return Cat(*outside, ", which is outside its limits");
   if (support.fixed_attrs.empty()) return std::nullopt;
   for (const std::string_view name : c.attrs.Changed()) {
     if (!support.Takes(name)) return Cat("the attribute ", name);

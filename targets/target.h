@@ -10,6 +10,7 @@
 
 #include "core/case.h"
 #include "core/outcome.h"
+#include "targets/limits/limits.h"
 
 namespace tiebreak {
 
@@ -22,6 +23,7 @@ struct Support {
   bool one_axis = false;  // `axes` must list exactly one.
   DTypes types = kAllTypes;
   DTypes index_types = kIntegerTypes;  // Of index operands, and for `index_dtype`.
+  Limits limits;
 
   bool Takes(std::string_view attr) const { return !Has(fixed_attrs, attr); }
 };
@@ -46,8 +48,10 @@ struct Abilities {
   int64_t max_elements = INT64_MAX;  // Larger tensors would be too slow to be worth making.
   bool checks_calls = false;         // It refuses malformed calls, so it may be given some.
   bool own_process = false;          // A crash or a hang comes back as an outcome.
+  bool in_caller = false;            // That process ran this command, so it cannot be restarted.
   bool interpreted = false;          // Any call costs as much as a few thousand elements do.
   Compiles compiles = Compiles::kNever;
+  double timeout = 3;                 // How long a small case may take, if the user has not said.
   std::vector<std::string> warnings;  // About how the target describes itself.
 
   Support& operator[](Op op) { return support[static_cast<size_t>(op)]; }
@@ -73,7 +77,8 @@ class Target {
 
   Outcome Run(const Case& c) {
     if (const auto missing = Lacks(abilities_, c)) return Outcome::Unsupported(*missing);
-    return Compute(c);
+    const Limits& limits = abilities_[c.op].limits;
+    return limits.axis.declared() ? Compute(AsDeclared(limits, c)) : Compute(c);
   }
 
   // For a target in its own process: forgets all earlier calls.

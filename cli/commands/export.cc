@@ -29,6 +29,7 @@ const Target& MemberToShow(const LoadedTarget& loaded, const Scenario& scenario,
                  "the case breaks a law, which no single call shows; use `tiebreak replay`");
     reproducer.why =
         Cat(member->name(), " ", member->abilities().version, ": ", verdict.fault.detail);
+    reproducer.memory_fault = verdict.fault.kind == Kind::kMemory;
     reproducer.expected = Judge(scenario.call, loaded.profile).ModelAnswer();
     if (verdict.fault.kind == Kind::kAccepted) reproducer.expected.reset();
     return *member;
@@ -41,10 +42,10 @@ const Target& MemberToShow(const LoadedTarget& loaded, const Scenario& scenario,
 
 std::string SourceFor(const std::string& form, const std::string& name, const Target& member,
                       const Reproducer& reproducer) {
-  if (form == "python") {
+  if (form != "cpp") {
     const AdapterSpec* const adapter = SpecOf(member);
     RequireInput(adapter != nullptr, name, " is not a Python target; try --as cpp");
-    return PythonSource(reproducer, *adapter);
+    return PythonSource(reproducer, *adapter, form);
   }
   if (name.ends_with(".so")) return CppSource(reproducer, name, "");
   RequireInput(member.name().starts_with("highway:") && name != "highway:threads",
@@ -63,7 +64,7 @@ int ExportCommand(const TargetFlags& target, const Path& path, const std::string
     RequireNoInput(destination, {path, name, target.profile});
     RequireWritable(destination);
   }
-  if (form == "python" && name == "highway") name = "numpy";
+  if (form.starts_with("py") && name == "highway") name = "numpy";
   const LoadedTarget loaded = LoadTarget(name, target);
   Scenario scenario = ReadOneInput(path, Scope(loaded.abilities(), loaded.profile));
   Reproducer reproducer = UnderStrict(scenario);
@@ -76,6 +77,7 @@ int ExportCommand(const TargetFlags& target, const Path& path, const std::string
     return 0;
   }
   const Target& member = MemberToShow(loaded, scenario, reproducer);
+  for (Case& c : reproducer.calls) c = AsDeclared(member.abilities()[c.op].limits, c);
   const std::string source = SourceFor(form, name, member, reproducer);
   if (destination.empty()) {
     std::fputs(source.c_str(), stdout);

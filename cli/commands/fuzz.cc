@@ -7,6 +7,7 @@
 #include "cli/terminal.h"
 #include "fuzz/triage/known_faults.h"
 #include "fuzz/triage/triage.h"
+#include "targets/python/adapter_target.h"
 
 namespace tiebreak {
 namespace {
@@ -40,13 +41,17 @@ Run Fuzz(const LoadedTarget& loaded, const Plan& plan, Demands demands, const Ou
   };
   campaign.found = [&](const Finding& finding) {
     ++found;
-    Print("\n" + FindingText(run, finding));
+    if (!run.abilities.in_caller) Print("\n" + FindingText(run, finding));
   };
   run.results = RunCampaign(campaign);
   for (Finding& finding :
        known.Regressions(run.results.findings, Interrupted() ? Ops{} : plan.ops)) {
     Save(finding, output.out);
     campaign.found(run.results.findings.emplace_back(std::move(finding)));
+  }
+  // The caller shows nothing before the end, so it gets each finding once, in its final form.
+  for (const Finding& finding : run.results.findings) {
+    if (run.abilities.in_caller && !finding.known) Print("\n" + FindingText(run, finding));
   }
   Print("\n" + SummaryText(run));
   return run;
@@ -79,8 +84,9 @@ int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const Plan
   CheckReports(target, output);
   RequireWritable(output.out / "case.json");
   if (!plan.corpus.empty()) RequireWritable(plan.corpus / "input");
-  const bool several = target.targets.size() > 1;
-  RequireInput(!several || output.known.empty(), "a known-findings file belongs to one target");
+  std::vector<std::string> names = target.targets;
+  RequireInput(names.size() == 1 || output.known.empty(),
+               "a known-findings file belongs to one target");
   if (accept) RequireWritable(output.known);
   std::vector<KnownFinding> entries;
   if (!output.known.empty())
@@ -88,7 +94,9 @@ int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const Plan
 
   Report report;
   std::set<Path> folders;
-  for (const std::string& name : target.targets) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::string name = names[i];
+    const bool several = names.size() > 1;
     try {
       const LoadedTarget loaded = LoadTarget(name, target);
       KnownFaults known(entries, loaded.group, loaded.profile, loaded.timeout);
@@ -101,6 +109,10 @@ int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const Plan
         Accept(run, known, output.known);
         return run.results.interrupted ? 2 : 0;
       }
+    } catch (const SeveralKernels& kernels) {
+      if (!output.known.empty()) throw;
+      names.insert(names.begin() + static_cast<ptrdiff_t>(i) + 1, kernels.targets.begin(),
+                   kernels.targets.end());
     } catch (const InputError& error) {
       if (!several) throw;
       Complain(report.errors.emplace_back(error.what()));

@@ -68,3 +68,55 @@ def test_the_plugin_interface_carries_every_operator(tiebreak):
     carried = [op for op, row in report["targets"][0]["operators"].items() if row["compared"]]
     assert carried == [op for op, row in direct.items() if row["implemented"]]
     assert len(carried) >= 22
+
+
+OWN_LIBRARY = """
+from tiebreak import check, kernel
+import pytest
+
+@kernel("argmax", types="f32", rank=2, axis=-1, length=(3, 64))
+def best(x, axis):
+    import later
+    return library.argmax(x, axis)
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_best(seed): check(best, seed=seed)
+import library
+"""
+RIGHT = "def argmax(x, axis): assert axis == -1; return x.argmax(axis)"
+
+
+@pytest.mark.parametrize(
+    ("form", "command", "import_status"),
+    [("python", ["test_it.py"], 2), ("pytest", ["-m", "pytest", "test_it.py"], (1, 2))],
+)
+def test_exported_code_tells_the_fault_from_a_failed_import(tiebreak, form, command, import_status):
+    def run(status):
+        return tiebreak.run(sys.executable, "-B", *command, status=status)
+
+    Path("later.py").touch()
+    Path("library.py").write_text(RIGHT + " * 0")
+    adapter = tiebreak.adapter(OWN_LIBRARY)
+    (finding,) = tiebreak.fuzz(adapter, cases=100)["findings"]
+    tiebreak("export", finding["case"], "--target", adapter, "--as", form, "--out", "test_it.py")
+    assert "expected array([" in run(1)
+    Path("library.py").write_text(RIGHT)
+    run(0)
+    for module in ("later.py", "library.py"):
+        os.remove(module)
+        output = run(import_status)
+        assert ("says nothing about the fault" if form == "python" else "1 error") in output
+
+
+@pytest.mark.parametrize("stray", ["return view.argmax()", "view[-1] = 1; return x.argmax()"])
+def test_exported_code_shows_a_stray_access(tiebreak, stray):
+    adapter = tiebreak.adapter(f"""
+    import tiebreak
+    @tiebreak.kernel("argmax", types="f32", rank=1, layout="contiguous", valid_only=True)
+    def best(x):
+        view = np.lib.stride_tricks.as_strided(x, (len(x) + 1,))
+        {stray}
+    """)
+    (finding,) = tiebreak.fuzz(adapter, cases=100)["findings"]
+    tiebreak("export", finding["case"], "--target", adapter, "--as", "python", "--out", "r.py")
+    assert "Traceback" not in tiebreak.run(sys.executable, "-I", "r.py", status=1)

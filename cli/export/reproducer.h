@@ -1,4 +1,4 @@
-// What a reproducer is to show, and the three forms in which it is written.
+// What a reproducer is to show, and the forms in which it is written.
 #pragma once
 
 #include <optional>
@@ -15,11 +15,14 @@ struct Reproducer {
   std::vector<Case> calls;          // Only the last is checked.
   std::optional<Tensors> expected;  // None if it is to be refused.
   std::string why;
+  bool memory_fault = false;
 };
 
 // It loads `plugin`. For the Highway plug-in, `isa` is the instruction set.
 std::string CppSource(const Reproducer& reproducer, const Path& plugin, const std::string& isa);
-std::string PythonSource(const Reproducer& reproducer, const AdapterSpec& adapter);
+// `form` is "python" or "pytest".
+std::string PythonSource(const Reproducer& reproducer, const AdapterSpec& adapter,
+                         const std::string& form);
 // `python` is the user's choice of interpreter, if any.
 void WriteOnnxFolder(const Reproducer& reproducer, const std::string& python, const Path& folder);
 

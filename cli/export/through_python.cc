@@ -1,7 +1,8 @@
-// The reproducers that targets/python/tiebreak_export.py writes.
+// The reproducers that python/tiebreak/_export.py writes.
 #include "cli/export/reproducer.h"
 #include "core/files/attrs_json.h"
 #include "core/files/npy.h"
+#include "targets/host/staging.h"
 #include "targets/python/interpreter.h"
 
 namespace tiebreak {
@@ -13,34 +14,40 @@ void RunExporter(const Reproducer& reproducer, const std::string& interpreter, J
   const auto stored = [&](const Tensor& tensor) {
     const Path file = scratch.path() / Cat(count++, ".npy");
     WriteFile(file, FormatNpy(tensor));
-    const int misalign = tensor.placement().misalign;
-    const bool plain = tensor.strides() == RowMajorStrides(tensor.shape()) && misalign == 0;
+    size_t free = 0;
+    const size_t misalign = Reserve(tensor, free) / SizeOf(tensor.dtype());
     return Json{{"npy", file.string()},
                 {"dtype", Name(tensor.dtype())},
-                {"strides", plain ? Json() : ToJson(tensor.strides())},
+                {"strides", ToJson(tensor.strides())},
+                {"plain", tensor.strides() == RowMajorStrides(tensor.shape()) &&
+                              tensor.placement().misalign == 0},
                 {"misalign", misalign}};
   };
   for (const Case& c : reproducer.calls) {
     Json call{{"op", Name(c.op)},
               {"attrs", ToJson(c.attrs, Info(c.op).attrs)},
               {"changed", c.attrs.Changed()}};
-    for (const Tensor& input : c.inputs) call["inputs"].push_back(stored(input));
+    for (const Tensor& input : c.inputs) {
+      call["inputs"].emplace_back(stored(input))["poison"] = PoisonFor(c.op, input.dtype()).bits;
+    }
     setup["calls"].push_back(call);
   }
   Json& expected = setup["expected"] = Json::array();
   for (const Tensor& result : reproducer.expected.value_or(Tensors{}))
     expected.push_back(stored(result));
   setup["why"] = Printable(reproducer.why);
-  FirstMessage(*StartPython(interpreter, "tiebreak_export", setup));
+  FirstMessage(*StartPython(interpreter, "_export", setup));
 }
 
 }  // namespace
 
-std::string PythonSource(const Reproducer& reproducer, const AdapterSpec& adapter) {
+std::string PythonSource(const Reproducer& reproducer, const AdapterSpec& adapter,
+                         const std::string& form) {
   const ScratchFolder scratch;
   const Path script = scratch.path() / "script.py";
   Json setup = adapter.Setup();
-  setup.update({{"form", "python"}, {"into", script.string()}});
+  setup.update(
+      {{"form", form}, {"memory_fault", reproducer.memory_fault}, {"into", script.string()}});
   RunExporter(reproducer, adapter.interpreter, setup);
   return ReadFile(script, kMaxTensorBytes);
 }

@@ -3,6 +3,7 @@
 
 #include "cli/report/report.h"
 #include "cli/terminal.h"
+#include "fuzz/campaign/boundaries.h"
 #include "fuzz/campaign/sweep.h"
 
 namespace tiebreak {
@@ -60,6 +61,27 @@ void WarnOfLengthsNotReached(const Run& run, std::vector<std::string>& warnings)
           ". Only the reductions are swept that far, as time and the target's own limit allow."));
 }
 
+// The declared boundaries that `select` picks and that were not tried, as a sentence.
+void ReportMissed(const Run& run, std::string_view reason, const auto& select,
+                  std::vector<std::string>& lines) {
+  for (const Op op : run.plan ? run.Offered() : Ops{}) {
+    const std::vector<Boundary>& boundaries = run.abilities[op].limits.boundaries;
+    std::vector<std::string> missed;
+    for (size_t i = 0; i < boundaries.size() && !HasNewFinding(run, op); ++i) {
+      const Boundary& each = boundaries[i];
+      if (run.results.tally[op].boundaries[i] ||
+          !select(each, WithinReach(each, run.abilities, run.plan->max_elements)))
+        continue;
+      missed.push_back(each.shape ? Cat("shape ", *each.shape)
+                                  : Cat("length ", each.length, " with rows ", each.rows));
+    }
+    if (!missed.empty())
+      lines.push_back(Cat("Not tried for ", op, ", ", reason, ": ", Join(missed), "."));
+  }
+}
+
+constexpr std::string_view kCutShort = "as the run was too short or the call was unsupported";
+
 }  // namespace
 
 Ops Run::Offered() const {
@@ -98,6 +120,9 @@ std::vector<std::string> Run::Shortfalls() const {
                              " cases were compared, and --min-compared is ",
                              Grouped(demands.least_compared), "."));
   }
+  ReportMissed(
+      *this, kCutShort, [](const Boundary& each, bool due) { return due && each.shape; },
+      shortfalls);
   return shortfalls;
 }
 
@@ -112,6 +137,12 @@ std::vector<std::string> Run::Warnings() const {
   if (plan) {
     WarnOfThinOperators(*this, warnings);
     WarnOfLengthsNotReached(*this, warnings);
+    ReportMissed(
+        *this, kCutShort, [](const Boundary& each, bool due) { return due && !each.shape; },
+        warnings);
+    ReportMissed(
+        *this, "being past the limit on elements", [](const Boundary&, bool due) { return !due; },
+        warnings);
   } else if (not_run > 0) {
     warnings.push_back(
         Cat(Grouped(not_run),

@@ -1,6 +1,7 @@
 #include "cli/report/describe.h"
 
 #include <algorithm>
+#include <format>
 #include <sstream>
 
 #include "cli/terminal.h"
@@ -58,6 +59,13 @@ Comparison Compare(const std::optional<Tensor>& expected, const std::optional<Te
 }
 
 }  // namespace
+
+std::string Indented(const LabelledLines& lines) {
+  std::string text;
+  for (const auto& [label, line] : lines)
+    text += std::format("\n  {:<9} {}", label, Printable(line));
+  return text;
+}
 
 LabelledLines DescribeCall(const Case& c) {
   std::string call(Name(c.op));
@@ -122,6 +130,27 @@ std::string DescribeRefusals(const OpTally& tally) {
     if (count > 0) parts.push_back(Cat(exception.data(), " (", Grouped(count), ")"));
   }
   return Join(parts);
+}
+
+std::string DescribeCoverage(const OpTally& tally, const Limits& limits) {
+  const auto span = [](Span counts) {
+    return Grouped(counts.least) +
+           (counts.most > counts.least ? " to " + Grouped(counts.most) : "");
+  };
+  std::string text = Cat("length ", span(tally.lengths), "; rows ", span(tally.rows));
+  for (const bool shapes : {true, false}) {
+    int declared = 0;
+    int reached = 0;
+    for (size_t i = 0; i < limits.boundaries.size(); ++i) {
+      if (limits.boundaries[i].shape.has_value() != shapes) continue;
+      ++declared;
+      reached += tally.boundaries[i] ? 1 : 0;
+    }
+    if (declared > 0)
+      text +=
+          Cat("; ", reached, " of ", declared, shapes ? " shapes" : " corners of length and rows");
+  }
+  return text;
 }
 
 std::string DescribeTypes(DTypes types) {

@@ -12,6 +12,8 @@ namespace tiebreak {
 
 using LabelledLines = std::vector<std::pair<std::string, std::string>>;
 
+// For the terminal; each line starts with a line break.
+std::string Indented(const LabelledLines& lines);
 // The operator with its attributes, then each operand.
 LabelledLines DescribeCall(const Case& c);
 // What was broken, any earlier calls, and the case.
@@ -22,6 +24,8 @@ LabelledLines DescribeReach(const Finding& finding);
 std::string DescribeCount(const Finding& finding);
 // Such as "IndexError (12), ValueError (3)".
 std::string DescribeRefusals(const OpTally& tally);
+// Such as "length 64 to 4,096; rows 1 to 300; 2 of 2 shapes".
+std::string DescribeCoverage(const OpTally& tally, const Limits& limits);
 std::string DescribeTypes(DTypes types);
 
 // A stretch of the expected and the actual result, around the first illegal element.

@@ -14,6 +14,8 @@ Json Counts(const std::array<int64_t, kSize>& counts) {
   return json;
 }
 
+Json SpanJson(Span span) { return span.least > span.most ? Json() : Json{span.least, span.most}; }
+
 Json FindingJson(const Run& run, const Finding& finding) {
   Json types = Json::array();
   for (const DType dtype : finding.types) types.push_back(Name(dtype));
@@ -51,7 +53,10 @@ Json RunJson(const Run& run) {
                            {"avoided", tally[op].avoided},
                            {"legal_differences", Counts<Rule>(tally[op].legal_differences)},
                            {"largest_rank", tally[op].largest_rank},
-                           {"longest_axis", tally[op].longest_axis}};
+                           {"longest_axis", tally[op].longest_axis},
+                           {"limits", run.abilities[op].limits.text},
+                           {"lengths", SpanJson(tally[op].lengths)},
+                           {"rows", SpanJson(tally[op].rows)}};
   }
   return {{"name", run.target},
           {"version", run.abilities.version},

@@ -11,16 +11,6 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-std::string Line(const std::string& label, std::string_view text) {
-  return std::format("\n  {:<9} {}", label, Printable(text));
-}
-
-std::string Lines(const LabelledLines& lines) {
-  std::string text;
-  for (const auto& [label, line] : lines) text += Line(label, line);
-  return text;
-}
-
 std::string ComparisonText(const Comparison& comparison) {
   Rows rows{{"  at      ", ""},
             {"  expected", comparison.expected},
@@ -68,7 +58,15 @@ std::vector<std::string> Notes(const Run& run) {
   std::vector<std::string> notes;
   if (run.members.size() > 1) notes.push_back(Cat("Each case ran on: ", Join(run.members), "."));
   const Ops missing = run.plan ? run.plan->ops - run.abilities.ops : Ops{};
-  if (!missing.empty()) notes.push_back(Cat("The target does not have: ", Join(missing), "."));
+  if (!missing.empty() && !run.abilities.in_caller)
+    notes.push_back(Cat("The target does not have: ", Join(missing), "."));
+  for (const Op op : run.plan ? run.Offered() : Ops{}) {
+    const Limits& limits = run.abilities[op].limits;
+    if (!limits.declared()) continue;
+    notes.push_back(Cat("Limits of ", op, ": ", Printable(limits.text), "."));
+    if (tally[op].Compared() > 0)
+      notes.push_back(Cat("Covered: ", DescribeCoverage(tally[op], limits), "."));
+  }
   std::vector<std::string> reasons;
   std::array<int64_t, kRuleCount> differences{};
   OpTally all;
@@ -138,9 +136,10 @@ std::string FindingText(const Run& run, const Finding& finding) {
   std::string comparisons;
   for (const Comparison& comparison : CompareResults(finding))
     comparisons += ComparisonText(comparison);
-  return Cat(Painted(Colour::kRed, finding.cause.Signature()), Lines(DescribeCase(finding)),
-             comparisons, Lines(DescribeReach(finding)),
-             Line("replay", run.ReplayCommand(finding)));
+  return Cat(Painted(Colour::kRed, finding.cause.Signature()), Indented(DescribeCase(finding)),
+             comparisons, Indented(DescribeReach(finding)),
+             run.abilities.in_caller ? Indented({{"case", finding.file.string()}})
+                                     : Indented({{"replay", run.ReplayCommand(finding)}}));
 }
 
 std::string SummaryText(const Run& run) {

@@ -57,7 +57,7 @@ class Supervisor {
         meter_(plan_.seconds == 0),
         triage_(
             *campaign.group, *campaign.profile,
-            {.budget = {plan_.timeout > 0 ? plan_.timeout : DefaultTimeout(scope_.abilities),
+            {.budget = {plan_.timeout > 0 ? plan_.timeout : scope_.abilities.timeout,
                         scope_.max_elements, &meter_, [this] { return SecondsLeft(); }},
              .shrink_seconds = plan_.seconds == 0 ? 10 : std::clamp(plan_.seconds / 4, 8.0, 60.0),
              .out = campaign.out,
@@ -77,7 +77,8 @@ class Supervisor {
         std::ranges::find_if(jobs_, Running)->worker->Await(kTickSeconds / plan_.jobs);
       Collect();
       Tick();
-      if (queue_.empty() && Overtime() > kGraceSeconds) {
+      // A call in the caller's own process would go on without us.
+      if (queue_.empty() && Overtime() > kGraceSeconds && !scope_.abilities.in_caller) {
         results_.abandoned_calls = std::ranges::count_if(jobs_, Running);
         break;
       }
@@ -153,6 +154,7 @@ class Supervisor {
     failure.seconds = shared.meter.Spent();
     failure.cases = shared.tally.cases;
     shared.isolated.Add(c.op);
+    if (failure.recipe().boundary) shared.tally[c.op].boundaries.set(*failure.recipe().boundary);
     queue_.push_back({failure, &job, true});
   }
 

@@ -37,9 +37,4 @@ struct Campaign {
 // Throws InputError if the target has none of the operators.
 Results RunCampaign(const Campaign& campaign);
 
-// How long a small case may take, if the user has not said.
-inline double DefaultTimeout(const Abilities& abilities) {
-  return abilities.compiles == Compiles::kPerShape ? 30 : 3;
-}
-
 }  // namespace tiebreak

@@ -1,7 +1,6 @@
 #include "fuzz/campaign/sweep.h"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 
 #include "fuzz/campaign/meter.h"
@@ -156,18 +155,14 @@ Recipe Sweep::Step(size_t tier_number, int64_t step) const {
   }
 
   const DType dtype = types[type_number];
-  Recipe recipe{.size = Recipe::kMaxBytes, .dtype = dtype};
+  Recipe recipe = Recipe::Random(op, draw);
+  recipe.dtype = dtype;
   recipe.length = tier.in_bytes ? length / SizeOf(dtype) : length;
   if (tier.patterns) {
     const auto repeats = std::count(types.begin(), types.begin() + type_number, dtype);
     recipe.pattern = static_cast<int>((round / count * std::ranges::count(types, dtype) + repeats) %
                                       generate::kRowPatternCount);
   }
-  for (size_t i = 1; i < recipe.size; i += sizeof(uint64_t)) {
-    const uint64_t bits = draw.Bits();
-    std::memcpy(&recipe.bytes[i], &bits, sizeof bits);
-  }
-  recipe.NameOp(op);
   return recipe;
 }
 

@@ -52,6 +52,10 @@ void Tally::Record(const Case& c, const Verdict& verdict) {
     const Dims& shape = DataShape(c);
     op.largest_rank = std::max<int64_t>(op.largest_rank, shape.size());
     for (const int64_t extent : shape) op.longest_axis = std::max(op.longest_axis, extent);
+    if (const std::optional<Extents> extents = WorkedExtents(c)) {
+      op.lengths.Add({extents->length, extents->length});
+      op.rows.Add({extents->rows, extents->rows});
+    }
   }
 }
 
@@ -70,6 +74,9 @@ Tally& Tally::operator+=(const Tally& other) {
     to.avoided += from.avoided;
     to.largest_rank = std::max(to.largest_rank, from.largest_rank);
     to.longest_axis = std::max(to.longest_axis, from.longest_axis);
+    to.lengths.Add(from.lengths);
+    to.rows.Add(from.rows);
+    to.boundaries |= from.boundaries;
   }
   cases += other.cases;
   refused += other.refused;

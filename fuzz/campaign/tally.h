@@ -1,7 +1,9 @@
 // What ran and what did not. Plain data, so that a worker can keep it in shared memory.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <string_view>
 
@@ -16,6 +18,14 @@ struct Refusals {
   int64_t count = 0;
 };
 
+// The least and the greatest of some counts.
+struct Span {
+  void Add(Span other) { *this = {std::min(least, other.least), std::max(most, other.most)}; }
+
+  int64_t least = INT64_MAX;
+  int64_t most = 0;
+};
+
 struct OpTally {
   std::array<int64_t, kDTypeCount> compared{};  // Valid cases that were answered.
   std::array<Refusals, 6> refusals{};           // The last takes any that the others leave.
@@ -26,6 +36,9 @@ struct OpTally {
   int64_t avoided = 0;    // Too like a crash or a hang already found.
   int64_t largest_rank = 0;
   int64_t longest_axis = 0;
+  Span lengths;                             // Along the axes worked on ...
+  Span rows;                                // ... and across them.
+  std::bitset<kMostBoundaries> boundaries;  // The declared ones that were judged.
 
   int64_t Compared() const;
   int64_t Unsupported() const;

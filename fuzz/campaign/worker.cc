@@ -7,18 +7,25 @@
 #include <string>
 #include <vector>
 
+#include "fuzz/campaign/boundaries.h"
 #include "fuzz/campaign/engine.h"
 #include "fuzz/campaign/features.h"
 #include "fuzz/generate/common/draw.h"
 #include "properties/laws/laws.h"
+#include "targets/host/child_target.h"
 #include "targets/host/clock.h"
-#include "targets/host/remote_target.h"
 
 namespace tiebreak {
 namespace {
 
 constexpr int64_t kLargestForLaws = 512;
+// Declared boundaries wait for some small cases, which show most faults and shrink quickly.
+constexpr int64_t kCasesBeforeBoundaries = 300;
+constexpr double kProgressBeforeBoundaries = 0.15;
+// Of the time, once each has been tried.
+constexpr double kBoundaryShare = 0.25;
 constexpr double kMostAttemptsPerCase = 200;
+constexpr int64_t kMostFailedWithNoneCompared = 300;
 constexpr uint64_t kLawOneIn = 24;
 // Crashes and hangs that are already known may take a quarter of the time.
 constexpr double kRestPerCostlySecond = 3;
@@ -32,6 +39,7 @@ class Worker {
         job_(job),
         shared_(shared),
         socket_(socket),
+        boundaries_(scope, plan),
         group_(open()),
         isolated_(shared.isolated.empty() ? TargetGroup() : Isolate(open())),
         case_limit_((plan.cases + plan.jobs - 1 - job) / plan.jobs) {
@@ -42,12 +50,26 @@ class Worker {
   void RunSweep() {
     Sweep sweep(scope_, plan_, job_, shared_.sweep);
     while (Progress() < plan_.sweep_share && Futility() < plan_.sweep_share) {
+      if (shared_.tally.cases >= kCasesBeforeBoundaries || Progress() >= kProgressBeforeBoundaries)
+        RunBoundaries();
       const double before = shared_.meter.Spent();
       const auto recipe = sweep.Next(plan_.seconds > 0 ? plan_.seconds - before
                                                        : std::numeric_limits<double>::max());
       if (!recipe) return;
       if (recipe->length < 1000 || !Hopeless(recipe->NamedOp(), *recipe->dtype)) Examine(*recipe);
       sweep.Charge(shared_.meter.Spent() - before);
+    }
+  }
+
+  // Each of them the first time, and after that as many as their share allows.
+  void RunBoundaries() {
+    if (job_ != 0 || boundaries_.size() == 0) return;
+    while (shared_.boundary_steps < boundaries_.size() ||
+           shared_.boundary_seconds < kBoundaryShare * shared_.meter.Spent()) {
+      const double before = shared_.meter.Spent();
+      Examine(boundaries_.Step(shared_.boundary_steps++));
+      shared_.boundary_seconds += shared_.meter.Spent() - before;
+      if (shared_.boundary_steps >= boundaries_.size()) return;
     }
   }
 
@@ -77,6 +99,7 @@ class Worker {
   // From 0 to 1: how near a run without a clock is to giving up on its count of cases.
   double Futility() const {
     if (plan_.seconds > 0) return 0;
+    if (shared_.tally.cases == 0 && shared_.failed >= kMostFailedWithNoneCompared) return 1;
     const auto wanted = static_cast<double>(case_limit_);
     const double longest_wait = std::clamp(20 * wanted, 2000.0, 20'000.0);
     return std::max(
@@ -120,10 +143,15 @@ class Worker {
       const Verdict::State state = Run(recipe, decoded);
       if (state == Verdict::State::kUnsupported) return;
       if (state == Verdict::State::kPassed && recipe.take == 0 && digest / 12 % kLawOneIn == 0 &&
-          c.ElementTotal() <= kLargestForLaws) {
+          c.ElementTotal() <= LargestForLaws(c.op)) {
         CheckOneLaw(c, digest / 12 / kLawOneIn);
       }
     }
+  }
+
+  int64_t LargestForLaws(Op op) const {
+    return std::clamp(8 * scope_.abilities[op].limits.LeastElements(), kLargestForLaws,
+                      int64_t{1} << 17);
   }
 
   Verdict::State Run(const Recipe& recipe, const Decoded& decoded) {
@@ -142,8 +170,10 @@ class Worker {
     const uint64_t group_bit =
         uint64_t{1} << (std::min(c.x().rank(), 15) * 4 + Cause{.size = SizeOf(c)}.SizeClass());
     const auto risky = [&](const CostlyFault* risk) { return (risk->harmless & group_bit) == 0; };
-    if (shared_.meter.Spent() < shared_.resume_at && std::ranges::any_of(risks, risky)) {
+    const bool owed = recipe.boundary && shared_.boundary_steps <= boundaries_.size();
+    if (!owed && shared_.meter.Spent() < shared_.resume_at && std::ranges::any_of(risks, risky)) {
       ++shared_.tally[c.op].avoided;
+      ++shared_.failed;
       return Verdict::State::kUndefined;
     }
     for (CostlyFault* const risk : risks) risk->harmless &= ~group_bit;  // In case it ends here.
@@ -157,6 +187,10 @@ class Worker {
       verdict = trial.Assess(Watched(c, member, [&](Target& target) { return target.Run(c); }));
     }
     shared_.tally.Record(c, verdict);
+    if (recipe.boundary && verdict.judged() &&
+        Reaches(c, scope_.abilities[c.op].limits.boundaries[*recipe.boundary]))
+      shared_.tally[c.op].boundaries.set(*recipe.boundary);
+    if (verdict.failed()) ++shared_.failed;
     if (verdict.compared()) shared_.last_compared = shared_.attempts;
     if (verdict.compared() && recipe.length > 0) ++shared_.tally.swept;
     if (verdict.outcome.status < Status::kMemoryFault) {
@@ -243,6 +277,7 @@ class Worker {
   int job_;
   WorkerState& shared_;
   int socket_;
+  Boundaries boundaries_;
   TargetGroup group_;
   TargetGroup isolated_;
   int64_t case_limit_;
@@ -261,6 +296,7 @@ void RunWorker(const TargetFactory& open, const Scope& scope, const Plan& plan, 
                WorkerState& shared, int socket) {
   Worker worker(open, scope, plan, job, shared, socket);
   worker.RunSweep();
+  worker.RunBoundaries();
   worker.RunSearch();
 }
 

@@ -49,8 +49,11 @@ struct WorkerState {
   Meter meter;
   int64_t attempts = 0;       // Cases made, whether or not they were compared.
   int64_t last_compared = 0;  // The attempt that was.
+  int64_t failed = 0;         // Attempts that failed, or were avoided as likely to.
   Tally tally;
   Sweep::Progress sweep;
+  int64_t boundary_steps = 0;
+  double boundary_seconds = 0;
   Failure current;
   double resume_at = 0;  // On the meter: when cases like those in `costly` may run again.
 

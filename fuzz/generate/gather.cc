@@ -1,6 +1,7 @@
 // flip, gather, gather_elements, gather_nd and gather_offsets.
 #include "fuzz/generate/common/indices.h"
 #include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/malformed.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
@@ -42,7 +43,9 @@ Case AlongAxis(Context& in) {
 Case GatherNd(Context& in) {
   const int rank = DrawRank(in, 1);
   const bool batched = in.Supports("batch_dims") && in.attrs.OneIn(3);
-  const auto batch = static_cast<int>(batched ? in.attrs.Below(rank) : 0);
+  const auto batch = static_cast<int>(
+      Restricted(in, GatherAttrs{.batch_dims = batched ? in.attrs.Below(rank) : 0}).batch_dims);
+  Require(batch >= 0 && batch < rank, "batch_dims is ", batch, " for data of rank ", rank);
   const auto length = static_cast<int>(in.attrs.OneIn(12) ? 0 : in.attrs.Between(1, rank - batch));
   const Dims shape = DrawShape(in, rank, Dims::Iota(rank).Sub(batch, batch + length));
   Case c = WithData(in, {.batch_dims = batch}, shape);
@@ -56,7 +59,9 @@ Case GatherNd(Context& in) {
 
 Case GatherOffsets(Context& in) {
   const int rank = DrawRank(in, 0);
-  const bool global = in.Supports("index") && in.attrs.OneIn(2);
+  const IndexForm drawn =
+      in.Supports("index") && in.attrs.OneIn(2) ? IndexForm::kGlobal : IndexForm::kLocal;
+  const bool global = Restricted(in, GatherAttrs{.index = drawn}).index == IndexForm::kGlobal;
   const Dims axes = DrawAxes(in.attrs, rank);
   if (!global) in.length = std::max(in.length, std::exchange(in.count, 0));
   const Dims shape = DrawShape(in, rank, axes);

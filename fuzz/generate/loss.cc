@@ -1,9 +1,11 @@
 // softmax_cross_entropy, its gradient, and sigmoid_cross_entropy.
 #include "fuzz/generate/common/indices.h"
 #include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
 #include "fuzz/generate/families.h"
+#include "reference/semantics/evaluation.h"
 
 namespace tiebreak::generate {
 namespace {
@@ -27,9 +29,10 @@ class LossFamily : public Generator {
  public:
   Decoded Generate(Context& in) const override {
     const int rank = DrawRank(in, 0);
-    const Dims axes = DrawAxes(in.attrs, rank);
+    const std::optional<int64_t> declared = DrawDeclaredAxis(in, rank);
+    const Dims axes = declared ? Dims{NormalAxis(*declared, rank)} : DrawAxes(in.attrs, rank);
     const Dims shape = DrawShape(in, rank, axes);
-    const Dims target = OffsetsShape(in.attrs, shape, axes);
+    const Dims target = declared ? shape.With(axes[0], 1) : OffsetsShape(in.attrs, shape, axes);
     const int64_t length = CountOn(shape, axes);
     const Tensor logits = DrawLogits(in.values, in.dtype, ElementCount(target), length);
     Case c{in.op, {}, {LayOut(in.layouts, SpreadRows(logits, shape, axes))}};

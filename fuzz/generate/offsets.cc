@@ -12,6 +12,7 @@ namespace {
 // narrower type that a kernel might compute in.
 Dims MaybeStretched(Context& in, Dims shape, const Dims& axes) {
   Draw& draw = in.extents;
+  if (in.shape || in.limits().LimitsExtents()) return shape;
   if (axes.empty() || shape.Has(0) || in.length > 0 || draw.OneIn(2)) return shape;
   int64_t limit = int64_t{1} << draw.Pick({10, 17, 26, 32, 34, 40, 55, 62});
   // Whole offsets have to fit the operand's type, except as coordinates or in one subspan.

@@ -3,6 +3,7 @@
 
 #include "fuzz/generate/common/indices.h"
 #include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/malformed.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
@@ -73,6 +74,30 @@ void DrawGeometry(Context& in, const Dims& shape, int first_pooled, PoolAttrs& a
     attrs.padding.before.push_back(axis.before);
     attrs.padding.after.push_back(axis.after);
   }
+}
+
+bool OverPlanes(const Dims& window) {
+  return window.size() > kFirstSpatialAxis && window[0] == 1 && window[1] == 1;
+}
+
+int DrawPoolRank(Context& in, const PoolAttrs& declared, bool planes) {
+  const int listed = std::max({declared.window.size(), declared.stride.size(),
+                               declared.dilation.size(), declared.padding.before.size()});
+  if (listed > 0) return listed;
+  if (!planes) return DrawRank(in, 0);
+  return AllowedRank(in, kFirstSpatialAxis + in.attrs.Weighted({{1, 3}, {2, 4}, {3, 1}}), 0);
+}
+
+// Takes on the declared lists, and lengthens any axis that is too short for a window.
+void FitDeclaredWindows(Context& in, PoolAttrs& attrs, Dims& shape) {
+  attrs = Restricted(in, attrs);
+  const bool dilated = attrs.dilation.size() == shape.size();
+  for (int axis = 0; axis < std::min(shape.size(), attrs.window.size()); ++axis) {
+    const int64_t reach = (attrs.window[axis] - 1) * (dilated ? attrs.dilation[axis] : 1) + 1;
+    if (shape[axis] > 0 && shape[axis] < reach && in.limits().Find("window") != nullptr)
+      shape[axis] += reach - 1;
+  }
+  static_cast<void>(Windows(shape, attrs));  // It throws if they do not go together.
 }
 
 PoolAttrs DrawModes(Context& in) {
@@ -212,17 +237,18 @@ std::optional<Case> RemoveWindows(const Case& c, const Structure& structure, int
 class PoolFamily : public Generator {
  public:
   Decoded Generate(Context& in) const override {
-    Case c(in.op, DrawModes(in));
+    const PoolAttrs declared = Restricted(in, DrawModes(in));
+    Case c(in.op, PoolAttrs{.border = declared.border, .pool_index = declared.pool_index});
     auto& attrs = c.attrs.As<PoolAttrs>();
     // Batch and channel axes come first, as most systems have it, or every axis is pooled.
     const PoolIndex index = attrs.pool_index;
-    const bool planes =
-        index == PoolIndex::kPlane || !in.attrs.OneIn(index == PoolIndex::kWindow ? 2 : 8);
-    const int rank =
-        planes ? kFirstSpatialAxis + in.attrs.Weighted({{1, 3}, {2, 4}, {3, 1}}) : DrawRank(in, 0);
-    const int first_pooled = planes ? kFirstSpatialAxis : 0;
-    const Dims shape = DrawShape(in, rank, Dims::Iota(rank).From(first_pooled));
+    const bool planes = index == PoolIndex::kPlane || OverPlanes(declared.window) ||
+                        !in.attrs.OneIn(index == PoolIndex::kWindow ? 2 : 8);
+    const int rank = DrawPoolRank(in, declared, planes);
+    const int first_pooled = planes && rank > kFirstSpatialAxis ? kFirstSpatialAxis : 0;
+    Dims shape = DrawShape(in, rank, Dims::Iota(rank).From(first_pooled));
     DrawGeometry(in, shape, first_pooled, attrs);
+    if (!in.limits().attrs.empty()) FitDeclaredWindows(in, attrs, shape);
     if (in.op == Op::kArgmaxPool) {
       const Tensor rows = DrawRows(in.values, in.dtype, ElementCount(shape.Sub(0, rank - 1)),
                                    rank > 0 ? shape.back() : 1, Direction::kMax);

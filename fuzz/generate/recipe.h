@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/case.h"
+#include "fuzz/generate/common/draw.h"
 #include "reference/profile.h"
 #include "targets/target.h"
 
@@ -36,6 +37,7 @@ struct Recipe {
 
   // Bytes past kMaxBytes are ignored.
   static Recipe Of(std::span<const uint8_t> input);
+  static Recipe Random(Op op, Draw draw);
   std::span<const uint8_t> input() const { return std::span(bytes).first(size); }
   uint64_t Digest() const;
   // The operator that the first bytes name, whatever the scope. The first byte, modulo their count,
@@ -51,7 +53,8 @@ struct Recipe {
   // The sweep dictates these; the search leaves them to the bytes.
   int64_t length = 0;
   std::optional<DType> dtype;
-  std::optional<int> pattern;  // See common/row_patterns.h.
+  std::optional<int> pattern;      // See common/row_patterns.h.
+  std::optional<size_t> boundary;  // A place in Limits::boundaries.
   // Later takes repeat the call with other values, and now and then other extents.
   int take = 0;
 };
@@ -61,7 +64,8 @@ struct Decoded {
   std::optional<Tensors> known_answer;  // Under `strict`, if the winner was planted.
 };
 
-// `scope.ops` must not be empty.
+// `scope.ops` must not be empty. The smallest size that the limits allow, and a boundary, may pass
+// `scope.max_elements`. Throws InputError if the declared attributes fit no call.
 Decoded Decode(const Recipe& recipe, const Scope& scope);
 
 }  // namespace tiebreak

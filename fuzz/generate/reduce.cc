@@ -1,6 +1,7 @@
 // argmax, argmin, reduce_max and reduce_min.
 #include "reference/semantics/reduce.h"
 #include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/row_patterns.h"
 #include "fuzz/generate/common/scalars.h"
 #include "fuzz/generate/common/shapes.h"
@@ -45,20 +46,26 @@ PlantedRows PlantWinners(Context& in, const ReduceAttrs& attrs, int64_t count, i
   return planted;
 }
 
-// One long row, with an answer that needs no pass of the reference. `length` is at least 4.
-Decoded PatternRow(Op op, DType dtype, int64_t length, int pattern) {
-  const auto [rest, early, late] = RowPatterns(dtype, DirectionOf(op))[pattern];
-  const Tensor row = Tensor::Full({length}, rest);
-  row.SetFlat(length / 3, early);
-  row.SetFlat(length - 1, late);
-  int64_t winner = 0;
-  for (const int64_t rival : {length / 3, length - 1}) {
-    if (Order{DirectionOf(op)}.Beats(row.Flat(rival), row.Flat(winner))) winner = rival;
+// Rows of one of row_patterns.h. `length` is at least 4.
+PlantedRows PlantPattern(const Context& in, const ReduceAttrs& attrs, int64_t count,
+                         int64_t length) {
+  const Order order{DirectionOf(in.op)};
+  const auto [rest, early, late] = RowPatterns(in.dtype, DirectionOf(in.op))[*in.pattern];
+  const Tensor rows = Tensor::Full({count, length}, rest);
+  for (int64_t row = 0; row < count; ++row) {
+    rows.Set({row, length / 3}, early);
+    rows.Set({row, length - 1}, late);
   }
-  const bool gives_index = GivesIndices(op);
-  return {{op, {}, {row}},
-          Tensors{Tensor::Full(
-              {}, gives_index ? Scalar::FromInt(DType::kI64, winner) : row.Flat(winner))}};
+  int64_t winner = 0;
+  for (const int64_t rival : {length / 3, length - 2, length - 1}) {
+    const Scalar best = rows.Flat(winner);
+    const Scalar other = rows.Flat(rival);
+    if (attrs.tie == Tie::kFirst ? order.Beats(other, best) : !order.Beats(best, other))
+      winner = rival;
+  }
+  return {rows,
+          Tensor::Full({count}, GivesIndices(in.op) ? Scalar::FromInt(attrs.index_dtype, winner)
+                                                    : rows.Flat(winner))};
 }
 
 // A reduction as one row, or as rows or columns of a matrix.
@@ -100,7 +107,11 @@ void RepeatOneRow(Shrinker& shrinker) {
 class ReduceFamily : public Generator {
  public:
   Decoded Generate(Context& in) const override {
-    if (in.pattern) return PatternRow(in.op, in.dtype, in.length, *in.pattern);
+    if (in.pattern && !in.limits().declared()) {
+      const PlantedRows planted = PlantPattern(in, {}, 1, in.length);
+      return {{in.op, {}, {planted.rows.Reshaped({in.length})}},
+              Tensors{planted.answers.Reshaped({})}};
+    }
     in.long_axis_anywhere = true;
     Case c(in.op);
     auto& attrs = c.attrs.As<ReduceAttrs>();
@@ -116,6 +127,7 @@ class ReduceFamily : public Generator {
       }
       if (in.Supports("index_dtype")) attrs.index_dtype = in.index_dtype;
     }
+    attrs = Restricted(in, attrs);
     const Dims shape = DrawShape(in, rank, axes);
     const Dims result = ReducedShape(shape, axes, attrs.keepdims);
     const int64_t count = ElementCount(result);
@@ -126,8 +138,10 @@ class ReduceFamily : public Generator {
 
     const bool plain_index =
         attrs.index == IndexForm::kLocal && length <= Scalar::Highest(attrs.index_dtype).ToInt();
-    if (in.length > 0 && length >= kLongRow && plain_index && !in.values.OneIn(3)) {
-      const PlantedRows planted = PlantWinners(in, attrs, count, length);
+    if (in.length > 0 && length >= kLongRow && plain_index && count > 0 &&
+        (in.pattern || !in.values.OneIn(3))) {
+      const PlantedRows planted = in.pattern ? PlantPattern(in, attrs, count, length)
+                                             : PlantWinners(in, attrs, count, length);
       c.inputs = {LayOut(in.layouts, SpreadRows(planted.rows, shape, axes), false)};
       return {c, Tensors{planted.answers.Reshaped(result)}};
     }

@@ -2,6 +2,7 @@
 #include "reference/semantics/scan.h"
 
 #include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
 #include "fuzz/generate/families.h"
@@ -16,13 +17,14 @@ class ScanFamily : public Generator {
     ScanAttrs attrs;
     const int rank = DrawRank(in, 1);
     int axis = rank - 1;
-    if (in.Supports("axis") && !in.attrs.OneIn(3)) attrs.axis = DrawAxisAttr(in, rank, axis);
+    if (in.limits().axis.declared() || (in.Supports("axis") && !in.attrs.OneIn(3)))
+      attrs.axis = DrawAxisAttr(in, rank, axis);
     if (in.Supports("tie") && in.attrs.Below(5) < 2) attrs.tie = Tie::kLast;
     if (in.Supports("index_dtype")) attrs.index_dtype = in.index_dtype;
     const Dims shape = DrawShape(in, rank, {axis});
     const Tensor rows = DrawRows(in.values, in.dtype, ElementCount(shape.Without(axis)),
                                  shape[axis], ScanDirection(in.op));
-    return {{in.op, attrs, {LayOut(in.layouts, SpreadRows(rows, shape, {axis}))}}};
+    return {{in.op, Restricted(in, attrs), {LayOut(in.layouts, SpreadRows(rows, shape, {axis}))}}};
   }
 
   int64_t LongestSwept(Op) const override { return kMostIndices; }

@@ -1,6 +1,7 @@
 // scatter_elements and scatter_nd.
 #include "fuzz/generate/common/indices.h"
 #include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
 #include "fuzz/generate/families.h"
@@ -54,6 +55,7 @@ class ScatterFamily : public Generator {
       attrs.reduction =
           in.attrs.OneIn(4) ? Reduction::kAdd : in.attrs.Pick(EnumSet<Reduction>::All());
     }
+    attrs = Restricted(in, attrs);
     if (in.op == Op::kScatterElements) {
       const int rank = DrawRank(in, 1);
       int axis = 0;

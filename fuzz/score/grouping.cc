@@ -6,7 +6,7 @@
 
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/triage/known_faults.h"
-#include "targets/host/remote_target.h"
+#include "targets/host/child_target.h"
 
 namespace tiebreak {
 namespace {

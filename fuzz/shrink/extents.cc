@@ -15,49 +15,70 @@ int64_t PowerBelow(int64_t n) {
   return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1)));
 }
 
+// Sizes here are places among the extents that the limits allow, counting from 1.
 class Cutter {
  public:
-  Cutter(Shrinker& shrinker, const Link& link) : shrinker_(shrinker), link_(link) {}
-
-  int64_t extent() const {
-    return shrinker_.family().StructureOf(shrinker_.best()).ExtentOf(shrinker_.best(), link_);
-  }
+  Cutter(Shrinker& shrinker, const Link& link)
+      : shrinker_(shrinker),
+        link_(link),
+        allowed_(AllowedExtents(shrinker.limits(), shrinker.best(), link.data_axis)) {}
 
   // Finds a short length in few tries, on the guess that anything below a passing one passes.
   void Bisect() {
-    if (extent() <= 1 || CutTo(1) || CutTo(2)) return;
+    if (size() <= 1 || CutTo(1) || CutTo(2)) return;
     int64_t passing = 2;
     // Thresholds sit at powers of two, so those and the length just under are tried first.
-    for (int64_t power = PowerBelow(extent()); power > passing; power = PowerBelow(extent())) {
+    for (int64_t power = PowerBelow(size()); power > passing; power = PowerBelow(size())) {
       if (!CutTo(power))
         passing = power;
       else if (!CutTo(power - 1))
         return;
     }
-    while (extent() - passing > 1 && !shrinker_.stopped()) {
-      const int64_t length = passing + (extent() - passing) / 2;
-      if (!CutTo(length)) passing = length;
+    while (size() - passing > 1 && !shrinker_.stopped()) {
+      const int64_t middle = passing + (size() - passing) / 2;
+      if (!CutTo(middle)) passing = middle;
     }
   }
 
   // Takes out whole vectors and blocks, which leaves every element in its lane.
   void RemoveBlocks() {
-    for (int64_t block = extent() > 1 ? PowerBelow(extent()) : 0; block > 0; block /= 2) {
-      const int64_t places = extent() > 64 * kMostPlaces ? 3 : kMostPlaces;
-      const int64_t gap = std::max<int64_t>(extent() / block / places, 1) * block;
-      while (extent() > block && Try(extent() - block, block)) {
+    for (int64_t block = size() > 1 ? PowerBelow(size()) : 0; block > 0; block /= 2) {
+      const auto count = [&] { return extent() - allowed_.Nth(size() - block); };
+      const int64_t places = size() > 64 * kMostPlaces ? 3 : kMostPlaces;
+      const int64_t gap = std::max<int64_t>(size() / block / places, 1) * count();
+      while (size() > block && Try(extent() - count(), count())) {
       }
-      for (int64_t first = 0; first < extent() - block;) {
-        if (!Try(first, block)) first += gap;
+      for (int64_t first = 0; size() > block && first < extent() - count();) {
+        if (!Try(first, count())) first += gap;
       }
     }
   }
 
+  // Where allowed extents are far apart, no run of small cuts leads to a piece from the middle.
+  void KeepOnePiece() {
+    if (!allowed_.declared() || size() <= 1) return;
+    const int64_t length = allowed_.Nth(size() - 1);
+    const int64_t step = std::max<int64_t>(length / 2, 1);
+    if (extent() / 2 < length) return;
+    for (int64_t first = step; first + length < extent() && !shrinker_.stopped(); first += step) {
+      const FamilyShrinker& family = shrinker_.family();
+      std::optional<Case> cut =
+          family.Remove(shrinker_.best(), link_, {first + length, extent() - first - length});
+      if (cut) cut = family.Remove(*cut, link_, {0, first});
+      if (cut && shrinker_.Try(*cut)) return;
+    }
+  }
+
   void TryEveryLength() {
-    for (int64_t length = 3; length < std::min(extent(), kEveryLengthUpTo); ++length) CutTo(length);
+    for (int64_t place = 3; place < std::min(size(), kEveryLengthUpTo); ++place) CutTo(place);
   }
 
  private:
+  int64_t extent() const {
+    return shrinker_.family().StructureOf(shrinker_.best()).ExtentOf(shrinker_.best(), link_);
+  }
+  int64_t size() const { return allowed_.CountUpTo(extent()); }
+
   bool Try(int64_t first, int64_t count) {
     if (shrinker_.stopped()) return false;
     const std::optional<Case> cut =
@@ -65,7 +86,8 @@ class Cutter {
     return cut && shrinker_.Try(*cut);
   }
   // Keeps the tail, the head, or both ends.
-  bool CutTo(int64_t length) {
+  bool CutTo(int64_t place) {
+    const int64_t length = allowed_.Nth(place);
     const int64_t count = extent() - length;
     return count > 0 &&
            (Try(0, count) || Try(length, count) || (length > 1 && Try(length / 2, count)));
@@ -73,6 +95,7 @@ class Cutter {
 
   Shrinker& shrinker_;
   const Link& link_;
+  Numbers allowed_;
 };
 
 // The second round goes on past a rank that passes, since that may have a path of its own.
@@ -122,6 +145,7 @@ void ShrinkExtents(Shrinker& shrinker) {
   for (const Link& link : links) Cutter(shrinker, link).Bisect();
   for (const Link& link : links) {
     if (!shrinker.large()) Cutter(shrinker, link).RemoveBlocks();
+    if (!shrinker.large()) Cutter(shrinker, link).KeepOnePiece();
     if (shrinker.best().ElementTotal() < 2000) Cutter(shrinker, link).TryEveryLength();
   }
   DropAxes(shrinker);

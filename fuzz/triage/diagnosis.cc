@@ -108,8 +108,9 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
     }
     return {};
   };
-  Shrinker shrinker(start, TraitsOf(start, first), GeneratorOf(start.op), fails,
-                    [&] { return Exhausted(); });
+  Shrinker shrinker(
+      start, TraitsOf(start, first), GeneratorOf(start.op), fails, [&] { return Exhausted(); },
+      target_.abilities()[start.op].limits);
   const bool minimal = shrinker.Run();
   finding.minimal = minimal;
   if (!finding.scenario.before.empty())
@@ -194,7 +195,8 @@ void Diagnosis::Survey(Finding& finding, double seconds) {
     }
   };
   const LengthSurvey survey =
-      SurveyLengths(finding.scenario.call, fails, [&] { return Exhausted(); });
+      SurveyLengths(finding.scenario.call, target_.abilities()[finding.cause.op].limits, fails,
+                    [&] { return Exhausted(); });
   finding.cause.lengths = survey.lengths;
   for (Cause& form : finding.other_forms) form.lengths = survey.lengths;
   finding.threshold = survey.words;

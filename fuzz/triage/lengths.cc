@@ -32,6 +32,9 @@ class Stretcher {
   }
 
   int64_t length() const { return length_; }
+  Numbers Allowed(const Limits& limits) const {
+    return AllowedExtents(limits, call_, link_.data_axis);
+  }
 
   std::string Unit() const {
     if (link_.data_axis == Link::kNone) return " indices";
@@ -82,11 +85,14 @@ class Stretcher {
   int64_t length_ = 0;
 };
 
+// Until the end, its lengths are places among those allowed, counting from 1.
 class Survey {
  public:
-  Survey(const Case& c, size_t nth, const std::function<std::optional<bool>(const Case&)>& fails,
+  Survey(const Case& c, size_t nth, const Limits& limits,
+         const std::function<std::optional<bool>(const Case&)>& fails,
          const std::function<bool()>& exhausted)
       : stretcher_(c, nth),
+        allowed_(stretcher_.Allowed(limits)),
         fails_(fails),
         exhausted_(exhausted),
         large_(c.ElementTotal() > kLarge),
@@ -95,25 +101,27 @@ class Survey {
                                             : 66) {}
 
   LengthSurvey Run() {
-    FailingLengths found{stretcher_.length()};
+    FailingLengths found{allowed_.CountUpTo(stretcher_.length())};
     if (found.first == 0) return {};
-    const bool starts_here = found.first >= kLeastThreshold && Passes(found.first - 1);
+    const bool starts_here = stretcher_.length() >= kLeastThreshold && Passes(found.first - 1);
     found.end = EndOfRun(found.first);
     if (found.end > 0) FindRecurrence(found);
     const std::string words = starts_here ? Describe(found) : "";
     // Half a survey could take a recurring fault for an isolated one.
     if (cut_short_) found = {found.first};
+    found = InElements(found);
     return {stretcher_.Decisive(found) ? found : FailingLengths{}, words};
   }
 
  private:
   // Whether the case fails at that length in any way. Nothing, if that cannot be told.
   std::optional<bool> At(int64_t length) {
+    if (length < 1 || length > allowed_.size()) return std::nullopt;
     const auto [known, is_new] = seen_.try_emplace(length);
     for (int i = 0; is_new && i < Stretcher::kWays && known->second != true; ++i) {
       if (cut_short_ = cut_short_ || exhausted_(); cut_short_) return known->second = std::nullopt;
       const int way = (best_way_ + i) % Stretcher::kWays;
-      const std::optional<Case> c = stretcher_.At(length, way);
+      const std::optional<Case> c = stretcher_.At(allowed_.Nth(length), way);
       if (const std::optional<bool> failed = c ? fails_(*c) : std::nullopt) known->second = failed;
       if (known->second == true) best_way_ = way;
     }
@@ -178,24 +186,33 @@ class Survey {
     found.period = regular ? period : 0;
   }
 
-  std::string Describe(const FailingLengths& found) const {
+  FailingLengths InElements(const FailingLengths& places) const {
+    const auto length = [&](int64_t place) { return place > 0 ? allowed_.Nth(place) : 0; };
+    const int64_t step = allowed_.ranges().size() == 1 ? allowed_.ranges().front().step : 0;
+    return {length(places.first), length(places.end), length(places.again), places.period * step};
+  }
+
+  std::string Describe(const FailingLengths& places) const {
     const std::string unit = stretcher_.Unit();
+    const FailingLengths found = InElements(places);
+    const int64_t before = allowed_.Nth(places.first - 1);
     if (found.end == 0) {
       const bool goes_on = std::ranges::any_of(seen_, [&](const auto& tried) {
-        return tried.first > found.first && tried.second == true;
+        return tried.first > places.first && tried.second == true;
       });
-      return Cat("passes at ", found.first - 1, unit, ", fails at ", found.first,
+      return Cat("passes at ", before, unit, ", fails at ", found.first,
                  goes_on ? "" : "; no longer case was judged");
     }
-    const int64_t last = found.end - 1;
+    const int64_t last = allowed_.Nth(places.end - 1);
     return Cat("fails at ", found.first, last > found.first ? Cat(" to ", last) : "", unit,
                found.period > 0  ? Cat(" and every ", found.period, " after")
                : found.again > 0 ? Cat(" and again from ", found.again)
                                  : "",
-               ", but not at ", found.first - 1, " or ", found.end);
+               ", but not at ", before, " or ", found.end);
   }
 
   Stretcher stretcher_;
+  Numbers allowed_;
   const std::function<std::optional<bool>(const Case&)>& fails_;
   const std::function<bool()>& exhausted_;
   bool large_;
@@ -229,13 +246,13 @@ bool FailingLengths::Has(int64_t length) const {
   return period > 0 && length >= again && (length - again) % period < end + period - again;
 }
 
-LengthSurvey SurveyLengths(const Case& shrunk,
+LengthSurvey SurveyLengths(const Case& shrunk, const Limits& limits,
                            const std::function<std::optional<bool>(const Case&)>& fails,
                            const std::function<bool()>& exhausted) {
   if (Malformed(shrunk)) return {};
-  LengthSurvey longest = Survey(shrunk, 0, fails, exhausted).Run();
+  LengthSurvey longest = Survey(shrunk, 0, limits, fails, exhausted).Run();
   if (!longest.words.empty() || Stretcher(shrunk, 1).length() < kLeastThreshold) return longest;
-  return Survey(shrunk, 1, fails, exhausted).Run();
+  return Survey(shrunk, 1, limits, fails, exhausted).Run();
 }
 
 }  // namespace tiebreak

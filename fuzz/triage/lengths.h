@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/case.h"
+#include "targets/limits/limits.h"
 
 namespace tiebreak {
 
@@ -35,8 +36,9 @@ struct LengthSurvey {
       words;  // Such as "passes at 4095 elements, fails at 4096". Empty if size is no factor.
 };
 
-// `fails` gives nothing for a case that it cannot judge, and `exhausted` ends the survey early.
-LengthSurvey SurveyLengths(const Case& shrunk,
+// `fails` gives nothing for a case that it cannot judge, and `exhausted` ends the survey early. It
+// goes by the lengths that `limits` allow.
+LengthSurvey SurveyLengths(const Case& shrunk, const Limits& limits,
                            const std::function<std::optional<bool>(const Case&)>& fails,
                            const std::function<bool()>& exhausted);
 

@@ -39,7 +39,7 @@ typedef struct tiebreak_call {
   /* An attribute that is a word, such as "tie" or "reduction". */
   const char* (*word)(const struct tiebreak_call* call, const char* name);
   /* Call this once for each result, in order; they are row-major. NULL means that the shape is
-   * impossible. */
+   * impossible. A further call replaces the last result, whose memory stays valid. */
   void* (*allocate)(const struct tiebreak_call* call, const char* dtype, size_t rank,
                     const int64_t* shape);
   void* host; /* Private. */
@@ -66,6 +66,10 @@ typedef struct tiebreak_plugin {
 } tiebreak_plugin;
 
 __attribute__((visibility("default"))) const tiebreak_plugin* tiebreak_plugin_v1(void);
+
+/* Optional: the limits of an operator's kernels as a JSON object, or NULL if they have none.
+ * docs/limits.md gives the keys. It is called after tiebreak_plugin_v1. */
+__attribute__((visibility("default"))) const char* tiebreak_limits_v1(const char* op);
 
 #ifdef __cplusplus
 }

@@ -98,7 +98,8 @@ void SplitAndMerge(Subject& subject, const Case& c) {
       std::ranges::find_if(spans.extents, [](int64_t n) { return n > 1; });
   Assume(long_axis != spans.extents.end() && c.x().size() > 0);
   const int64_t axis = long_axis - spans.extents.begin();
-  const int64_t cut = (*long_axis + 2) / 3;
+  const int64_t cut = AllowedExtents(subject.limits(c.op), c, axis).RoundUp((*long_axis + 2) / 3);
+  Assume(cut < *long_axis);
   const Dims origin = Dims::Filled(c.x().rank(), 0);
   const auto answer = [&](int64_t first, int64_t extent) {
     Case part = InForm(c);

@@ -36,8 +36,10 @@ void ScanEnds(Subject& subject, const Case& c) {
 }
 
 void ScanPrefix(Subject& subject, const Case& c) {
-  const int64_t half = ScannedRows(c).length() / 2;
-  Assume(half > 0);
+  const int64_t length = ScannedRows(c).length();
+  const int64_t half =
+      AllowedExtents(subject.limits(c.op), c, ScannedAxis(c)).RoundDown(length / 2);
+  Assume(half < length);
   Tensors cut = subject.Results(c);
   for (Tensor& result : cut) result = Part(c, result, 0, half);
   subject.ExpectSame("the answer", cut, "the answer for the first half",

@@ -11,7 +11,8 @@ void CheckOperands(const Case& c) {
           " inputs, not ", c.inputs.size());
   Require(info.types.Has(c.x().dtype()), c.op, " is not defined for ", c.x().dtype());
   for (size_t i = 0; i < c.inputs.size(); ++i) {
-    const auto [name, role] = info.operands[i];
+    const std::string_view name = info.operands[i].name;
+    const Role role = info.operands[i].role;
     const DType dtype = c.inputs[i].dtype();
     Require(role != Role::kData || dtype == c.x().dtype(), name, " must have the type of x");
     Require(role != Role::kIndex || IsInteger(dtype), name, " must be integers, not ", dtype);

@@ -15,7 +15,8 @@ Tensors Compute(const Isa& isa, const Case& c, const Allocate& allocate, const T
   Require(c.inputs.size() == info.operands.size(), "wrong number of inputs");
   Require(info.types.Has(c.x().dtype()), c.op, " does not take ", c.x().dtype());
   for (size_t i = 0; i < c.inputs.size(); ++i) {
-    const auto [name, role] = info.operands[i];
+    const std::string_view name = info.operands[i].name;
+    const Role role = info.operands[i].role;
     const DTypes allowed = role == Role::kIndex  ? kIntegerTypes
                            : role == Role::kData ? DTypes{c.x().dtype()}
                                                  : DTypes{DType::kBool};

@@ -101,7 +101,7 @@ class KernelTarget : public Target {
     const Buffers& buffers = TheBuffers();
     for (size_t i = 0; i < c.inputs.size(); ++i) {
       if (!SameFootprint(c.inputs[i], staged_.inputs[i])) return kChangedOperand;
-      if (!buffers.operands[i].MarginsIntact()) return "memory beside an operand was written";
+      if (!buffers.operands[i].MarginsIntact()) return kWrittenBesideOperand;
     }
     const bool intact = std::ranges::all_of(std::span(buffers.results).first(allocated_),
                                             &GuardedMemory::MarginsIntact);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/files/attrs_json.h"
+#include "targets/host/declared_limits.h"
 #include "targets/host/kernel_target.h"
 #include "targets/host/rows.h"
 
@@ -124,7 +125,8 @@ std::map<std::string, PluginAttr> PluginAttrsOf(const Case& c) {
   return attrs;
 }
 
-std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin& plugin) {
+std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin& plugin,
+                                         decltype(&tiebreak_limits_v1) limits_of) {
   RequireInput(plugin.kernel_count > 0, "it has no kernels");
   Abilities abilities{.ops = {}, .profile = plugin.profile != nullptr ? plugin.profile : "strict"};
   std::map<std::pair<Op, DType>, tiebreak_kernel> kernels;
@@ -143,6 +145,10 @@ std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin
     }
     abilities.ops.Add(op);
     abilities[op] = support;
+  }
+  for (const Op op : limits_of != nullptr ? abilities.ops : Ops{}) {
+    if (const char* const limits = limits_of(Cat(op).c_str()))
+      Within(Name(op), [&] { DeclareLimits(op, ParseJson(limits), abilities[op]); });
   }
   const auto dispatch = [kernels](const Case& c, const Allocate& allocate) -> Tensors {
     const tiebreak_kernel& kernel = kernels.at({c.op, ValueType(c)});
@@ -170,7 +176,9 @@ std::unique_ptr<Target> OpenPlugin(const Path& library) {
     RequireInput(describe != nullptr, "it does not define tiebreak_plugin_v1; see TIEBREAK_PLUGIN");
     const tiebreak_plugin* const plugin = describe();
     RequireInput(plugin != nullptr, "tiebreak_plugin_v1 returned nothing");
-    return MakePluginTarget(library.string(), *plugin);
+    return MakePluginTarget(
+        library.string(), *plugin,
+        reinterpret_cast<decltype(&tiebreak_limits_v1)>(dlsym(handle, "tiebreak_limits_v1")));
   });
 }
 

@@ -21,6 +21,7 @@ std::map<std::string, PluginAttr> PluginAttrsOf(const Case& c);
 
 // Both throw InputError if the plug-in cannot be used. The library stays loaded.
 std::unique_ptr<Target> OpenPlugin(const Path& library);
-std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin& plugin);
+std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin& plugin,
+                                         decltype(&tiebreak_limits_v1) limits_of = nullptr);
 
 }  // namespace tiebreak

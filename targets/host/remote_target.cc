@@ -5,28 +5,19 @@
 #include <utility>
 
 #include "core/files/attrs_json.h"
+#include "targets/host/child.h"
 #include "targets/host/clock.h"
-#include "targets/host/output.h"
+#include "targets/host/staging.h"
 
 namespace tiebreak {
 namespace {
 
-constexpr size_t kPageBytes = 4096;
 // A library may load much of itself on a first call. While it says so, the timeout starts afresh.
 constexpr std::string_view kLoading = "loading";
 constexpr double kMostLoadingSeconds = 60;
 // In the order of `Status`.
 constexpr auto kStatusNames =
     std::to_array<std::string_view>({"answered", "refused", "unsupported", "error", "memory"});
-
-// Gives `tensor` pages of its own from `free` on, and returns the offset of its lowest address.
-size_t Reserve(const Tensor& tensor, size_t& free) {
-  const size_t bytes = tensor.Footprint().size();
-  const auto lead = static_cast<size_t>(tensor.placement().misalign * SizeOf(tensor.dtype()));
-  const size_t start = free;
-  free += ((lead + bytes) / kPageBytes + 1) * kPageBytes;
-  return tensor.placement().at_page_end ? free - bytes : start + lead;
-}
 
 Json Describe(const Tensor& tensor, const std::byte* base) {
   return Json::array({Name(tensor.dtype()), ToJson(tensor.shape()), ToJson(tensor.strides()),
@@ -58,78 +49,32 @@ Json Answer(Target& target, const Json& request, SharedFile& tensors) {
   return reply;
 }
 
-// Serves an in-process target from a fork. The original is never called, so each fork starts clean.
-class ForkedTarget : public RemoteTarget {
- public:
-  explicit ForkedTarget(std::unique_ptr<Target> inner)
-      : RemoteTarget(inner->name()), inner_(std::move(inner)) {
-    Abilities abilities = inner_->abilities();
-    abilities.own_process = true;
-    set_abilities(abilities);
-  }
-
- private:
-  std::unique_ptr<Child> Start(SharedFile& tensors) override {
-    return std::make_unique<Child>([&](int socket) {
-      while (const auto request = Receive(socket)) {
-        Send(socket, CompactJson(Answer(*inner_, Json::parse(*request), tensors)));
-      }
-    });
-  }
-
-  std::unique_ptr<Target> inner_;
-};
-
 }  // namespace
 
-Child& RemoteTarget::Running() {
-  if (!child_) child_ = Start(tensors_);
-  return *child_;
-}
-
-std::optional<Json> RemoteTarget::Exchange(const Json& request, double seconds, Outcome& end) {
-  Child& child = Running();
-  Send(child.socket(), CompactJson(request));
+RemoteTarget::Reply RemoteTarget::AwaitReply(int socket, double seconds,
+                                             const std::function<bool(double)>& readable) {
   const double patience_ends = Now() + kMostLoadingSeconds;
-  end = Outcome::Without(Status::kTimedOut, "");
-  while (child.Await(seconds)) {
-    const auto reply = Receive(child.socket());
-    if (!reply) {
-      end = child.ExitOutcome();
-      break;
-    }
-    if (*reply != kLoading) {
-      Relay(child.TakeOutput());
-      return Json::parse(*reply);
-    }
+  while (readable(seconds)) {
+    std::optional<std::string> text = Receive(socket);
+    if (text != kLoading) return {std::move(text), Outcome::Without(Status::kCrashed, "")};
     if (Now() > patience_ends) break;
   }
-  if (end.status == Status::kTimedOut) {
-    end.message = Cat("no answer came in ", std::lround(std::ceil(seconds)), " s");
-  }
-  child_.reset();
-  return std::nullopt;
+  return {.end = Outcome::Without(
+              Status::kTimedOut, Cat("no answer came in ", std::lround(std::ceil(seconds)), " s"))};
 }
 
 Outcome RemoteTarget::Compute(const Case& c) {
-  size_t free = 0;
-  std::vector<size_t> offsets;
-  offsets.reserve(c.inputs.size());
-  for (const Tensor& input : c.inputs) offsets.push_back(Reserve(input, free));
-  std::byte* const base = tensors_.Map(free);
-  Json request{{"op", Name(c.op)}, {"attrs", ToJson(c.attrs, Info(c.op).attrs)}, {"free", free}};
-  std::vector<Tensor> staged;
-  for (size_t i = 0; i < c.inputs.size(); ++i) {
-    staged.push_back(c.inputs[i].CopyTo(base + offsets[i]));
-    request["inputs"].push_back(Describe(staged.back(), base));
-  }
-  Outcome end;
-  const std::optional<Json> reply = Exchange(request, TimeLimit(timeout_, c.ElementTotal()), end);
-  if (!reply) return end;
-  if (!std::ranges::equal(c.inputs, staged, SameFootprint)) {
-    return Outcome::Without(Status::kMemoryFault, kChangedOperand);
-  }
-  return ReadReply(*reply);
+  // A kernel in C++ gets guarded memory of its own on the other side.
+  const StagedOperands staged(c, tensors_, abilities().interpreted);
+  Json request{
+      {"op", Name(c.op)}, {"attrs", ToJson(c.attrs, Info(c.op).attrs)}, {"free", staged.free()}};
+  for (const Tensor& input : staged.tensors())
+    request["inputs"].push_back(Describe(input, staged.base()));
+  const Reply reply = Exchange(c, CompactJson(request), TimeLimit(timeout_, c.ElementTotal()));
+  if (!reply.text) return reply.end;
+  if (const char* const damage = staged.Damage())
+    return Outcome::Without(Status::kMemoryFault, damage);
+  return ReadReply(Json::parse(*reply.text));
 }
 
 Outcome RemoteTarget::ReadReply(const Json& reply) {
@@ -150,13 +95,9 @@ Outcome RemoteTarget::ReadReply(const Json& reply) {
   return Outcome::Answer(std::move(results));
 }
 
-TargetGroup Isolate(TargetGroup group) {
-  for (std::unique_ptr<Target>& member : group) {
-    if (!member->abilities().own_process) {
-      member = std::make_unique<ForkedTarget>(std::move(member));
-    }
-  }
-  return group;
+void Serve(Target& target, int socket, SharedFile& tensors) {
+  while (const auto request = Receive(socket))
+    Send(socket, CompactJson(Answer(target, Json::parse(*request), tensors)));
 }
 
 }  // namespace tiebreak

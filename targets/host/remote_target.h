@@ -1,4 +1,4 @@
-// A target in a process of its own, so that a crash or a hang is an outcome like any other.
+// A target in another process, so that a crash or a hang is an outcome like any other.
 //
 // Tensors travel through a shared file, and each call is one JSON message either way:
 //   {"op", "attrs", "inputs": [TENSOR], "free": the first offset that results may use}
@@ -8,12 +8,11 @@
 // Before its reply, the other side may send the bare word "loading" to restart the timeout.
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "core/files/json.h"
-#include "targets/host/child.h"
 #include "targets/host/shared_memory.h"
 #include "targets/target.h"
 
@@ -22,28 +21,30 @@ namespace tiebreak {
 class RemoteTarget : public Target {
  public:
   using Target::Target;
-  void Reset() override { child_.reset(); }
-  void WarmUp() override { Running(); }
   void SetTimeout(double seconds) override { timeout_ = seconds; }
 
  protected:
-  // Gives a process that is ready for calls.
-  virtual std::unique_ptr<Child> Start(SharedFile& tensors) = 0;
-  // Starts it if it is not running.
-  Child& Running();
-  // Sends one message and waits for the reply. Without one, the process is gone and `end` says why.
-  std::optional<Json> Exchange(const Json& request, double seconds, Outcome& end);
+  struct Reply {
+    std::optional<std::string> text;
+    Outcome end;  // Without a text: a timeout, or a crash if the socket has closed.
+  };
+
+  // Sends the request for a call, and gives the other side `seconds` to reply.
+  virtual Reply Exchange(const Case& c, const std::string& request, double seconds) = 0;
+  // `readable` waits that many seconds at most for the socket.
+  static Reply AwaitReply(int socket, double seconds, const std::function<bool(double)>& readable);
+
+  SharedFile& tensors() { return tensors_; }
 
  private:
   Outcome Compute(const Case& c) override;
   Outcome ReadReply(const Json& reply);
 
   SharedFile tensors_;
-  std::unique_ptr<Child> child_;
   double timeout_ = 60;
 };
 
-// Puts each member that is not in a process of its own into one.
-TargetGroup Isolate(TargetGroup group);
+// The other side, for a target in C++: answers requests until the socket closes.
+void Serve(Target& target, int socket, SharedFile& tensors);
 
 }  // namespace tiebreak

@@ -12,12 +12,20 @@
 namespace tiebreak {
 
 struct AdapterSpec {
-  std::string name;  // A built-in adapter, or the path of a .py file.
+  std::string name;    // A built-in adapter, or the path of a .py file.
+  std::string kernel;  // If not empty, the one function of that file to test.
   std::string interpreter;
   std::map<std::string, std::string> options;
 
-  // "adapter" and "options", as the Python side reads them.
+  // "adapter", "kernel" and "options", as the Python side reads them.
   Json Setup() const;
+};
+
+// A file whose kernels share an operator, or differ in profile, is a target for each of them.
+struct SeveralKernels : InputError {
+  SeveralKernels(const std::string& file, const std::vector<std::string>& kernels);
+
+  std::vector<std::string> targets;
 };
 
 std::vector<std::string> BuiltInAdapters();

@@ -205,11 +205,27 @@ def test_a_declared_kernel_is_found_under_any_name_and_exports(tiebreak):
 
 
 @pytest.mark.parametrize(
+    "more",
+    [
+        "def argmax(x, axis): return np.argmax(x, axis)",
+        "@tiebreak.kernel('flip', profile='onnx')\ndef f(x): return np.flip(x)",
+    ],
+)
+def test_kernels_that_share_an_operator_or_differ_in_profile_are_each_a_target(tiebreak, more):
+    adapter = tiebreak.adapter(DECLARED + more)
+    report = tiebreak.fuzz(adapter, cases=200)
+    assert [target["cases"] for target in report["targets"]] == [200, 200]
+    (finding,) = report["findings"]
+    assert finding["target"] == "adapter.py::best_class"
+    tiebreak.run("bash", "-c", finding["replay"], status=1)
+    assert "adapter.py::NAME" in tiebreak("replay", "--target", adapter, finding["case"], status=2)
+
+
+@pytest.mark.parametrize(
     ("more", "message"),
     [
-        ("def argmax(x, axis): pass", "both best_class and argmax"),
         ("@tiebreak.kernel('arg_min')\ndef f(x): pass", 'unknown operator "arg_min"'),
-        ("@tiebreak.kernel('flip', profile='onnx')\ndef f(x): pass", "not numpy and onnx"),
+        ("@tiebreak.kernel('flip', lenght=3)\ndef f(x): pass", 'unknown limit of flip "lenght"'),
     ],
 )
 def test_a_bad_declaration_says_why(tiebreak, more, message):

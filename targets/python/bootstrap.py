@@ -21,7 +21,7 @@ class BuiltInSources(importlib.abc.InspectLoader):
         return self._sources[fullname]
 
     def is_package(self, fullname: str) -> bool:
-        return False
+        return fullname == "tiebreak"
 
 
 with open(int(sys.argv.pop()), encoding="utf-8") as file:

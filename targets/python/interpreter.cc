@@ -24,7 +24,8 @@ Json OperatorTable() {
   for (const Op op : Ops::All()) {
     Json& row = table[Name(op)] = {{"attrs", Info(op).attrs}, {"format_1", kFormat1Ops.Has(op)}};
     for (const Operand& operand : Info(op).operands) row["operands"].push_back(operand.name);
-    for (const auto [name, role] : Info(op).results) row["results"][name] = role == Role::kIndex;
+    for (const Operand& result : Info(op).results)
+      row["results"][result.name] = result.role == Role::kIndex;
   }
   return table;
 }
@@ -40,8 +41,11 @@ Json TypeTable() {
 
 }  // namespace
 
+Json Tables() { return {{"operators", OperatorTable()}, {"types", TypeTable()}}; }
+
 std::string InterpreterFor(std::string_view runtime, const std::string& chosen) {
   if (!chosen.empty()) return chosen;
+  if (const char* const python = std::getenv("TIEBREAK_PYTHON")) return python;
   if (std::getenv("TIEBREAK_INSTALLER") == nullptr) return "python3";
   // `runtime` is one of our own names, so it needs no quoting.
   // NOLINTNEXTLINE(bugprone-command-processor)
@@ -57,10 +61,10 @@ std::string InterpreterFor(std::string_view runtime, const std::string& chosen) 
 std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_view module,
                                    Json setup, int shared) {
   return std::make_unique<Child>([&](int socket) {
-    setup.update({{"main", module},
-                  {"socket", socket},
-                  {"operators", OperatorTable()},
-                  {"types", TypeTable()}});
+    setup.update({{"main", Cat("tiebreak.", module)}, {"socket", socket}});
+    setup.update(Tables());
+    for (const auto [stem, text] : PackageFiles())
+      setup["sources"][stem == "__init__" ? "tiebreak" : Cat("tiebreak.", stem)] = text;
     for (const auto [stem, text] : PythonFiles()) setup["sources"][stem] = text;
     const std::string text = CompactJson(setup);
     const Descriptor file(memfd_create("tiebreak-setup", 0));

@@ -10,12 +10,16 @@
 
 namespace tiebreak {
 
-// The interpreter for `runtime`: the chosen one if there is one, else what the program named by
-// $TIEBREAK_INSTALLER prints (./run sets it), else python3.
+// The interpreter for `runtime`: the chosen one if there is one, else $TIEBREAK_PYTHON (the pip
+// package sets it), else what the program named by $TIEBREAK_INSTALLER prints (./run sets it), else
+// python3.
 std::string InterpreterFor(std::string_view runtime, const std::string& chosen);
 
-// Calls `main(setup)` of a built-in module. `setup` also gets "socket", and the tables of
-// "operators" and "types". The descriptor `shared`, if any, stays open.
+// The "operators" and the "types", as Python reads them.
+Json Tables();
+
+// Calls `main(setup)` of a module of the package. `setup` also gets "socket" and the tables.
+// The descriptor `shared`, if any, stays open.
 std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_view module,
                                    Json setup, int shared = -1);
 

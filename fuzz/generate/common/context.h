@@ -29,6 +29,10 @@ struct Context {
   int64_t length = 0;          // If not 0, the data must have this extent or total ...
   int64_t count = 0;           // ... or there must be this many indices.
   std::optional<int> pattern;  // If set, the data is one row of that length; see row_patterns.h.
+  int64_t most = 0;  // The elements that a tensor may have if the limits leave no smaller choice.
+  const Boundary* boundary = nullptr;  // If set, the data must reach it ...
+  std::optional<Dims> shape;           // ... or have this shape.
+  RuleSet avoided;                     // No case may touch these.
 
   // A family may change these before it draws.
   bool long_axis_anywhere = false;  // Even a very long one may be an axis that the result keeps.
@@ -38,8 +42,11 @@ struct Context {
     assert(Has(Info(op).attrs, attr));
     return support.Takes(attr);
   }
-  // Whether a case that touches `rule` can be judged at all.
-  bool Defines(Rule rule) const { return !rules.Allow(rule, Choice::kUndefined); }
+  const Limits& limits() const { return support.limits; }
+  // Whether a case that touches `rule` can be run and judged at all.
+  bool Defines(Rule rule) const {
+    return !rules.Allow(rule, Choice::kUndefined) && !avoided.Has(rule);
+  }
 };
 
 }  // namespace tiebreak::generate

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fuzz/generate/common/limited.h"
+#include "reference/semantics/evaluation.h"
+
 namespace tiebreak::generate {
 namespace {
 
@@ -60,9 +63,10 @@ Dims Balanced(Draw& draw, Dims shape, Dims axes, int64_t limit) {
   return shape;
 }
 
-Dims MaybeEmpty(Context& in, Dims shape) {
+Dims MaybeEmpty(Context& in, Dims shape, const Dims& focus = {}) {
   if (!shape.empty() && in.extents.OneIn(40) && in.Defines(Rule::kEmptyTensor)) {
-    shape[in.extents.Below(shape.size())] = 0;
+    const int64_t axis = in.extents.Below(shape.size());
+    if (!focus.Has(axis) || !in.avoided.Has(Rule::kEmptyAxis)) shape[axis] = 0;
   }
   return shape;
 }
@@ -71,9 +75,9 @@ Dims MaybeEmpty(Context& in, Dims shape) {
 
 int DrawRank(Context& in, int least) {
   if (in.length > 0 || in.count > 0) least = std::max(least, 1);
-  return std::max(least,
-                  in.attrs.Weighted(
-                      {{0, 1}, {1, 15}, {2, 19}, {3, 12}, {4, 7}, {5, 3}, {6, 2}, {7, 2}, {8, 3}}));
+  const int drawn = in.attrs.Weighted(
+      {{0, 1}, {1, 15}, {2, 19}, {3, 12}, {4, 7}, {5, 3}, {6, 2}, {7, 2}, {8, 3}});
+  return AllowedRank(in, std::max(least, drawn), least);
 }
 
 int DrawListRank(Context& in) { return in.attrs.Weighted({{0, 1}, {1, 5}, {2, 2}, {3, 1}}); }
@@ -89,6 +93,17 @@ Dims DrawAxes(Draw& draw, int rank) {
 
 std::optional<Dims> DrawAxesAttr(Context& in, int rank, Dims& normal) {
   normal = Dims::Iota(rank);
+  if (in.limits().axis.declared()) {
+    int axis = 0;
+    const Dims spelt{DrawAxisAttr(in, rank, axis)};
+    normal = {axis};
+    return spelt;
+  }
+  if (const AttrLimit* const limit = in.limits().Find("axes")) {
+    const std::optional<Dims>& axes = limit->choices[in.attrs.Below(limit->size())].axes();
+    normal = NormalAxes(axes, rank);
+    return axes;
+  }
   if (!in.Supports("axes") || (!in.support.one_axis && in.attrs.OneIn(10))) return {};
   normal = DrawAxes(in.attrs, rank);
   if (in.support.one_axis && normal.size() != 1) normal = {in.attrs.Below(rank)};
@@ -98,6 +113,11 @@ std::optional<Dims> DrawAxesAttr(Context& in, int rank, Dims& normal) {
 }
 
 int64_t DrawAxisAttr(Context& in, int rank, int& normal) {
+  if (in.limits().axis.declared()) {
+    const int64_t axis = DrawDeclaredAxis(in, rank).value_or(0);
+    normal = NormalAxis(axis, rank);
+    return axis;
+  }
   normal = in.Supports("axis") ? static_cast<int>(in.attrs.Below(rank)) : 0;
   return in.Supports("axis") ? Spell(in.attrs, normal, rank) : 0;
 }
@@ -127,6 +147,7 @@ Dims DrawExtents(Draw& draw, int rank, int64_t limit) {
 }
 
 Dims DrawShape(Context& in, int rank, const Dims& focus) {
+  if (const std::optional<Dims> limited = DrawLimitedShape(in, rank, focus)) return *limited;
   Draw& draw = in.extents;
   if (rank == 0) return {};
   // Elsewhere such a length makes as long a result, which is too slow to check.
@@ -153,7 +174,7 @@ Dims DrawShape(Context& in, int rank, const Dims& focus) {
     return WithLength(draw, rank, axis, in.length, in.room);
   }
   const int64_t length = DrawExtent(draw, draw.OneIn(2) ? in.room : in.room >> (rank - 1));
-  return MaybeEmpty(in, WithLength(draw, rank, axis, length, in.room));
+  return MaybeEmpty(in, WithLength(draw, rank, axis, length, in.room), focus);
 }
 
 Dims DrawIndexShape(Context& in, int rank, int64_t each) {

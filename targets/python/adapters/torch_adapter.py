@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any, Callable
 
 import numpy as np
-import tiebreak
 import torch
 from torch.nn import functional
+
+import tiebreak
 
 PROFILE = "pytorch"
 VERSION = torch.__version__

@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tiebreak_adapter import TYPES, Adapter, AdapterError, Function, load_module, load_types
-from tiebreak_script import write_script
+
+from tiebreak._adapter import Adapter, load_module
+from tiebreak._function import AdapterError, Function
+from tiebreak._script import write_script
+from tiebreak._types import TYPES, load_types
 
 
 def _load(tensor: dict[str, Any]) -> np.ndarray:
@@ -20,13 +23,14 @@ def _write_onnx(setup: dict[str, Any], folder: Path) -> None:
     """Runs the operator on a backend that only records the model and what it is fed."""
     import onnx
     import onnx_operators
-    from tiebreak_onnx_import import CASE_KEY
+
+    from tiebreak._onnx_import import CASE_KEY
 
     (call,) = setup["calls"]
     op, attrs = call["op"], call["attrs"]
     if op not in onnx_operators.__all__:
         raise NotImplementedError(f"ONNX has no {op}")
-    function = Function(op, getattr(onnx_operators, op), setup["operators"][op])
+    function = Function(op, getattr(onnx_operators, op), setup["operators"])
     inputs = [_load(tensor) for tensor in call["inputs"]]
     if function.one_axis and len(attrs["axes"] or range(inputs[0].ndim)) != 1:
         raise NotImplementedError(f"ONNX has no {op} over other than one axis")
@@ -60,7 +64,7 @@ def _write_onnx(setup: dict[str, Any], folder: Path) -> None:
 
 
 def _write_python(setup: dict[str, Any], file: Path) -> None:
-    adapter = Adapter(load_module(setup["adapter"]), setup["operators"], setup["options"], 0)
+    adapter = Adapter(load_module(setup["adapter"]), setup)
     for tensor in (t for call in setup["calls"] for t in call["inputs"]):
         tensor["array"] = _load(tensor)
     expected = [_load(tensor) for tensor in setup["expected"]]

@@ -1,7 +1,4 @@
-"""Serves one adapter over a socket; targets/host/remote_target.h gives the protocol.
-
-This runs under the user's interpreter, so it keeps to Python 3.8 and NumPy.
-"""
+"""Answers calls over a socket; targets/host/remote_target.h gives the protocol."""
 
 from __future__ import annotations
 
@@ -11,13 +8,15 @@ import mmap
 import os
 import re
 import socket
-import sys
 import threading
 import traceback
 from typing import Any
 
 import numpy as np
-from tiebreak_adapter import TYPES, Adapter, AdapterError, load_module, load_types
+
+from tiebreak._adapter import Adapter
+from tiebreak._function import AdapterError
+from tiebreak._types import TYPES
 
 MAX_MESSAGE = 32768
 ALIGNMENT = 64
@@ -32,24 +31,24 @@ MISUSE = re.compile(
 class SharedTensors:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
-        self._memory = mmap.mmap(descriptor, 0)
+        self.memory = mmap.mmap(descriptor, 0)
         self._type_names = {dtype: name for name, dtype in TYPES.items()}
 
     def reserve(self, size: int) -> None:
-        if size < len(self._memory):
+        if size < len(self.memory):
             return
         if os.fstat(self._descriptor).st_size <= size:
             os.ftruncate(self._descriptor, 2 * size)
-        self._memory = mmap.mmap(self._descriptor, 0)
+        self.memory = mmap.mmap(self._descriptor, 0)
 
     def view(self, tensor: list[Any]) -> np.ndarray:
         name, shape, strides, offset = tensor[:4]
         dtype = TYPES[name]
-        return np.ndarray(shape, dtype, self._memory, offset, [s * dtype.itemsize for s in strides])
+        return np.ndarray(shape, dtype, self.memory, offset, [s * dtype.itemsize for s in strides])
 
     def store(self, array: np.ndarray, offset: int) -> list[Any]:
         self.reserve(offset + array.nbytes)
-        stored = np.ndarray(array.shape, array.dtype, self._memory, offset)
+        stored = np.ndarray(array.shape, array.dtype, self.memory, offset)
         stored[...] = array
         strides = [s // array.itemsize for s in stored.strides]
         return [self._type_names[array.dtype], array.shape, strides, offset, 0, False]
@@ -58,19 +57,18 @@ class SharedTensors:
 class ImportWatch:
     """Finds no module, but tells the other side that a call is loading rather than hanging."""
 
-    def __init__(self, channel: socket.socket) -> None:
-        self._channel = channel
+    def __init__(self, channel: socket.socket | None = None) -> None:
+        self.channel = channel
+        self._thread = threading.current_thread()
         self._process = os.getpid()
         self._seen: set[str] = set()
 
     def find_spec(self, name: str, *_: object) -> None:
-        ours = (
-            os.getpid() == self._process and threading.current_thread() is threading.main_thread()
-        )
-        if ours and name not in self._seen:
+        ours = os.getpid() == self._process and threading.current_thread() is self._thread
+        if ours and self.channel and name not in self._seen:
             self._seen.add(name)
             with contextlib.suppress(OSError):  # Modules are imported on the way out, too.
-                self._channel.send(b"loading")
+                self.channel.send(b"loading")
 
 
 def is_mistake(error: BaseException) -> bool:
@@ -83,7 +81,7 @@ def is_mistake(error: BaseException) -> bool:
 def own_traceback(error: BaseException) -> str:
     """Without the frames that called the adapter."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals.get("__name__") in (__name__, Adapter.__module__):
+    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
         frames = frames.tb_next
     lines = traceback.format_exception(type(error), error, frames, limit=-8, chain=False)
     return "".join(lines)[-3000:].rstrip() if frames else ""
@@ -92,8 +90,16 @@ def own_traceback(error: BaseException) -> str:
 def answer(adapter: Adapter, request: dict[str, Any], tensors: SharedTensors) -> dict[str, Any]:
     tensors.reserve(request["free"])
     inputs = [tensors.view(tensor) for tensor in request["inputs"]]
+    function = adapter.functions[request["op"]]
     try:
-        results = adapter.functions[request["op"]](inputs, request["attrs"])
+        operands = [
+            function.arrays.operand(view, tensors.memory, tensor[3])
+            for view, tensor in zip(inputs, request["inputs"])
+        ]
+        try:
+            results = function(inputs, request["attrs"], operands)
+        finally:
+            function.arrays.finish()
     except NotImplementedError as error:
         return {"status": "unsupported", "message": str(error)[:200] or "NotImplementedError"}
     except Exception as error:
@@ -109,30 +115,5 @@ def answer(adapter: Adapter, request: dict[str, Any], tensors: SharedTensors) ->
     return {"status": "answered", "results": stored}
 
 
-def serve(channel: socket.socket, setup: dict[str, Any]) -> None:
-    def send(message: dict[str, Any]) -> None:
-        text = json.dumps(message, ensure_ascii=False)
-        channel.send(text.encode(errors="replace"))
-
-    try:
-        module = load_module(setup["adapter"])
-        adapter = Adapter(module, setup["operators"], setup["options"], setup["variant"])
-    except AdapterError as error:
-        send({"error": str(error)})
-        return
-    except BaseException:
-        send({"error": "it fails to load:\n" + traceback.format_exc(limit=-2)[-3000:].rstrip()})
-        return
-    send(adapter.abilities())
-    tensors = SharedTensors(setup["tensors"])
-    sys.meta_path.insert(0, ImportWatch(channel))
-    np.seterr(all="ignore")  # NaN and overflow are in the inputs on purpose.
-    while message := channel.recv(MAX_MESSAGE):
-        send(answer(adapter, json.loads(message), tensors))
-
-
-def main(setup: dict[str, Any]) -> None:
-    sys.dont_write_bytecode = True
-    load_types(setup["types"])
-    os.set_inheritable(setup["socket"], False)
-    serve(socket.socket(fileno=setup["socket"]), setup)
+def send(channel: socket.socket, message: dict[str, Any]) -> None:
+    channel.send(json.dumps(message, ensure_ascii=False).encode(errors="replace"))

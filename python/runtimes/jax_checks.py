@@ -1,0 +1,29 @@
+"""Kernels on JAX arrays. frameworks_test.py runs these where JAX is installed."""
+
+import jax
+import jax.numpy as jnp
+import pytest
+
+from tiebreak import check, kernel
+
+ROWS = {"arrays": "jax", "profile": "jax", "rank": 2, "axis": -1, "length": (3, 64), "rows": (1, 5)}
+
+
+def test_a_jitted_kernel_gets_jax_arrays_in_the_types_that_jax_has():
+    seen = set()
+
+    @kernel("argmax", **ROWS, types="bf16 f32 f64")
+    def argmax(x, index_dtype):
+        assert isinstance(x, jax.Array)
+        seen.add(x.dtype.name)
+        return jax.jit(jax.lax.argmax, static_argnums=(1, 2))(x, 1, index_dtype)
+
+    with pytest.warns(UserWarning, match="argmax is not tested in f64"):
+        check(argmax, cases=1000)
+    assert seen == {"bfloat16", "float32"}
+
+
+def test_a_fault_is_found():
+    through_bf16 = jax.jit(lambda x: x.astype(jnp.bfloat16).argmax(1))
+    with pytest.raises(AssertionError, match="argmax/wrong-value/f32"):
+        check(kernel("argmax", **ROWS, types="f32")(through_bf16), cases=1000)

@@ -1,0 +1,80 @@
+"""`tiebreak.kernel`: what a function says that it computes, and on which calls."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from dataclasses import dataclass, field
+from typing import Any, Callable, Sequence, TypeVar, Union, cast
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+Numbers = Union[int, range, Sequence[Union[int, range]]]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    op: str
+    arrays: str = "numpy"
+    device: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)  # By their names in an adapter.
+    limits: dict[str, Any] = field(default_factory=dict)
+
+
+def declaration_of(function: object) -> Declaration | None:
+    return inspect.getattr_static(function, "_tiebreak", None)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def kernel(
+    op: str,
+    *,
+    profile: str | None = None,
+    arrays: str = "numpy",
+    device: object = None,
+    types: str | Sequence[str] | None = None,
+    index_types: str | Sequence[str] | None = None,
+    rank: Numbers | None = None,
+    length: Numbers | None = None,
+    rows: Numbers | None = None,
+    layout: str | None = None,
+    aligned: bool | None = None,
+    values: str | Sequence[str] | None = None,
+    valid_only: bool | None = None,
+    shapes: Sequence[Sequence[int]] | None = None,
+    max_elements: int | None = None,
+    compiles: str | None = None,
+    **attrs: Any,
+) -> Callable[[_Function], _Function]:
+    """Declares a function as the operator `op`. It can still be called as before.
+
+    Its parameters are the operands, as `arrays` ("numpy", "torch" or "jax") on `device`, and then
+    the attributes that it wants, by name. It is held to `profile`, by default "strict".
+
+    It gets no call outside the limits. `rank`, `length` (of the axis worked along), `rows` (the
+    product of the other extents) and each attribute take a value, a tuple or a range. `layout` is
+    "contiguous", "rows", "positive" or "any". `values` names kinds to leave out, such as "nan inf".
+    `shapes` are always among those tried. docs/limits.md has the rest.
+
+    A mistake here is reported when the kernel is tested, so it breaks no import.
+    """
+    if not isinstance(op, str):
+        raise TypeError('name the operator, as in @tiebreak.kernel("argmax")')
+    settings = _given(PROFILE=profile, TYPES=types, INDEX_TYPES=index_types)
+    settings.update(_given(MAX_ELEMENTS=max_elements, COMPILES=compiles))
+    limits = _given(rank=rank, length=length, rows=rows, **attrs, layout=layout, aligned=aligned)
+    limits.update(_given(values=values, valid_only=valid_only, shapes=shapes))
+    declaration = Declaration(op, arrays, None if device is None else str(device), settings, limits)
+
+    def declare(function: _Function) -> _Function:
+        # The function itself stays as it is, so it can be declared again with other limits.
+        @functools.wraps(function)
+        def declared(*operands: Any, **attributes: Any) -> Any:
+            return function(*operands, **attributes)
+
+        vars(declared)["_tiebreak"] = declaration
+        return cast(_Function, declared)
+
+    return declare

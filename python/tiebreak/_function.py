@@ -1,0 +1,186 @@
+"""One function of an adapter: which calls it takes, and how it is called."""
+
+from __future__ import annotations
+
+import difflib
+import inspect
+from typing import Any, Callable
+
+import numpy as np
+
+from tiebreak._arrays import JaxArrays, NumpyArrays, TorchArrays, as_numpy
+from tiebreak._declaration import Declaration, declaration_of
+from tiebreak._types import TYPES
+
+SYNONYMS = {"dim": "axis", "dims": "axes", "reduce": "reduction", "kernel_size": "window"}
+FRAMEWORKS = {"numpy": NumpyArrays, "torch": TorchArrays, "jax": JaxArrays}
+LAYOUTS = ("contiguous", "rows", "positive", "any")
+
+
+class AdapterError(Exception):
+    """The adapter loads, but does not keep to the conventions."""
+
+
+def words(given: Any) -> list[str]:
+    """Of a list, or of one string with spaces or commas between them."""
+    return given.replace(",", " ").split() if isinstance(given, str) else list(map(str, given))
+
+
+def _plain(value: Any) -> Any:
+    """A limit as JSON; targets/host/declared_limits.h gives the form."""
+    if isinstance(value, range):
+        rising = value if value.step > 0 else value[::-1]
+        return {"first": rising.start, "last": min(rising.stop - 1, 2**62), "step": rising.step}
+    if isinstance(value, (tuple, list, set, frozenset, np.ndarray)):
+        return [_plain(item) for item in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    return value if value is None or isinstance(value, (bool, int, str)) else str(value)
+
+
+def _arrays_for(declaration: Declaration) -> NumpyArrays:
+    name, device = declaration.arrays, declaration.device
+    if name not in FRAMEWORKS:
+        raise AdapterError(f'unknown arrays "{name}"; the choices are: {", ".join(FRAMEWORKS)}')
+    try:
+        return FRAMEWORKS[name]() if device is None else FRAMEWORKS[name](device)
+    except Exception as error:
+        where = f' on "{device}"' if device else ""
+        raise AdapterError(f"{name} arrays cannot be made{where}: {error}") from error
+
+
+def closest(name: str, choices: list[str]) -> str | None:
+    """The choice that `name` may be a misspelling of, or another library's word for."""
+    parts = name.lower().split("_")
+    plain = {choice.lower().replace("_", ""): choice for choice in choices}
+    for spelling in (SYNONYMS.get(name, "".join(parts)), "".join(reversed(parts))):
+        for close in difflib.get_close_matches(spelling, plain, n=1, cutoff=0.8):
+            return plain[close]
+    return None
+
+
+def _parameters(function: Callable[..., Any], operands: list[str]) -> list[inspect.Parameter]:
+    try:
+        return list(inspect.signature(function).parameters.values())
+    except ValueError:  # Native code has no signature, so it gets the operands alone.
+        return [inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in operands]
+
+
+class Function:
+    """One operator: that which it is declared as, or else that which it is named after."""
+
+    def __init__(self, name: str, function: Callable[..., Any], operators: dict[str, Any]) -> None:
+        declaration = declaration_of(function)
+        self.name = name
+        self.function = function
+        self.declared = declaration is not None
+        self.declaration = declaration or Declaration(name)
+        self.op = self.declaration.op
+        if self.op not in operators:
+            choices = ", ".join(operators)
+            raise AdapterError(f'unknown operator "{self.op}"; the choices are: {choices}')
+        operator = operators[self.op]
+        self.arrays = _arrays_for(self.declaration)
+        self._hold_indices: list[bool] = list(operator["results"].values())
+        operands: list[str] = operator["operands"]
+        known = operator["attrs"] + (["axis"] if "axes" in operator["attrs"] else [])
+        parameters = _parameters(function, operands)
+        if len(parameters) < len(operands) and all(p.kind != p.VAR_POSITIONAL for p in parameters):
+            raise AdapterError(f"{name} must take ({', '.join(operands)}) first")
+        self.attrs = []
+        self.warnings = []
+        names = {parameter.name for parameter in parameters}
+        taken = names | ({"axis", "axes"} if names & {"axis", "axes"} else set())
+        unused = [attr for attr in known if attr not in taken]
+        for parameter in parameters[len(operands) :]:
+            variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+            if parameter.name in known:
+                self.attrs.append(parameter.name)
+            elif parameter.default is parameter.empty and not variadic:
+                raise AdapterError(
+                    f'{name} has an unknown parameter "{parameter.name}"; '
+                    f"the choices are: {', '.join(known) or '(none)'}"
+                )
+            elif not variadic and (close := closest(parameter.name, unused)):
+                self.warnings.append(
+                    f'The parameter "{parameter.name}" of {name} is no attribute, so it keeps its '
+                    f'default; is it "{close}"?'
+                )
+        self.one_axis = "axes" in known and "axis" in self.attrs
+        if self.one_axis and "axes" in self.attrs:
+            raise AdapterError(f'{name} takes both "axis" and "axes"; keep one')
+
+    def usable_types(self) -> list[str]:
+        return [name for name, dtype in TYPES.items() if self.arrays.has_type(dtype)]
+
+    def limits(self) -> dict[str, Any]:
+        """Those declared, and those of its framework."""
+        limits = {name: _plain(value) for name, value in self.declaration.limits.items()}
+        if isinstance(limits.get("values"), str):
+            limits["values"] = words(limits["values"])
+        layout = limits.get("layout", "any")
+        if self.declaration.arrays == "torch" and layout == "any":
+            limits["layout"] = "positive"
+        if self.declaration.arrays == "jax" and layout in LAYOUTS:
+            limits.update(layout="contiguous", aligned=True)
+        if "index_dtype" in self.attrs and "i64" not in self.usable_types():
+            limits.setdefault("index_dtype", "i32")
+        return limits
+
+    def least_timeout(self) -> float:
+        """A framework may compile or interpret a kernel on any call, most of all for a device."""
+        if self.declaration.device not in (None, "cpu"):
+            return 30
+        return 0 if self.declaration.arrays == "numpy" else 10
+
+    def arguments(self, rank: int, attrs: dict[str, Any]) -> dict[str, Any]:
+        """The keyword arguments for a case's attributes, with defaults spelt out."""
+        arguments = {}
+        for name in self.attrs:
+            value = attrs["axes" if name == "axis" and self.one_axis else name]
+            if name == "axis" and self.one_axis:
+                value = 0 if value is None else value[0]
+            elif name == "axes" and value is None:
+                value = tuple(range(rank))
+            elif name in ("stride", "dilation") and not value:
+                value = (1,) * rank
+            elif name == "padding":
+                value = tuple(map(tuple, value))
+            elif name in ("dtype", "index_dtype"):
+                value = TYPES[value]
+            elif isinstance(value, list):
+                value = tuple(value)
+            arguments[name] = value
+        return arguments
+
+    def __call__(
+        self, inputs: list[np.ndarray], attrs: dict[str, Any], operands: list[Any] | None = None
+    ) -> list[np.ndarray]:
+        """`operands` are the inputs as its framework's arrays, if that is not NumPy."""
+        arguments = self.arguments(inputs[0].ndim, attrs)
+        for name in {"dtype", "index_dtype"} & arguments.keys():
+            arguments[name] = self.arrays.dtype(arguments[name])
+        returned = self.function(*(operands or inputs), **arguments)
+        several = len(self._hold_indices) > 1 and isinstance(returned, (tuple, list))
+        return [
+            self._as_array(result, indices, inputs[0].dtype, attrs)
+            for result, indices in zip(
+                returned if several else [returned], [*self._hold_indices, False]
+            )
+        ]
+
+    def _as_array(
+        self, returned: Any, indices: bool, dtype: np.dtype, attrs: dict[str, Any]
+    ) -> np.ndarray:
+        if returned is None:
+            raise AdapterError(f"{self.name} returned None; is a return statement missing?")
+        if type(returned) in (bool, int, float, list):  # These have no type of their own.
+            dtype = TYPES[attrs["dtype"]] if "dtype" in attrs else dtype
+            return np.array(returned, TYPES[attrs.get("index_dtype", "i64")] if indices else dtype)
+        result = as_numpy(returned)
+        typed = "index_dtype" in self.attrs or "index_dtype" in self.declaration.limits
+        if indices and not typed and result.dtype.kind in "iu":
+            return result.astype(np.int64, copy=False)
+        if result.dtype not in TYPES.values():
+            raise AdapterError(f"{self.name} returned {type(returned).__name__} of {result.dtype}")
+        return result

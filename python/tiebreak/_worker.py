@@ -1,0 +1,46 @@
+"""Serves one adapter from a process that the command has started.
+
+This runs under the user's interpreter, so the package keeps to Python 3.8 and NumPy.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import sys
+import traceback
+from typing import Any
+
+import numpy as np
+
+from tiebreak._adapter import Adapter, SeveralKernelsError, load_module
+from tiebreak._function import AdapterError
+from tiebreak._serving import MAX_MESSAGE, ImportWatch, SharedTensors, answer, send
+from tiebreak._types import load_types
+
+
+def serve(channel: socket.socket, setup: dict[str, Any]) -> None:
+    try:
+        adapter = Adapter(load_module(setup["adapter"]), setup)
+        send(channel, adapter.abilities())
+    except SeveralKernelsError as error:
+        return send(channel, {"kernels": error.names})
+    except AdapterError as error:
+        return send(channel, {"error": str(error)})
+    except BaseException:
+        text = traceback.format_exc(limit=-2)[-3000:].rstrip()
+        return send(channel, {"error": f"it fails to load:\n{text}"})
+    tensors = SharedTensors(setup["tensors"])
+    sys.meta_path.insert(0, ImportWatch(channel))
+    np.seterr(all="ignore")  # NaN and overflow are in the inputs on purpose.
+    while message := channel.recv(MAX_MESSAGE):
+        send(channel, answer(adapter, json.loads(message), tensors))
+    return None
+
+
+def main(setup: dict[str, Any]) -> None:
+    sys.dont_write_bytecode = True
+    load_types(setup["types"])
+    os.set_inheritable(setup["socket"], False)
+    serve(socket.socket(fileno=setup["socket"]), setup)

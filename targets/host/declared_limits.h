@@ -1,0 +1,14 @@
+// Reads the limits that an adapter or a plug-in declares.
+#pragma once
+
+#include "core/files/json.h"
+#include "targets/target.h"
+
+namespace tiebreak {
+
+// `json` is an object with a key for each limit. Numbers are one number, {"first", "last", "step"}
+// or a list of those. An attribute that is declared counts as taken, even if the kernel is not told
+// its value. Throws InputError for limits that are misspelt or contradict each other.
+void DeclareLimits(Op op, const Json& json, Support& support);
+
+}  // namespace tiebreak

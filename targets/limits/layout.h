@@ -1,0 +1,29 @@
+// The strides that a kernel takes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/tensor.h"
+
+namespace tiebreak {
+
+// Each allows all that those before it do.
+enum class LayoutLimit : uint8_t {
+  kContiguous,
+  kRows,      // The last axis is contiguous, and the rows lie at one pitch.
+  kPositive,  // No stride is negative.
+  kAny,
+};
+
+inline NameList NamesOf(LayoutLimit) {
+  static constexpr auto kNames =
+      std::to_array<std::string_view>({"contiguous", "rows", "positive", "any"});
+  return kNames;
+}
+
+bool Allows(LayoutLimit limit, const Tensor& tensor);
+// The tensor, or if need be a copy with strides that are allowed. Rows then lie `gap` apart.
+Tensor WithinLayout(LayoutLimit limit, const Tensor& tensor, int64_t gap = 1);
+
+}  // namespace tiebreak
