@@ -68,12 +68,18 @@ def test_every_report_field_is_described(tiebreak, last_tie):
     [
         ("python", "python/my_adapter.py"),
         ("cpp", "cpp/fuzz_my_argmax.cc"),
+        ("cpp", "matrix/fuzz_my_matrix_argmax.cc"),
         ("cmake", "cpp/CMakeLists.txt"),
     ],
 )
 def test_the_snippets_are_the_examples(language, example):
-    (snippet,) = blocks("your-kernel.md", language)
-    assert snippet in (DOCS.parent / "examples" / example).read_text()
+    source = (DOCS.parent / "examples" / example).read_text()
+    assert any(snippet in source for snippet in blocks("your-kernel.md", language))
+
+
+def test_the_pytest_snippet_passes(tiebreak):
+    Path("test_it.py").write_text(*blocks("pytest.md", "python"))
+    assert "1 passed" in tiebreak.pytest()
 
 
 def test_every_fault_in_a_runtime_has_a_row():

@@ -51,7 +51,7 @@ def test_the_exceptions_that_counted_as_refusals_are_shown(tiebreak):
 def test_a_plugin_that_answers_with_no_result_is_a_finding(tiebreak):
     Path("empty.c").write_text("""
     #include <tiebreak/plugin.h>
-    static tiebreak_status run(void* context, const tiebreak_call* call) { return TIEBREAK_ANSWERED; }
+    static tiebreak_status run(void* self, const tiebreak_call* call) { return TIEBREAK_ANSWERED; }
     static const tiebreak_kernel kernel = {"gather", "f32", 0, run, "", 0};
     static const tiebreak_plugin plugin = {0, 1, &kernel};
     const tiebreak_plugin* tiebreak_plugin_v1(void) { return &plugin; }

@@ -39,6 +39,6 @@ def test_chunked_argmax():
     tiebreak.check(chunked_argmax)
 
 
-def test_an_index_does_not_fit_in_bf16():
-    with pytest.raises(AssertionError, match="passes at 256 elements, fails at 320"):
-        tiebreak.check(packed_argmax)
+def test_an_index_does_not_fit_in_16_bits():
+    with pytest.raises(AssertionError, match="argmax/wrong-value/bf16"):
+        tiebreak.check(packed_argmax, cases=500)

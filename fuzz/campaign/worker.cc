@@ -150,7 +150,7 @@ class Worker {
   }
 
   int64_t LargestForLaws(Op op) const {
-    return std::clamp(8 * scope_.abilities[op].limits.LeastElements(), kLargestForLaws,
+    return std::clamp(32 * scope_.abilities[op].limits.LeastElements(), kLargestForLaws,
                       int64_t{1} << 17);
   }
 
@@ -208,13 +208,17 @@ class Worker {
     }
     // A law makes calls that no one has seen, so it waits while costly ones are being rationed.
     if (shared_.meter.Spent() < shared_.resume_at) return;
-    shared_.current.law = fitting[choice % fitting.size()];
     const double start = shared_.meter.Spent();
-    const LawResult result =
-        Watched(c, choice / fitting.size() % group_.size(), [&](Target& target) {
-          Subject subject(target, *scope_.profile);
-          return CheckLaw(AllLaws()[shared_.current.law], subject, c);
-        });
+    LawResult result{.applies = false};
+    // Few of the laws fit a narrow target, so it gets the first that does.
+    const size_t tries = scope_.abilities[c.op].limits.declared() ? fitting.size() : 1;
+    for (size_t i = 0; i < tries && !result.applies; ++i) {
+      shared_.current.law = fitting[(choice + i) % fitting.size()];
+      result = Watched(c, choice / fitting.size() % group_.size(), [&](Target& target) {
+        Subject subject(target, *scope_.profile);
+        return CheckLaw(AllLaws()[shared_.current.law], subject, c);
+      });
+    }
     shared_.tally.law_checks += result.applies ? 1 : 0;
     if (!result.breach.empty())
       Tell(Cause::Of(c, Judge(c, *scope_.profile), Symptom::Of(Verdict::Failed({Kind::kLaw}))),

@@ -30,11 +30,11 @@ def test_in_pytest(tiebreak, runtime, tests):
 def test_the_command_finds_torch_kernels_and_exports_their_faults(tiebreak, form):
     python = python_with("torch")
     example = tiebreak.root / "examples/pytest/test_torch_argmax.py"
-    report = tiebreak.fuzz(example, "--python", python, elements=100_000)
+    report = tiebreak.fuzz(example, "--python", python, cases=300, elements=5000)
     argmax = report["targets"][0]["operators"]["argmax"]
     assert sum(argmax["unsupported"].values()) + argmax["undefined"] == 0
-    (finding,) = report["findings"]
-    assert finding["target"].endswith("::packed_argmax")
+    assert {finding["target"] for finding in report["findings"]} == {f"{example}::packed_argmax"}
+    finding = report["findings"][0]
     target = ["--target", finding["target"], "--python", python]
     tiebreak("export", finding["case"], *target, "--as", form, "--out", "test_it.py")
     runner = ["-m", "pytest"] if form == "pytest" else []

@@ -1,4 +1,4 @@
-"""Runs the command on a kernel in this process; targets/python/caller_target.h is the other side."""
+"""Runs the command on a kernel in this process, as targets/python/caller_target.h describes."""
 
 from __future__ import annotations
 

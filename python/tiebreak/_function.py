@@ -173,7 +173,9 @@ class Function:
         self, returned: Any, indices: bool, dtype: np.dtype, attrs: dict[str, Any]
     ) -> np.ndarray:
         if returned is None:
-            raise AdapterError(f"{self.name} returned None; is a return statement missing?")
+            several = len(self._hold_indices) > 1
+            hint = "every result is needed" if several else "is a return statement missing?"
+            raise AdapterError(f"{self.name} returned None; {hint}")
         if type(returned) in (bool, int, float, list):  # These have no type of their own.
             dtype = TYPES[attrs["dtype"]] if "dtype" in attrs else dtype
             return np.array(returned, TYPES[attrs.get("index_dtype", "i64")] if indices else dtype)
