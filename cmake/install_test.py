@@ -36,6 +36,7 @@ def build_example(tiebreak, prefix, name, compiler, edit=("", "")):
 
 def test_the_command_brings_its_libraries_and_adapters(tiebreak, prefix):
     assert sys.prefix not in tiebreak.run("ldd", tiebreak.program)
+    assert sys.prefix not in tiebreak.run("llvm-objdump", "-p", tiebreak.program)
     assert tiebreak.fuzz("highway", status=0)["cases"] > 1500
     assert tiebreak.fuzz("numpy", "--python", sys.executable, status=0)["cases"] > 1500
 

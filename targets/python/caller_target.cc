@@ -69,7 +69,7 @@ class CallerTarget : public RemoteTarget {
   std::string ReceiveOrLeave() const {
     if (std::optional<std::string> message = Receive(socket_->fd())) return *message;
     // The call of another process is to blame, if any. That one ends the command once it has told.
-    sleep(30);
+    sleep(5);
     EndCommand();
   }
 
