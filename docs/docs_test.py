@@ -78,7 +78,8 @@ def test_the_snippets_are_the_examples(language, example):
 
 
 def test_the_pytest_snippet_passes(tiebreak):
-    Path("test_it.py").write_text(*blocks("pytest.md", "python"))
+    (snippet,) = blocks("pytest.md", "python")
+    Path("test_it.py").write_text(snippet.replace("(my_argmax)", "(my_argmax, cases=300)"))
     assert "1 passed" in tiebreak.pytest()
 
 

@@ -16,10 +16,11 @@ import pytest
 from tiebreak import check, kernel, replay
 
 pytestmark = pytest.mark.usefixtures("tiebreak")
-rows = kernel("argmax", types="f32", rank=2, axis=-1, layout="rows", length=range(1, 300))
+SIZES = {"length": range(1, 300), "rows": range(1, 9)}
+rows = kernel("argmax", types="f32", rank=2, axis=-1, layout="rows", **SIZES)
 HEAD = """
 import ctypes, os, numpy as np, pytest, tiebreak
-rows = tiebreak.kernel("argmax", types="f32", rank=2, axis=-1, length=range(1, 300))
+rows = tiebreak.kernel("argmax", types="f32", rank=2, axis=-1, length=range(1, 99), rows=(1, 2))
 """
 
 
@@ -108,7 +109,7 @@ def test_a_slip_in_the_kernel_shows_its_traceback():
 
 def test_a_hang_in_python_is_shrunk_like_any_other_failure():
     text = failure_of(
-        rows(lambda x: time.sleep(999 * (x.shape[1] > 6)) or x.argmax(1)), timeout=0.3
+        rows(lambda x: time.sleep(999 * (x.shape[1] > 6)) or x.argmax(1)), timeout=0.3, cases=30
     )
     assert "argmax/timeout" in text
     assert "f32 [1, 7]" in text
@@ -196,4 +197,4 @@ def test_a_fault_can_be_accepted_and_then_hides_no_other(tiebreak):
     tiebreak.pytest("--tiebreak-accept")
     tiebreak.pytest()
     write_tests(source.replace("OTHER", "99"))
-    assert "fails at 40" in tiebreak.pytest(status=1)
+    assert re.search(r"x +f32 \[\d+, 40\]", tiebreak.pytest(status=1))

@@ -154,4 +154,4 @@ def test_a_finding_expects_what_the_profile_allows_where_strict_has_no_answer(ti
     case = tiebreak.case("gather", [7, 9], {"dtype": "i64", "data": [2]})
     flags = ("--target", adapter, "--profile", "jax")
     assert "expected  f32 [1]  9" in tiebreak("replay", *flags, case, status=1)
-    assert "expected = np.array([9.0]" in tiebreak("export", *flags, "--as", "python", case)
+    assert "expected_values = np.array([9.0]" in tiebreak("export", *flags, "--as", "python", case)

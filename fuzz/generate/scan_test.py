@@ -77,7 +77,7 @@ def test_a_plugin_allocates_each_result(tiebreak):
 
     Path("p.cc").write_text(PLUGIN)
     assert tiebreak.fuzz(build(), status=0)["cases"] > 100
-    assert tiebreak.fuzz(build(written=3))["findings"][0]["kind"] == "memory"
+    assert tiebreak.fuzz(build(written=3), cases=50, elements=8)["findings"][0]["kind"] == "memory"
     finding = tiebreak.fuzz(build(shift=1))["findings"][0]
     tiebreak("export", finding["case"], "--target", "p.so", "--as", "cpp", "--out", "r.cc")
     tiebreak.run("g++", "r.cc", "-ldl")

@@ -38,17 +38,16 @@ class TorchArrays(NumpyArrays):
 
         self._torch = torch
         self._device = torch.empty(0, device=device).device
+        self._types: dict[np.dtype, Any] = {}
         self._moved: list[tuple[Any, Any]] = []
 
     def has_type(self, dtype: np.dtype) -> bool:
         return hasattr(self._torch, dtype.name)
 
     def dtype(self, dtype: np.dtype) -> Any:
-        return (
-            self._torch.from_numpy(np.empty(0, dtype)).dtype
-            if dtype.kind != "V"
-            else self._torch.bfloat16
-        )
+        if dtype not in self._types:
+            self._types[dtype] = getattr(self._torch, dtype.name)
+        return self._types[dtype]
 
     def operand(self, view: np.ndarray, memory: Any, offset: int) -> Any:
         # The bytes move with their poison, and the strides are laid over them afterwards.

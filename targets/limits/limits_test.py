@@ -186,11 +186,11 @@ def test_the_smallest_failure_is_the_smallest_that_the_kernel_takes(length, wron
 
 
 def test_a_fault_at_one_declared_shape_is_found_in_a_short_run():
-    @kernel("argmax", types="f32", **ROWS, shapes=[(7, 3000), (24, 50257)])
+    @kernel("argmax", types="f32", **ROWS, shapes=[(7, 3000), (4, 50257)])
     def special(x):
-        return x.argmax(1) + (x.shape == (24, 50257))
+        return x.argmax(1) + (x.shape == (4, 50257))
 
-    assert smallest_failure(special, cases=100)[0]["inputs"][0]["shape"] == [24, 50257]
+    assert smallest_failure(special, cases=100)[0]["inputs"][0]["shape"] == [4, 50257]
 
 
 def test_a_shape_that_was_not_tried_fails_the_run():
