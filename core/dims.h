@@ -77,6 +77,7 @@ class Dims {
 
  private:
   // A stray index stays inside `values_`, where no sanitizer sees it.
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): the assertion reads `size_`.
   size_t Checked(int64_t i) const {
     assert(i >= 0 && i < size_);
     return static_cast<size_t>(i);

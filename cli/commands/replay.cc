@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -161,7 +162,7 @@ int ReplayCommand(const TargetFlags& target, const OutputFlags& output,
                   const std::vector<Path>& paths) {
   const Listing listing = ListInputs(paths);
   std::vector<Path> read;
-  for (const Input& input : listing.inputs) read.push_back(input.path);
+  std::ranges::transform(listing.inputs, std::back_inserter(read), &Input::path);
   CheckReports(target, output, read);
   if (std::ranges::count(listing.inputs, Input::Form::kCaseFile, &Input::form) < std::ssize(read)) {
     RequireWritable(output.out / "case.json");

@@ -53,6 +53,16 @@ std::string OperatorTable(const Run& run) {
   return rows.size() > 1 ? Table(rows, "lrlrrrrrr") + "\n" : "";
 }
 
+void NoteLimits(const Run& run, std::vector<std::string>& notes) {
+  for (const Op op : run.plan ? run.Offered() : Ops{}) {
+    const Limits& limits = run.abilities[op].limits;
+    if (!limits.declared()) continue;
+    notes.push_back(Cat("Limits of ", op, ": ", Printable(limits.text), "."));
+    if (run.results.tally[op].Compared() > 0)
+      notes.push_back(Cat("Covered: ", DescribeCoverage(run.results.tally[op], limits), "."));
+  }
+}
+
 std::vector<std::string> Notes(const Run& run) {
   const Tally& tally = run.results.tally;
   std::vector<std::string> notes;
@@ -60,13 +70,7 @@ std::vector<std::string> Notes(const Run& run) {
   const Ops missing = run.plan ? run.plan->ops - run.abilities.ops : Ops{};
   if (!missing.empty() && !run.abilities.in_caller)
     notes.push_back(Cat("The target does not have: ", Join(missing), "."));
-  for (const Op op : run.plan ? run.Offered() : Ops{}) {
-    const Limits& limits = run.abilities[op].limits;
-    if (!limits.declared()) continue;
-    notes.push_back(Cat("Limits of ", op, ": ", Printable(limits.text), "."));
-    if (tally[op].Compared() > 0)
-      notes.push_back(Cat("Covered: ", DescribeCoverage(tally[op], limits), "."));
-  }
+  NoteLimits(run, notes);
   std::vector<std::string> reasons;
   std::array<int64_t, kRuleCount> differences{};
   OpTally all;

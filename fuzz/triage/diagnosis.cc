@@ -37,8 +37,8 @@ Verdict Diagnosis::Run(const Scenario& scenario, bool fresh) {
 }
 
 Verdict Diagnosis::Run(const Scenario& scenario, Trial& trial, bool fresh, double haste) {
-  const Verdict not_run{.state = Verdict::State::kUnsupported,
-                        .outcome = Outcome::Unsupported("time ran out")};
+  Verdict not_run{.state = Verdict::State::kUnsupported,
+                  .outcome = Outcome::Unsupported("time ran out")};
   const double left = budget_.seconds_left();
   if (left <= 0) return not_run;
   if (fresh) {

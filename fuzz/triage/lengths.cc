@@ -198,7 +198,7 @@ class Survey {
     const int64_t before = allowed_.Nth(places.first - 1);
     if (found.end == 0) {
       const bool goes_on = std::ranges::any_of(seen_, [&](const auto& tried) {
-        return tried.first > places.first && tried.second == true;
+        return tried.first > places.first && tried.second.value_or(false);
       });
       return Cat("passes at ", before, unit, ", fails at ", found.first,
                  goes_on ? "" : "; no longer case was judged");

@@ -31,7 +31,7 @@ std::optional<Case> OtherSpecial(const Finding& finding, const Values& values, c
         continue;
       Values images = values;
       images[i] = plainer;
-      const Case c = Substituted(finding.scenario.call, values, images);
+      Case c = Substituted(finding.scenario.call, values, images);
       const Verdict verdict = run(c);
       if (verdict.failed() && verdict.fault.kind == finding.fault.kind &&
           verdict.fault.broke == finding.fault.broke &&

@@ -87,7 +87,7 @@ class JaxArrays(NumpyArrays):
         return self._jax.device_put(view.copy(), self._device)
 
 
-def as_numpy(result: Any) -> np.ndarray:
+def result_as_numpy(result: Any) -> np.ndarray:
     torch = sys.modules.get("torch")
     if torch is None or not isinstance(result, torch.Tensor):
         return np.asarray(result)

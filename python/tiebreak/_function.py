@@ -8,7 +8,7 @@ from typing import Any, Callable
 
 import numpy as np
 
-from tiebreak._arrays import JaxArrays, NumpyArrays, TorchArrays, as_numpy
+from tiebreak._arrays import JaxArrays, NumpyArrays, TorchArrays, result_as_numpy
 from tiebreak._declaration import Declaration, declaration_of
 from tiebreak._types import TYPES
 
@@ -179,7 +179,7 @@ class Function:
         if type(returned) in (bool, int, float, list):  # These have no type of their own.
             dtype = TYPES[attrs["dtype"]] if "dtype" in attrs else dtype
             return np.array(returned, TYPES[attrs.get("index_dtype", "i64")] if indices else dtype)
-        result = as_numpy(returned)
+        result = result_as_numpy(returned)
         typed = "index_dtype" in self.attrs or "index_dtype" in self.declaration.limits
         if indices and not typed and result.dtype.kind in "iu":
             return result.astype(np.int64, copy=False)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tiebreak._arrays import PAGE_BYTES, NumpyArrays, as_numpy
+from tiebreak._arrays import PAGE_BYTES, NumpyArrays, result_as_numpy
 
 WATCHED: "list[tuple[NumpyArrays, np.ndarray, bytes]]" = []
 
@@ -47,7 +47,7 @@ def is_wrong(expected: "list[np.ndarray]", actual: Any) -> bool:
     for right, result in zip(expected, results):
         print("expected", repr(right))
         print("actual  ", repr(result))
-        given = as_numpy(result)
+        given = result_as_numpy(result)
         if given.dtype.kind in "iu" and right.dtype.kind in "iu":
             given = given.astype(right.dtype)
         wrong |= (given.shape, given.tobytes()) != (right.shape, right.tobytes())
