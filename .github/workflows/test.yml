@@ -12,6 +12,12 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
+  sanitizers:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: ./run fuzz --seed 1 --cases 50000 --report tiebreak-out/report.xml
       - if: failure()
         uses: actions/upload-artifact@v4
         with:
