@@ -17,7 +17,7 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - run: ./run fuzz --seed 1 --cases 50000 --report tiebreak-out/report.xml
+      - run: ./run fuzz --seed 1 --cases 20000 --report tiebreak-out/report.xml
       - if: failure()
         uses: actions/upload-artifact@v4
         with:

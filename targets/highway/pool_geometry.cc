@@ -23,7 +23,7 @@ std::vector<PoolGeometry::Axis> PoolGeometry::CheckedAxes(const Dims& shape,
               "the window attribute ", list, " does not fit ", shape);
       return list[axis];
     };
-    axes.push_back({shape[axis], entry(attrs.window, 1), entry(attrs.stride, 1),
+    axes.push_back({shape.empty() ? 1 : shape[axis], entry(attrs.window, 1), entry(attrs.stride, 1),
                     entry(attrs.dilation, 1), entry(attrs.padding.before, 0),
                     entry(attrs.padding.after, 0)});
   }
