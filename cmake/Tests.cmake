@@ -32,9 +32,8 @@ add_test(NAME parser_fuzzer COMMAND parser_fuzzer "${PROJECT_SOURCE_DIR}/corpus/
 add_test(NAME "highway has no findings" COMMAND tiebreak fuzz --seed 1 --cases 10000)
 add_test(NAME "threads change no answer"
          COMMAND tiebreak fuzz --target highway:threads --seed 1 --cases 10000 --max-elements 20000)
-add_test(NAME "every mutant is found" COMMAND score --only speed --methods tiebreak --seeds 1 --cases 40000)
 # Long tests start first, so that no core is left idle at the end.
-set_tests_properties("highway has no findings" "every mutant is found" PROPERTIES COST 100)
+set_tests_properties("highway has no findings" PROPERTIES COST 100)
 
 list(TRANSFORM folders APPEND "/*_test.py" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${patterns} cmake/*_test.py

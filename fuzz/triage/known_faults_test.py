@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 KNOWN = ("--known", "known.json")
-SIZE = {"cases": 1000, "elements": 160}
 # Each of these changes `best`, the right answer for rows of `n` elements.
 DROPS_19TH = "if n == 19: best = np.argmax(x.take(range(18), axis), axis)"
 LAST_TIE = "best = n - 1 - np.argmax(np.flip(x, axis), axis)"
@@ -26,7 +25,7 @@ def argmax_with(tiebreak, *faults):
 
 
 def accept(tiebreak, *faults):
-    tiebreak.fuzz(argmax_with(tiebreak, *faults), *KNOWN, "--accept", **SIZE, status=0)
+    tiebreak.fuzz(argmax_with(tiebreak, *faults), *KNOWN, "--accept", status=0)
     return entries()
 
 
@@ -43,7 +42,7 @@ def as_format_1_began():
 @pytest.mark.parametrize("fault", [DROPS_19TH, LAST_TIE, EVERY_300TH, NO_WINNER])
 def test_unchanged_code_stays_green_on_another_seed(tiebreak, fault):
     assert len(accept(tiebreak, fault)) == 1
-    report = tiebreak.fuzz("adapter.py", *KNOWN, **SIZE, seed=2, status=0)
+    report = tiebreak.fuzz("adapter.py", *KNOWN, seed=2, status=0)
     assert report["targets"][0]["stale"] == []
 
 
@@ -60,7 +59,7 @@ def test_unchanged_code_stays_green_on_another_seed(tiebreak, fault):
 def test_a_known_fault_hides_no_other(tiebreak, old, new, evidence):
     accept(tiebreak, old)
     evidence()
-    report = tiebreak.fuzz(argmax_with(tiebreak, old, new), *KNOWN, **SIZE)
+    report = tiebreak.fuzz(argmax_with(tiebreak, old, new), *KNOWN)
     assert len(report["known"]) == 1
     case = report["findings"][0]["case"]
     tiebreak("replay", "--target", argmax_with(tiebreak, new), case, status=1)
@@ -75,10 +74,10 @@ def test_a_fault_much_like_the_known_one_shows_on_a_case_that_used_to_pass(tiebr
 
 def test_a_known_crash_leaves_the_rest_of_its_operator_tested(tiebreak):
     accept(tiebreak, CRASH_ON_ONE)
-    report = tiebreak.fuzz("adapter.py", *KNOWN, **SIZE, seed=7, status=0)
+    report = tiebreak.fuzz("adapter.py", *KNOWN, seed=7, status=0)
     argmax = report["targets"][0]["operators"]["argmax"]
-    assert report["cases"] == 1000
-    assert argmax["avoided"] < 100
+    assert report["cases"] == 2000
+    assert argmax["avoided"] < 200
 
 
 def test_replay_excuses_the_known_fault_but_no_case_that_used_to_pass(tiebreak):
