@@ -12,6 +12,13 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
+  cross:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: tools/system-packages g++-aarch64-linux-gnu g++-riscv64-linux-gnu qemu-user
+      - run: ./run cross 300
   sanitizers:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
