@@ -4,6 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
+SYSTEM = "/usr/bin:/bin:/usr/local/bin"
 TESTS = """
 import tiebreak
 
@@ -16,8 +17,9 @@ def test_the_wheel(tiebreak, monkeypatch):
     for environment in ("builder", "user"):
         tiebreak.run(sys.executable, "-m", "venv", environment)
     monkeypatch.delenv("TIEBREAK_INSTALLER")
-    monkeypatch.setenv("PATH", "/usr/bin:/bin:/usr/local/bin")
+    monkeypatch.setenv("PATH", f"{Path('builder/bin').absolute()}:{SYSTEM}")
     tiebreak.run(tiebreak.root / "tools/wheel", Path("dist").absolute())
+    monkeypatch.setenv("PATH", SYSTEM)
     (wheel,) = Path("dist").glob("*py3-none-manylinux*.whl")
 
     tiebreak.run("user/bin/pip", "install", wheel)
