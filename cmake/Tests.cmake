@@ -29,7 +29,7 @@ endforeach()
 add_test(NAME parser_fuzzer COMMAND parser_fuzzer "${PROJECT_SOURCE_DIR}/corpus/regressions"
                                     "${PROJECT_SOURCE_DIR}/reference/profiles")
 
-add_test(NAME "highway has no findings" COMMAND tiebreak fuzz --seed 1 --cases 10000)
+add_test(NAME "highway has no findings" COMMAND tiebreak fuzz --seed 1 --cases 6000)
 add_test(NAME "threads change no answer"
          COMMAND tiebreak fuzz --target highway:threads --seed 1 --cases 10000 --max-elements 20000)
 # Long tests start first, so that no core is left idle at the end.

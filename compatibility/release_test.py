@@ -63,7 +63,9 @@ def test_an_adapter_keeps_its_meaning(tiebreak):
 
 
 def test_helpers_draw_no_warning(tiebreak):
-    assert not re.search("sort|top_k|helper", tiebreak("fuzz", "--target", ADAPTER, *LIMITS))
+    (target,) = tiebreak.report("fuzz", "--target", ADAPTER, *LIMITS)["targets"]
+    assert not re.search("sort|top_k|helper", " ".join(target["warnings"]))
+    assert not any(target["operators"][op]["implemented"] for op in ("sort", "top_k"))
 
 
 def test_an_adapter_without_types_gets_those_of_format_1(tiebreak):

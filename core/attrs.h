@@ -40,8 +40,9 @@ class Attrs {
   void ForEach(const auto& visit) const { Visit(own_, visit); }
   void ForEach(const auto& visit) { Visit(own_, visit); }
 
-  // Null unless the family has such an attribute. Five names mean the same in every family:
-  // "axis", "axes", "shape" (of the data), "dtype" (of the values) and "index_dtype".
+  // Null unless the family has such an attribute. Some names mean the same in every family:
+  // "axis", "axes", "shape" (of the data), "dtype" (of the values), "index_dtype", "k" (how many of
+  // a row to choose), "largest" and "sorted".
   template <class T>
   const T* Find(std::string_view wanted) const {
     const T* found = nullptr;

@@ -14,21 +14,36 @@
 #include "core/attrs/offsets.h"
 #include "core/attrs/pool.h"
 #include "core/attrs/reduce.h"
+#include "core/attrs/route.h"
 #include "core/attrs/scan.h"
 #include "core/attrs/scatter.h"
+#include "core/attrs/search.h"
+#include "core/attrs/select.h"
 
 namespace tiebreak {
 
-enum class Family : uint8_t { kReduce, kGather, kOffsets, kScatter, kPool, kLoss, kScan };
+enum class Family : uint8_t {
+  kReduce,
+  kGather,
+  kOffsets,
+  kScatter,
+  kPool,
+  kLoss,
+  kScan,
+  kSelect,
+  kRoute,
+  kSearch
+};
 
 // In the order of `Family`. Each names its members to `ForEach`, and holds their defaults.
 using FamilyAttrs = std::variant<ReduceAttrs, GatherAttrs, OffsetsAttrs, ScatterAttrs, PoolAttrs,
-                                 LossAttrs, ScanAttrs>;
+                                 LossAttrs, ScanAttrs, SelectAttrs, RouteAttrs, SearchAttrs>;
 inline constexpr size_t kFamilyCount = std::variant_size_v<FamilyAttrs>;
 
 inline NameList NamesOf(Family) {
-  static constexpr auto kNames = std::to_array<std::string_view>(
-      {"reduce", "gather", "offsets", "scatter", "pool", "loss", "scan"});
+  static constexpr auto kNames =
+      std::to_array<std::string_view>({"reduce", "gather", "offsets", "scatter", "pool", "loss",
+                                       "scan", "select", "route", "search"});
   static_assert(kNames.size() == kFamilyCount);
   return kNames;
 }

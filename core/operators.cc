@@ -15,6 +15,11 @@ constexpr Operand kCoordsIn{"coords", Role::kIndex};
 constexpr Operand kTarget{"target", Role::kIndex, true};
 constexpr Operand kCondition{"condition", Role::kCondition};
 constexpr Operand kValues{"values", Role::kData};
+constexpr Operand kLengths{"lengths", Role::kIndex};
+constexpr Operand kScores{"scores", Role::kData};
+constexpr Operand kBias{"bias", Role::kData};
+constexpr Operand kExperts{.name = "indices", .role = Role::kIndex, .needed = true};
+constexpr Operand kSorted{"sorted", Role::kData};
 
 std::array<OpInfo, kOpCount> MakeTable() {
   const AttrNames reduce{"axes", "keepdims"};
@@ -22,6 +27,11 @@ std::array<OpInfo, kOpCount> MakeTable() {
   const AttrNames pool{"window", "stride", "dilation", "padding", "border", "index"};
   const AttrNames unpool{"shape", "window", "stride", "dilation", "padding", "border", "index"};
   const AttrNames scan{"axis", "tie", "index_dtype"};
+  const AttrNames top_k{"k", "axis", "largest", "sorted", "index_dtype"};
+  const AttrNames ragged{"k", "sorted", "index_dtype"};
+  const AttrNames route{"k", "groups", "groups_kept", "group_score", "sorted", "index_dtype"};
+  const AttrNames sort{"axis", "descending", "stable", "index_dtype"};
+  const AttrNames search{"side", "index_dtype"};
   // In the order of `Op`.
   // clang-format off
   return std::to_array<OpInfo>({
@@ -49,6 +59,15 @@ std::array<OpInfo, kOpCount> MakeTable() {
     {"sigmoid_cross_entropy",      kLoss,    {kX, kCondition},         {},                    kFloatTypes,   {kValues}},
     {"cummax",                     kScan,    {kX},                     scan,                  kAllTypes,     {kValues, kIndices}},
     {"cummin",                     kScan,    {kX},                     scan,                  kAllTypes,     {kValues, kIndices}, Direction::kMin},
+    {"top_k",                      kSelect,  {kX},                     top_k,                 kAllTypes,     {kValues, kIndices}},
+    {"ragged_top_k",               kSelect,  {kX, kLengths},           ragged,                kAllTypes,     {kIndices}},
+    {"grouped_top_k",              kRoute,   {kScores, kBias},         route,                 kFloatTypes,   {kValues, kExperts}},
+    {"sort",                       kSelect,  {kX},                     sort,                  kAllTypes,     {kValues, kIndices}},
+    {"max_with_index",             kReduce,  {kX},                     arg,                   kAllTypes,     {kValues, kIndices}},
+    {"min_with_index",             kReduce,  {kX},                     arg,                   kAllTypes,     {kValues, kIndices}, Direction::kMin},
+    {"max_pool",                   kPool,    {kX},                     pool,                  kAllTypes,     {kValues, kIndices}},
+    {"searchsorted",               kSearch,  {kSorted, kValues},       search,                kAllTypes,     {kIndices}},
+    {"scatter",                    kScatter, {kX, kIndices, kUpdates}, {"axis", "reduction"}, kAllTypes,     {kValues}},
   });
   // clang-format on
 }

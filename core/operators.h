@@ -36,9 +36,18 @@ enum class Op : uint8_t {
   kSigmoidCrossEntropy,
   kCummax,
   kCummin,
+  kTopK,
+  kRaggedTopK,
+  kGroupedTopK,
+  kSort,
+  kMaxWithIndex,
+  kMinWithIndex,
+  kMaxPool,
+  kSearchsorted,
+  kScatter,
 };
 using Ops = EnumSet<Op>;
-inline constexpr int kOpCount = static_cast<int>(Op::kCummin) + 1;
+inline constexpr int kOpCount = static_cast<int>(Op::kScatter) + 1;
 // Adapters and profiles that do not name an operator speak of these alone, for good.
 inline constexpr Ops kFormat1Ops = Ops::UpTo(Op::kSigmoidCrossEntropy);
 
@@ -53,6 +62,7 @@ struct Operand {
   std::string_view name;
   Role role;
   bool marks_axes = false;  // Its extents of 1 are the axes that the operator works along.
+  bool needed = false;      // A result without which the others cannot be judged.
 };
 
 struct OpInfo {
@@ -71,6 +81,8 @@ NameList NamesOf(Op);
 
 // Whether its first result holds positions rather than values.
 inline bool GivesIndices(Op op) { return Info(op).results.front().role == Role::kIndex; }
+// Whether any does; those come last.
+inline bool HasIndices(Op op) { return Info(op).results.back().role == Role::kIndex; }
 // Whether a call says which axes it works along, by an attribute or by the shape of an operand.
 inline bool ChoosesAxes(Op op) {
   const OpInfo& info = Info(op);

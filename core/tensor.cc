@@ -186,7 +186,7 @@ bool SameFootprint(const Tensor& a, const Tensor& b) {
 
 bool Identical(const Tensor& a, const Tensor& b) {
   if (a.dtype() != b.dtype() || a.shape() != b.shape()) return false;
-  if (a.size() == 0) return true;
+  if (a.size() == 0) return a.present() == b.present();
   if (a.IsRowMajor() && b.IsRowMajor()) {
     return std::memcmp(a.origin(), b.origin(), ByteCount(a.dtype(), a.shape())) == 0;
   }

@@ -46,6 +46,14 @@ class Tensor {
   // `values` in row-major order.
   static Tensor Of(DType dtype, const Dims& shape, std::initializer_list<double> values);
 
+  // In place of a result that a target does not compute. It has no elements.
+  static Tensor Absent() {
+    Tensor absent;
+    absent.present_ = false;
+    return absent;
+  }
+
+  bool present() const { return present_; }
   DType dtype() const { return dtype_; }
   const Dims& shape() const { return shape_; }
   const Dims& strides() const { return strides_; }
@@ -135,6 +143,7 @@ class Tensor {
   std::byte* origin_ = nullptr;
   std::shared_ptr<void> storage_;
   Placement placement_;
+  bool present_ = true;
 };
 
 // The operands of a call, or its results.

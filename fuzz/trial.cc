@@ -43,9 +43,10 @@ std::optional<Verdict> Trial::Screen(const Target& target) {
   }
   if (passed_) return std::nullopt;
   if (const std::optional<Rule> rule = judge().undefined()) {
-    return Verdict{
-        .state = State::kUndefined,
-        .outcome = Outcome::Unsupported(Cat("the profile leaves ", *rule, " undefined"))};
+    const std::string& cause = judge().strict_error();
+    return Verdict{.state = State::kUndefined,
+                   .outcome = Outcome::Unsupported(Cat("the profile leaves ", *rule, " undefined",
+                                                       cause.empty() ? "" : ": ", cause))};
   }
   if (const auto outside =
           Outside(target.abilities()[call_.op].limits, profile_[call_.op], judge())) {

@@ -1,6 +1,7 @@
 #include "properties/subject.h"
 
 #include "properties/judged_limits.h"
+#include "reference/judge/families.h"
 #include "reference/judge/judge.h"
 #include "reference/judge/traits.h"
 #include "reference/semantics/order.h"
@@ -9,15 +10,22 @@
 namespace tiebreak {
 namespace {
 
-// Whether the case is valid and within the limits, and the profile says the same of it as `strict`.
-bool Settled(const Case& c, const Profile& profile, const Limits& limits) {
-  const Judge judge(c, profile);
-  if (!judge.strict_answer() || judge.undefined() || Outside(limits, profile[c.op], judge))
-    return false;
+// Whether the case is within the limits, and has to be answered.
+bool Answerable(const Case& c, const Judge& judge, const Profile& profile, const Limits& limits) {
+  return judge.strict_answer() && !judge.undefined() && !Outside(limits, profile[c.op], judge) &&
+         !judge.Assess(Outcome::Without(Status::kRefused, "")).passed();
+}
+
+// Whether it has one answer, which the profile shares with `strict`.
+bool Settled(const Case& c, const Judge& judge, const Profile& profile) {
+  if (JudgeOf(c.op).LeavesOpen(c)) return false;
   if (profile.name() == StrictProfile().name()) return true;
   const Traits traits = TraitsOf(c, judge);
   RuleSet involved = judge.touched();
-  involved.AddIf(traits.Has(Trait::kTie), Rule::kTies);
+  for (const Rule rule : {Rule::kTies, Rule::kTieOrder, Rule::kStability})
+    involved.AddIf(traits.Has(Trait::kTie), rule);
+  // Opposite infinities add up to NaN.
+  involved.AddIf(traits.HasAny({Trait::kNaN, Trait::kExtreme}), Rule::kNaNOrder);
   involved.AddIf(traits.Has(Trait::kNaN), Rule::kNaN);
   involved.AddIf(traits.Has(Trait::kNegativeZero), Rule::kZeros);
   involved.AddIf(traits.Has(Trait::kDenormal), Rule::kDenormals);
@@ -48,9 +56,12 @@ Tensor Converted(const Tensor& indices, DType dtype) {
 
 }  // namespace
 
-Tensors Subject::Results(const Case& wanted) {
+Tensors Subject::Run(const Case& wanted, bool only_if_settled) {
   const Case c = Fitted(wanted, limits(wanted.op));
-  Assume(!Lacks(target_.abilities(), c) && Settled(c, profile_, limits(c.op)));
+  Assume(!Lacks(target_.abilities(), c));
+  const Judge judge(c, profile_);
+  Assume(Answerable(c, judge, profile_, limits(c.op)) &&
+         (!only_if_settled || Settled(c, judge, profile_)));
   calls_.push_back(c);
   Outcome outcome = target_.Run(c);
   Assume(outcome.status != Status::kUnsupported);
@@ -60,22 +71,25 @@ Tensors Subject::Results(const Case& wanted) {
   }
   const DType index_dtype = wanted.attrs.index_dtype();
   for (size_t i = 0; i < outcome.results.size() && index_dtype != c.attrs.index_dtype(); ++i) {
-    if (Info(c.op).results[i].role == Role::kIndex)
+    if (Info(c.op).results[i].role == Role::kIndex && outcome.results[i].present())
       outcome.results[i] = Converted(outcome.results[i], index_dtype);
   }
   return std::move(outcome.results);
 }
 
-Tensor Subject::Assisted(const Case& c) {
+Tensors Subject::AssistedResults(const Case& c) {
   try {
-    return (*this)(c);
+    Tensors results = Results(c);
+    Assume(std::ranges::all_of(results, &Tensor::present));
+    return results;
   } catch (const NotApplicable&) {
-    return Reference(c);
+    return ReferenceResults(c);
   }
 }
 
 void Subject::ExpectSame(std::string_view left_name, const Tensor& left,
                          std::string_view right_name, const Tensor& right) const {
+  if (!left.present() || !right.present()) return;
   if (left.dtype() != right.dtype() || left.shape() != right.shape()) {
     Throw<LawBroken>(left_name, " is ", left.dtype(), " ", left.shape(), ", but ", right_name,
                      " is ", right.dtype(), " ", right.shape());

@@ -21,18 +21,28 @@ inline void Assume(bool condition) {
   if (!condition) throw NotApplicable();
 }
 
+// A result that a law cannot do without.
+inline Tensor Given(const Tensor& result) {
+  Assume(result.present());
+  return result;
+}
+
 class Subject {
  public:
   Subject(Target& target, const Profile& profile) : target_(target), profile_(profile) {}
 
   // Throws NotApplicable if the target lacks the case or the profile leaves its answer open, and
   // LawBroken if no answer comes. Layouts and the type of index give way to the target's limits.
-  Tensors Results(const Case& wanted);
+  Tensors Results(const Case& c) { return Run(c, true); }
+  // The same for a law that every legal answer keeps, however many there are.
+  Tensors AnyResults(const Case& c) { return Run(c, false); }
   // The first of them.
-  Tensor operator()(const Case& c) { return Results(c).front(); }
+  Tensor operator()(const Case& c) { return Given(Results(c).front()); }
   // For a step that a law only passes through: the reference stands in if need be.
-  Tensor Assisted(const Case& c);
-  // Throws LawBroken unless the two are the same, but for what the profile leaves open.
+  Tensors AssistedResults(const Case& c);
+  Tensor Assisted(const Case& c) { return AssistedResults(c).front(); }
+  // Throws LawBroken unless the two are the same, but for what the profile leaves open. Results
+  // that the target does not compute are passed over.
   void ExpectSame(std::string_view left_name, const Tensor& left, std::string_view right_name,
                   const Tensor& right) const;
   void ExpectSame(std::string_view left_name, const Tensors& left, std::string_view right_name,
@@ -44,6 +54,8 @@ class Subject {
   const std::vector<Case>& calls() const { return calls_; }
 
  private:
+  Tensors Run(const Case& wanted, bool only_if_settled);
+
   Target& target_;
   const Profile& profile_;
   std::vector<Case> calls_;

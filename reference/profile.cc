@@ -30,12 +30,15 @@ Ops ReadOps(const Json& json, Ops unlisted) {
   return ops;
 }
 
-Profile::Entry ReadEntry(const Json& json, Ops unlisted) {
+// Only a `complete` profile, or a later rule, speaks of later operators without naming them.
+Profile::Entry ReadEntry(const Json& json, bool complete) {
   CheckKeys(json, {"rule", "ops", "families", "allow", "source"});
-  Profile::Entry entry{Parse<Rule>(Field(json, "rule", AsText), "rule"),
-                       ReadOps(json, unlisted),
-                       {},
-                       Field(json, "source", AsText)};
+  const Rule rule = Parse<Rule>(Field(json, "rule", AsText), "rule");
+  Profile::Entry entry{
+      rule,
+      ReadOps(json, complete || !kFormat1Rules.Has(rule) ? Ops::All() : kFormat1Ops),
+      {},
+      Field(json, "source", AsText)};
   std::vector<std::string_view> names;
   for (const Choice choice : ChoicesFor(entry.rule)) names.push_back(Name(choice));
   ForEachItem(json, "allow", [&](const Json& choice) {
@@ -56,7 +59,6 @@ std::vector<Profile::Entry> NoLaterPromises() {
 
 Profile BuiltIn(std::string_view name);
 
-// Only a `complete` profile speaks of later operators without naming them.
 Profile Read(std::string_view text, bool complete) {
   const Json json = ParseJson(text);
   CheckFormat(json);
@@ -67,9 +69,8 @@ Profile Read(std::string_view text, bool complete) {
   } else if (!complete) {
     entries = NoLaterPromises();
   }
-  ForEachItem(json, "rules", [&](const Json& entry) {
-    entries.push_back(ReadEntry(entry, complete ? Ops::All() : kFormat1Ops));
-  });
+  ForEachItem(json, "rules",
+              [&](const Json& entry) { entries.push_back(ReadEntry(entry, complete)); });
   return {Field(json, "name", AsText),
           json.contains("summary") ? Field(json, "summary", AsText) : "", std::move(entries)};
 }

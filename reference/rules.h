@@ -26,16 +26,27 @@ enum class Rule : uint8_t {
   kSmallerIndices,
   kIndexOverflow,
   kPoolIndex,
+  // Of selection: which values are right, then which calls are valid.
+  kTieOrder,
+  kStability,
+  kNaNOrder,
+  kZeroK,
+  kUnsortedTable,
 };
 using RuleSet = EnumSet<Rule>;
-inline constexpr int kRuleCount = static_cast<int>(Rule::kPoolIndex) + 1;
+inline constexpr int kRuleCount = static_cast<int>(Rule::kUnsortedTable) + 1;
 // A profile that extends none must settle these, and promises nothing under any other.
 inline constexpr RuleSet kFormat1Rules = RuleSet::UpTo(Rule::kPoolIndex);
 
 // docs/profiles.md says what each of these means under each rule.
 enum class Choice : uint8_t {
   kRequested,
+  kLowerFirst,
+  kGreatest,
+  kLeast,
+  kFirst,
   kLast,
+  kBySign,
   kAny,
   kWins,
   kSkipped,
@@ -68,16 +79,18 @@ inline NameList NamesOf(Rule) {
   static constexpr auto kNames = std::to_array<std::string_view>(
       {"ties", "nan", "nan_bits", "zeros", "denormals", "duplicates", "loss_precision",
        "empty_axis", "empty_tensor", "negative_index", "out_of_range", "smaller_indices",
-       "index_overflow", "pool_index"});
+       "index_overflow", "pool_index", "tie_order", "stability", "nan_order", "zero_k",
+       "unsorted_table"});
   return kNames;
 }
 
 inline NameList NamesOf(Choice) {
   static constexpr auto kNames = std::to_array<std::string_view>(
-      {"requested", "last",     "any",     "wins",         "skipped",   "kept",     "tie",
-       "ordered",   "count",    "flushed", "in_order",     "any_order", "widened",  "storage",
-       "answered",  "identity", "wrap",    "out_of_range", "clamp",     "skip",     "fill",
-       "unread",    "window",   "plane",   "tensor",       "error",     "undefined"});
+      {"requested", "lower_first",  "greatest",  "least",    "first",   "last",     "by_sign",
+       "any",       "wins",         "skipped",   "kept",     "tie",     "ordered",  "count",
+       "flushed",   "in_order",     "any_order", "widened",  "storage", "answered", "identity",
+       "wrap",      "out_of_range", "clamp",     "skip",     "fill",    "unread",   "window",
+       "plane",     "tensor",       "error",     "undefined"});
   return kNames;
 }
 
@@ -103,15 +116,23 @@ constexpr Choices ChoicesFor(Rule rule) {
       return {kIdentity, kError, kUndefined};
     case Rule::kEmptyTensor:
     case Rule::kSmallerIndices:
+    case Rule::kZeroK:
       return {kAnswered, kError, kUndefined};
     case Rule::kNegativeIndex:
       return {kWrap, kOutOfRange, kError, kUndefined};
     case Rule::kOutOfRange:
       return {kAny, kClamp, kSkip, kFill, kUnread, kError, kUndefined};
     case Rule::kIndexOverflow:
+    case Rule::kUnsortedTable:
       return {kError, kUndefined};
     case Rule::kPoolIndex:
       return {kWindow, kPlane, kTensor};
+    case Rule::kTieOrder:
+      return {kLowerFirst, kAny};
+    case Rule::kStability:
+      return {kRequested, kAny};
+    case Rule::kNaNOrder:
+      return {kGreatest, kLeast, kFirst, kLast, kBySign};
   }
   return {};
 }

@@ -8,6 +8,15 @@ AttrNames AttrsBut(Op op, const AttrNames& taken) {
   return rest;
 }
 
+void CheckRequiredAttrs(Op op, const Support& support) {
+  const Case defaults(op);
+  for (const std::string_view name : support.fixed_attrs) {
+    const auto* const usual = defaults.attrs.Find<int64_t>(name);
+    RequireInput(usual == nullptr || *usual != kRequired, "a kernel for ", op, " must take ", name,
+                 ", or declare its one value");
+  }
+}
+
 DTypes ValueTypes(const Abilities& abilities, Op op) {
   if (!abilities.ops.Has(op)) return {};
   const Support& support = abilities[op];

@@ -31,6 +31,9 @@ struct Support {
 // The attributes of `op` that are not in `taken`.
 AttrNames AttrsBut(Op op, const AttrNames& taken);
 
+// Throws InputError if the target has no way to learn an attribute that has no default.
+void CheckRequiredAttrs(Op op, const Support& support);
+
 // What makes a call far more costly the first time: new attributes, types or ranks; or a new shape.
 enum class Compiles : uint8_t { kNever, kPerGraph, kPerShape };
 

@@ -5,14 +5,18 @@
 #include "cli/inputs.h"
 #include "cli/terminal.h"
 #include "fuzz/trial.h"
+#include "reference/judge/families.h"
 
 namespace tiebreak {
 namespace {
 
-Reproducer UnderStrict(const Scenario& scenario) {
+Reproducer UnderStrict(const Scenario& scenario, const Profile& profile) {
+  const Case& c = scenario.call;
   Reproducer reproducer{scenario.before, Judge(scenario.call, StrictProfile()).strict_answer(),
                         scenario.why};
-  reproducer.calls.push_back(scenario.call);
+  reproducer.calls.push_back(c);
+  reproducer.any_order = Has(c.attrs.Changed(), "sorted");
+  reproducer.any_tie = JudgeOf(c.op).SwapsEquals(c, profile[c.op]);
   return reproducer;
 }
 
@@ -67,7 +71,9 @@ int ExportCommand(const TargetFlags& target, const Path& path, const std::string
   if (form.starts_with("py") && name == "highway") name = "numpy";
   const LoadedTarget loaded = LoadTarget(name, target);
   Scenario scenario = ReadOneInput(path, Scope(loaded.abilities(), loaded.profile));
-  Reproducer reproducer = UnderStrict(scenario);
+  Reproducer reproducer = UnderStrict(scenario, loaded.profile);
+  if (!form.starts_with("py") && (reproducer.any_order || reproducer.any_tie))
+    Complain("another order or other ties may be right too, but this form expects one answer");
   if (form == "onnx") {
     const Path folder = destination.empty() ? path.stem() : destination;
     RequireInput(!std::filesystem::exists(folder) || std::filesystem::is_empty(folder),

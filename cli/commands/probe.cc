@@ -21,11 +21,11 @@ std::string Behaviour(const ProbeCase& probe, const Case& c, const Outcome& outc
   std::string words;
   if (!outcome.answered()) {
     words = outcome.status == Status::kRefused ? "an error" : Cat(FaultOf(outcome)->kind);
-  } else if (outcome.results.empty() || outcome.results.front().size() == 0 ||
+  } else if (outcome.results.empty() || outcome.results.back().size() == 0 ||
              (verdict.failed() && verdict.fault.kind == Kind::kWrongShape)) {
     words = "a result of the wrong shape";
   } else {
-    words = probe.read(c, outcome.results.front());
+    words = probe.read(c, outcome.results.back());
   }
   return verdict.failed() ? Cat(words, " (breaks the promise)") : words;
 }
@@ -42,7 +42,8 @@ Observations Observe(const ProbeCase& probe, Target& target, const Profile& prof
       if (size > abilities.max_elements) continue;
       const Case c = probe.make(dtype, size);
       const Outcome outcome = target.Run(c);
-      if (outcome.status != Status::kUnsupported) {
+      const bool left_out = !outcome.results.empty() && !outcome.results.back().present();
+      if (outcome.status != Status::kUnsupported && !left_out) {
         seen[Behaviour(probe, c, outcome, profile)][dtype].push_back(c.x().size());
       }
       if (c.x().size() != size) break;  // The probe has no size.

@@ -165,11 +165,50 @@ ProbeCase Duplicates(Reduction reduction) {
       }};
 }
 
+// All but the first of a row are equal, and better than it.
+ProbeCase TieOrder(Op op) {
+  const bool sort = op == Op::kSort;
+  return {sort ? Rule::kStability : Rule::kTieOrder,
+          op,
+          "a run of equal values",
+          kAllTypes,
+          [=](DType dtype, int64_t size) {
+            const Tensor x =
+                RowOf(size, Number(dtype, sort ? 0 : 1), {{0, Number(dtype, sort ? 1 : 0)}});
+            return Case{op, sort ? SelectAttrs{} : SelectAttrs{.k = 3}, {x}};
+          },
+          [](const Case&, const Tensor& indices) {
+            const bool rising = Join(indices.Slice({0}, {3})) == "1, 2, 3";
+            return rising ? "lower indices first" : "another order";
+          }};
+}
+
+ProbeCase NaNOrder(Op op, bool negative) {
+  const bool sort = op == Op::kSort;
+  return {Rule::kNaNOrder,
+          op,
+          negative ? "a NaN with its sign bit set" : "a NaN",
+          kFloatTypes,
+          [=](DType dtype, int64_t size) {
+            const Scalar nan{dtype, Scalar::QuietNaN(dtype).bits | (negative ? SignBit(dtype) : 0)};
+            return Case{op,
+                        sort ? SelectAttrs{} : SelectAttrs{.k = size},
+                        {RowOf(size, Number(dtype, 1), {{size / 2, nan}})}};
+          },
+          [=](const Case&, const Tensor& indices) {
+            const auto at = [&](int64_t place) {
+              return indices.Flat(place).ToInt() == indices.size() / 2;
+            };
+            if (!at(0) && !at(indices.size() - 1)) return "among the numbers";
+            return at(0) != sort ? "greatest" : "least";
+          }};
+}
+
 }  // namespace
 
 std::vector<ProbeCase> ProbeCases() {
   std::vector<ProbeCase> probes{Ties(Op::kArgmax), Ties(Op::kArgmin)};
-  for (const Op op : OpsOf(Family::kReduce)) {
+  for (const Op op : OpsOf(Family::kReduce) & kFormat1Ops) {
     for (int64_t place = 0; place < 3; ++place) probes.push_back(NaN(op, place));
   }
   const Ops maxima{Op::kArgmax, Op::kReduceMax};
@@ -182,6 +221,8 @@ std::vector<ProbeCase> ProbeCases() {
     }
   }
   probes.insert(probes.end(), {Duplicates(Reduction::kNone), Duplicates(Reduction::kAdd)});
+  for (const Op op : {Op::kTopK, Op::kSort})
+    probes.insert(probes.end(), {TieOrder(op), NaNOrder(op, false), NaNOrder(op, true)});
   return probes;
 }
 

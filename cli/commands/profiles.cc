@@ -92,7 +92,12 @@ int ProfilesCommand(const std::vector<std::string>& names, bool markdown) {
       {{kNegativeIndex, Op::kGather}, {kOutOfRange, Op::kGather}, {kDuplicates, Op::kScatterNd}},
       {{kSmallerIndices, Op::kGatherElements},
        {kPoolIndex, Op::kArgmaxPool},
-       {kEmptyTensor, Op::kFlip}}};
+       {kEmptyTensor, Op::kFlip}},
+      {{kTieOrder, Op::kTopK},
+       {kNaNOrder, Op::kTopK},
+       {kZeroK, Op::kTopK},
+       {kStability, Op::kSort},
+       {kNaNOrder, Op::kSort}}};
   for (const std::vector<Column>& columns : tables) Print(Overview(columns, markdown) + "\n");
   if (!markdown)
     Print("`tiebreak profiles NAME` gives every rule for every operator, with its source.");

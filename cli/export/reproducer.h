@@ -16,6 +16,9 @@ struct Reproducer {
   std::optional<Tensors> expected;  // None if it is to be refused.
   std::string why;
   bool memory_fault = false;
+  // What else is right for an operator that chooses from each row.
+  bool any_order = false;
+  bool any_tie = false;
 };
 
 // It loads `plugin`. For the Highway plug-in, `isa` is the instruction set.

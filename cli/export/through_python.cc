@@ -28,13 +28,13 @@ void RunExporter(const Reproducer& reproducer, const std::string& interpreter, J
               {"attrs", ToJson(c.attrs, Info(c.op).attrs)},
               {"changed", c.attrs.Changed()}};
     for (const Tensor& input : c.inputs) {
-      call["inputs"].emplace_back(stored(input))["poison"] = PoisonFor(c.op, input.dtype()).bits;
+      call["inputs"].emplace_back(stored(input))["poison"] = PoisonFor(c, input.dtype()).bits;
     }
     setup["calls"].push_back(call);
   }
   Json& expected = setup["expected"] = Json::array();
   for (const Tensor& result : reproducer.expected.value_or(Tensors{}))
-    expected.push_back(stored(result));
+    expected.push_back(result.present() ? stored(result) : Json());
   setup["why"] = Printable(reproducer.why);
   FirstMessage(*StartPython(interpreter, "_export", setup));
 }
@@ -46,8 +46,11 @@ std::string PythonSource(const Reproducer& reproducer, const AdapterSpec& adapte
   const ScratchFolder scratch;
   const Path script = scratch.path() / "script.py";
   Json setup = adapter.Setup();
-  setup.update(
-      {{"form", form}, {"memory_fault", reproducer.memory_fault}, {"into", script.string()}});
+  setup.update({{"form", form},
+                {"memory_fault", reproducer.memory_fault},
+                {"any_order", reproducer.any_order},
+                {"any_tie", reproducer.any_tie},
+                {"into", script.string()}});
   RunExporter(reproducer, adapter.interpreter, setup);
   return ReadFile(script, kMaxTensorBytes);
 }

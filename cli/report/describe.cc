@@ -11,7 +11,7 @@ namespace tiebreak {
 namespace {
 
 constexpr int64_t kMostListed = 24;
-constexpr size_t kMostExceptions = 6;
+constexpr size_t kMostExceptions = 10;
 constexpr int64_t kMostCells = 12;
 
 std::string DescribeValues(const Tensor& tensor) {
@@ -168,8 +168,9 @@ std::vector<Comparison> CompareResults(const Finding& finding) {
   const bool several = results.size() > 1 && (finding.expected || finding.actual.answered());
   std::vector<Comparison> comparisons;
   for (size_t i = 0; i < (several ? results.size() : 1); ++i) {
+    if (i < finding.actual.results.size() && !finding.actual.results[i].present()) continue;
     const auto nth = [&](const Tensors& tensors) {
-      return i < tensors.size() ? std::optional(tensors[i]) : std::nullopt;
+      return i < tensors.size() && tensors[i].present() ? std::optional(tensors[i]) : std::nullopt;
     };
     comparisons.push_back(Compare(nth(expected), nth(finding.actual.results), place.position));
     if (several) comparisons.back().result = results[i].name;

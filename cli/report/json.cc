@@ -49,6 +49,7 @@ Json RunJson(const Run& run) {
                            {"compared", Counts<DType>(tally[op].compared)},
                            {"unsupported", Counts<DType>(tally[op].unsupported)},
                            {"refused", refusals},
+                           {"omitted", tally[op].Omitted(op)},
                            {"undefined", tally[op].undefined},
                            {"avoided", tally[op].avoided},
                            {"legal_differences", Counts<Rule>(tally[op].legal_differences)},

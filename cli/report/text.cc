@@ -75,6 +75,9 @@ std::vector<std::string> Notes(const Run& run) {
   std::array<int64_t, kRuleCount> differences{};
   OpTally all;
   for (const Op op : Ops::All()) {
+    if (tally[op].omitted.any())
+      notes.push_back(
+          Cat(op, " gave no ", Join(tally[op].Omitted(op)), ", so those were not tested."));
     const std::string reason = Printable(tally[op].unsupported_example.data());
     if (!reason.empty() && std::ranges::count(reasons, reason) == 0) reasons.push_back(reason);
     std::ranges::transform(tally[op].legal_differences, differences, differences.begin(),

@@ -1,4 +1,4 @@
-// The attributes of argmax_pool, sample and desample.
+// The attributes of argmax_pool, max_pool, sample and desample.
 #pragma once
 
 #include "core/attrs/values.h"

@@ -1,4 +1,4 @@
-// The attributes of argmax, argmin, reduce_max and reduce_min.
+// The attributes of the reductions.
 #pragma once
 
 #include "core/attrs/values.h"

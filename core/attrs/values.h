@@ -11,6 +11,9 @@
 
 namespace tiebreak {
 
+// Stands in place of a default for a number that every call must give.
+inline constexpr int64_t kRequired = INT64_MIN;
+
 // Which end of the order an operator looks for.
 enum class Direction : uint8_t { kMax, kMin };
 

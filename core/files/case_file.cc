@@ -29,7 +29,9 @@ void ReadExpected(const Json& json, const Path& folder, Scenario& scenario) {
                results.size() == 1 ? "one tensor" : Cat(results.size(), " tensors"),
                R"(, or "error")");
   Tensors& expected = scenario.expected.emplace();
-  for (const Json& tensor : json) expected.push_back(ReadTensor(tensor, folder));
+  for (const Json& tensor : json)
+    expected.push_back(tensor.is_null() ? Tensor::Absent() : ReadTensor(tensor, folder));
+  RequireInput(std::ranges::any_of(expected, &Tensor::present), "every result is null");
 }
 
 void WriteCall(const Case& c, const Spill& spill, Json& json) {
@@ -76,7 +78,7 @@ Json ToJson(const Scenario& scenario, const Spill& spill) {
   for (const Case& call : scenario.before) WriteCall(call, spill, json["before"].emplace_back());
   WriteCall(scenario.call, spill, json);
   for (const Tensor& result : scenario.expected.value_or(Tensors{})) {
-    json["expected"].push_back(ToJson(result, spill));
+    json["expected"].push_back(result.present() ? ToJson(result, spill) : Json());
   }
   if (scenario.expects_error) json["expected"] = "error";
   return json;

@@ -23,6 +23,14 @@ int64_t OpTally::Refused() const {
   return count;
 }
 
+std::vector<std::string_view> OpTally::Omitted(Op op) const {
+  std::vector<std::string_view> names;
+  for (size_t i = 0; i < Info(op).results.size(); ++i) {
+    if (omitted[i]) names.push_back(Info(op).results[i].name);
+  }
+  return names;
+}
+
 void OpTally::AddRefusals(std::string_view exception, int64_t count) {
   exception = exception.substr(0, refusals.front().exception.size() - 1);
   Refusals* slot = refusals.data();
@@ -49,6 +57,9 @@ void Tally::Record(const Case& c, const Verdict& verdict) {
   } else if (verdict.compared()) {
     ++cases;
     ++op.compared[dtype];
+    for (size_t i = 0; i < std::min(verdict.outcome.results.size(), op.omitted.size()); ++i) {
+      if (!verdict.outcome.results[i].present()) op.omitted.set(i);
+    }
     const Dims& shape = DataShape(c);
     op.largest_rank = std::max<int64_t>(op.largest_rank, shape.size());
     for (const int64_t extent : shape) op.longest_axis = std::max(op.longest_axis, extent);
@@ -77,6 +88,7 @@ Tally& Tally::operator+=(const Tally& other) {
     to.lengths.Add(from.lengths);
     to.rows.Add(from.rows);
     to.boundaries |= from.boundaries;
+    to.omitted |= from.omitted;
   }
   cases += other.cases;
   refused += other.refused;

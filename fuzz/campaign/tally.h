@@ -6,6 +6,7 @@
 #include <bitset>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "core/case.h"
 #include "fuzz/trial.h"
@@ -39,10 +40,12 @@ struct OpTally {
   Span lengths;                             // Along the axes worked on ...
   Span rows;                                // ... and across them.
   std::bitset<kMostBoundaries> boundaries;  // The declared ones that were judged.
+  std::bitset<8> omitted;                   // The results that some answer left out.
 
   int64_t Compared() const;
   int64_t Unsupported() const;
   int64_t Refused() const;
+  std::vector<std::string_view> Omitted(Op op) const;
   void AddRefusals(std::string_view exception, int64_t count);
 };
 

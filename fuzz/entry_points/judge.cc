@@ -40,6 +40,20 @@ Tensor Damaged(Draw& draw, const Case& c, const Tensor& answer) {
   return damaged;
 }
 
+// Two elements change places in every result, which is legal if they tie or may come in any order.
+Tensors Swapped(Draw& draw, Tensors answer) {
+  const int64_t size = answer.front().size();
+  const int64_t first = draw.Below(size);
+  const int64_t second = std::min(first + draw.Between(1, 2), size - 1);
+  for (Tensor& result : answer) {
+    if (size == 0 || result.size() != size) continue;
+    const Tensor before = std::exchange(result, result.RowMajorCopy());
+    result.SetFlat(first, before.Flat(second));
+    result.SetFlat(second, before.Flat(first));
+  }
+  return answer;
+}
+
 void CheckVerdicts(const Case& c, const Profile& profile, Draw draw) {
   const Judge judge(c, profile);
   if (judge.undefined()) return;
@@ -47,6 +61,13 @@ void CheckVerdicts(const Case& c, const Profile& profile, Draw draw) {
     const Verdict verdict = by.Assess(Outcome::Answer(answer));
     Expect(!verdict.open_rule || OpsUnder(*verdict.open_rule).Has(c.op), c, profile,
            "excused-by-idle-rule");
+    // Leaving a result out of a legal answer leaves it legal.
+    for (size_t i = 0; verdict.passed() && answer.size() > 1 && i < answer.size(); ++i) {
+      Tensors partial = answer;
+      partial[i] = Tensor::Absent();
+      Expect(by.Assess(Outcome::Answer(partial)).passed() != Info(c.op).results[i].needed, c,
+             profile, "partial-misjudged");
+    }
     return verdict.passed();
   };
   for (const Rule rule : judge.touched())
@@ -69,11 +90,13 @@ void CheckVerdicts(const Case& c, const Profile& profile, Draw draw) {
   // Arithmetic has a bound, or leaves the bits of a NaN open.
   const bool computes = JudgeOf(c.op).Computes(c);
   for (int i = 0; i < kDamagedAnswers; ++i) {
-    Tensors damaged = right;
+    const bool swaps = right.size() > 1 && draw.OneIn(2);
+    Tensors damaged = swaps ? Swapped(draw, right) : right;
     Tensor& result = damaged[draw.Below(std::ssize(damaged))];
-    result = Damaged(draw, c, result);
+    if (!swaps) result = Damaged(draw, c, result);
     if (!accepts(judge, damaged) || AllIdentical(damaged, right)) continue;
-    Expect(!strict || (computes && IsFloat(result.dtype())), c, profile, "damage-accepted");
+    Expect(!strict || JudgeOf(c.op).LeavesOpen(c) || (computes && IsFloat(result.dtype())), c,
+           profile, "damage-accepted");
     Expect(!plain || open.undefined() || accepts(open, damaged), c, profile, "looser-than-open");
   }
 }

@@ -13,6 +13,9 @@ const Generator& ScatterGenerator();
 const Generator& PoolGenerator();
 const Generator& LossGenerator();
 const Generator& ScanGenerator();
+const Generator& SelectGenerator();
+const Generator& RouteGenerator();
+const Generator& SearchGenerator();
 
 inline constexpr FamilyTable<const Generator& (*)()> kGenerators({
     {Family::kReduce, ReduceGenerator},
@@ -22,6 +25,9 @@ inline constexpr FamilyTable<const Generator& (*)()> kGenerators({
     {Family::kPool, PoolGenerator},
     {Family::kLoss, LossGenerator},
     {Family::kScan, ScanGenerator},
+    {Family::kSelect, SelectGenerator},
+    {Family::kRoute, RouteGenerator},
+    {Family::kSearch, SearchGenerator},
 });
 
 }  // namespace generate

@@ -1,4 +1,4 @@
-// argmax_pool, sample and desample.
+// argmax_pool, max_pool, sample and desample.
 #include <algorithm>
 
 #include "fuzz/generate/common/indices.h"
@@ -148,7 +148,7 @@ Tensor DrawPoolIndices(Context& in, const PoolAttrs& attrs, const Windows& windo
 constexpr double kQuickVisits = 1 << 20;
 
 double Visits(const Case& c) try {
-  if (c.op != Op::kArgmaxPool) return 0;
+  if (!kMaxPoolOps.Has(c.op)) return 0;
   return static_cast<double>(
              ElementCount(Windows(c.x().shape(), c.attrs.As<PoolAttrs>()).output())) *
          static_cast<double>(ElementCount(c.attrs.As<PoolAttrs>().window));
@@ -158,7 +158,7 @@ double Visits(const Case& c) try {
 
 // Fits the operands of sample and desample to a changed window, keeping their leading parts.
 std::optional<Case> RefitPooled(Case c) {
-  if (c.op == Op::kArgmaxPool) return c;
+  if (kMaxPoolOps.Has(c.op)) return c;
   try {
     const Dims output = Windows(PooledInput(c), c.attrs.As<PoolAttrs>()).output();
     for (size_t i = c.op == Op::kDesample ? 0 : 1; i < 2; ++i) {
@@ -249,7 +249,7 @@ class PoolFamily : public Generator {
     Dims shape = DrawShape(in, rank, Dims::Iota(rank).From(first_pooled));
     DrawGeometry(in, shape, first_pooled, attrs);
     if (!in.limits().attrs.empty()) FitDeclaredWindows(in, attrs, shape);
-    if (in.op == Op::kArgmaxPool) {
+    if (kMaxPoolOps.Has(in.op)) {
       const Tensor rows = DrawRows(in.values, in.dtype, ElementCount(shape.Sub(0, rank - 1)),
                                    rank > 0 ? shape.back() : 1, Direction::kMax);
       c.inputs = {LayOut(in.layouts, rows.Reshaped(shape))};
@@ -291,7 +291,7 @@ class PoolFamily : public Generator {
   Structure StructureOf(const Case& c) const override {
     Structure structure = MatchingAxes(c, PooledInput(c));
     const PoolIndex index = c.attrs.As<PoolAttrs>().pool_index;
-    if (c.op != Op::kArgmaxPool && index != PoolIndex::kWindow) {
+    if (!kMaxPoolOps.Has(c.op) && index != PoolIndex::kWindow) {
       const int first = index == PoolIndex::kPlane ? kFirstSpatialAxis : 0;
       structure.addressing = {1, Dims::Iota(structure.shape.size()).From(first)};
     }
@@ -299,7 +299,7 @@ class PoolFamily : public Generator {
   }
 
   std::optional<Case> Remove(const Case& c, const Link& link, Cut cut) const override {
-    if (c.op == Op::kArgmaxPool) return Generator::Remove(c, link, cut);
+    if (kMaxPoolOps.Has(c.op)) return Generator::Remove(c, link, cut);
     return RemoveWindows(c, StructureOf(c), link.data_axis, cut);
   }
 
@@ -310,6 +310,8 @@ class PoolFamily : public Generator {
       if (!list->empty()) *list = list->Without(axis);
     }
   }
+
+  bool LengthDecides(const Case&) const override { return false; }
 
   void ShrinkAttrs(Shrinker& shrinker) const override { ShrinkWindows(shrinker); }
 };

@@ -91,7 +91,7 @@ Decoded DecodeWithin(const Recipe& recipe, const Scope& scope, int64_t most, int
   in.pattern = recipe.pattern;
   if (in.limits().declared()) ApplyLimits(recipe, in);
   const Generator& family = GeneratorOf(op);
-  const bool to_indices = family.CountsIndices(op) && !recipe.boundary &&
+  const bool to_indices = family.CountsIndices(op) && !recipe.boundary && !recipe.pattern &&
                           recipe.length <= generate::kMostIndices && in.attrs.OneIn(2);
   (to_indices ? in.count : in.length) = std::min(recipe.length, in.room);
 

@@ -1,4 +1,4 @@
-// argmax, argmin, reduce_max and reduce_min.
+// The reductions.
 #include "reference/semantics/reduce.h"
 #include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/limited.h"
@@ -17,8 +17,16 @@ namespace {
 constexpr int64_t kLongRow = 100'000;
 
 struct PlantedRows {
+  Tensors Results(Op op, const Dims& shape) const {
+    Tensors results;
+    for (const Operand& result : Info(op).results)
+      results.push_back((result.role == Role::kIndex ? indices : values).Reshaped(shape));
+    return results;
+  }
+
   Tensor rows;
-  Tensor answers;  // One for each row.
+  Tensor values;  // Of the winner of each.
+  Tensor indices;
 };
 
 // Rows of losers, each with its winner near the end and perhaps an equal one anywhere.
@@ -33,15 +41,15 @@ PlantedRows PlantWinners(Context& in, const ReduceAttrs& attrs, int64_t count, i
   const Scalar best = IsFloat(in.dtype) && draw.OneIn(5)
                           ? DrawNaN(draw, in.dtype)
                           : Scalar::FromInt(in.dtype, max ? most + 1 : least - 1);
-  const bool gives_indices = GivesIndices(in.op);
   PlantedRows planted{DrawIntegers(draw, in.dtype, {count, length}, least, most),
-                      Tensor::Uninitialized(gives_indices ? attrs.index_dtype : in.dtype, {count})};
+                      Tensor::Full({count}, best),
+                      Tensor::Uninitialized(attrs.index_dtype, {count})};
   for (int64_t row = 0; row < count; ++row) {
     const int64_t late = length - 1 - draw.Pick({0, 0, 0, 1, 2});
     const int64_t twin = draw.OneIn(2) ? DrawPosition(draw, length, -1) : late;
     for (const int64_t position : {late, twin}) planted.rows.Set({row, position}, best);
     const int64_t winner = attrs.tie == Tie::kFirst ? std::min(late, twin) : std::max(late, twin);
-    planted.answers.SetFlat(row, gives_indices ? Scalar::FromInt(attrs.index_dtype, winner) : best);
+    planted.indices.SetFlat(row, Scalar::FromInt(attrs.index_dtype, winner));
   }
   return planted;
 }
@@ -63,9 +71,8 @@ PlantedRows PlantPattern(const Context& in, const ReduceAttrs& attrs, int64_t co
     if (attrs.tie == Tie::kFirst ? order.Beats(other, best) : !order.Beats(best, other))
       winner = rival;
   }
-  return {rows,
-          Tensor::Full({count}, GivesIndices(in.op) ? Scalar::FromInt(attrs.index_dtype, winner)
-                                                    : rows.Flat(winner))};
+  return {rows, Tensor::Full({count}, rows.Flat(winner)),
+          Tensor::Full({count}, Scalar::FromInt(attrs.index_dtype, winner))};
 }
 
 // A reduction as one row, or as rows or columns of a matrix.
@@ -109,8 +116,7 @@ class ReduceFamily : public Generator {
   Decoded Generate(Context& in) const override {
     if (in.pattern && !in.limits().declared()) {
       const PlantedRows planted = PlantPattern(in, {}, 1, in.length);
-      return {{in.op, {}, {planted.rows.Reshaped({in.length})}},
-              Tensors{planted.answers.Reshaped({})}};
+      return {{in.op, {}, {planted.rows.Reshaped({in.length})}}, planted.Results(in.op, {})};
     }
     in.long_axis_anywhere = true;
     Case c(in.op);
@@ -119,7 +125,7 @@ class ReduceFamily : public Generator {
     Dims axes;
     attrs.axes = DrawAxesAttr(in, rank, axes);
     attrs.keepdims = in.Supports("keepdims") && in.attrs.OneIn(3);
-    if (GivesIndices(in.op)) {
+    if (HasIndices(in.op)) {
       if (in.Supports("tie") && in.attrs.Below(5) < 2) attrs.tie = Tie::kLast;
       if (in.Supports("index")) {
         attrs.index = in.attrs.Weighted<IndexForm>(
@@ -143,7 +149,7 @@ class ReduceFamily : public Generator {
       const PlantedRows planted = in.pattern ? PlantPattern(in, attrs, count, length)
                                              : PlantWinners(in, attrs, count, length);
       c.inputs = {LayOut(in.layouts, SpreadRows(planted.rows, shape, axes), false)};
-      return {c, Tensors{planted.answers.Reshaped(result)}};
+      return {c, planted.Results(in.op, result)};
     }
     const Tensor rows = DrawRows(in.values, in.dtype, count, length, DirectionOf(in.op));
     c.inputs = {LayOut(in.layouts, SpreadRows(rows, shape, axes))};
@@ -155,8 +161,8 @@ class ReduceFamily : public Generator {
 
   // The length of a row, and where in it the winner is.
   std::vector<uint64_t> Features(const Case& c, const Tensors& results) const override {
-    const Tensor& answer = results.front();
-    if (!GivesIndices(c.op) || answer.size() == 0) return {};
+    const Tensor& answer = results.back();
+    if (!HasIndices(c.op) || answer.size() == 0) return {};
     const int size = SizeOf(c.x().dtype());
     const int64_t length = c.x().size() / answer.size();
     return {Hash(size, BitWidth(length), BitWidth(length - answer.Flat(0).ToInt())),

@@ -1,4 +1,4 @@
-// scatter_elements and scatter_nd.
+// scatter, scatter_elements and scatter_nd.
 #include "fuzz/generate/common/indices.h"
 #include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/limited.h"
@@ -32,18 +32,31 @@ void SeparateUpdates(Shrinker& shrinker) {
   const bool tuples = c.op == Op::kScatterNd;
   const int64_t axis = tuples ? 0 : NormalAxis(c.attrs.As<ScatterAttrs>().axis, c.x().rank());
   if (tuples && (old.rank() != 2 || old.shape().back() == 0)) return;
+  if (c.op == Op::kScatter && old.rank() != 1) return;
+  const int64_t along = c.op == Op::kScatterElements ? axis : 0;  // Of the indices.
   const Tensor indices = Tensor::Zeros(old.dtype(), old.shape());
   for (const Dims& at : Coordinates(old.shape())) {
-    if (!tuples || at[1] == 0) indices.Set(at, Scalar::FromInt(old.dtype(), at[axis]));
+    if (!tuples || at[1] == 0) indices.Set(at, Scalar::FromInt(old.dtype(), at[along]));
   }
   const int64_t extent = c.x().shape()[axis];
   const Tensor x =
-      Tensor::Uninitialized(c.x().dtype(), c.x().shape().With(axis, old.shape()[axis]));
+      Tensor::Uninitialized(c.x().dtype(), c.x().shape().With(axis, old.shape()[along]));
   for (const Dims& at : Coordinates(x.shape()))
     x.Set(at, c.x().At(at.With(axis, at[axis] % extent)));
   c.inputs[0] = InLayoutOf(c.x(), x);
   c.inputs[1] = InLayoutOf(old, indices);
   if (Identical(c.inputs[1], indices)) shrinker.Try(c);
+}
+
+// The indices stand in the place of `axis` among the axes of the updates.
+Structure SliceStructure(const Case& c, int axis) {
+  constexpr int64_t kNone = Link::kNone;
+  const int listed = c.inputs[1].rank();
+  Structure structure{c.x().shape(), {}, Addressing{1, {axis}}};
+  for (int i = 0; i < listed; ++i) structure.links.push_back({{kNone, i, axis + i}});
+  for (int i = 0; i < c.x().rank(); ++i)
+    structure.links.push_back({{i, kNone, i == axis ? kNone : i < axis ? i : i + listed - 1}, i});
+  return structure;
 }
 
 class ScatterFamily : public Generator {
@@ -56,13 +69,19 @@ class ScatterFamily : public Generator {
           in.attrs.OneIn(4) ? Reduction::kAdd : in.attrs.Pick(EnumSet<Reduction>::All());
     }
     attrs = Restricted(in, attrs);
-    if (in.op == Op::kScatterElements) {
+    if (in.op != Op::kScatterNd) {
       const int rank = DrawRank(in, 1);
       int axis = 0;
       attrs.axis = DrawAxisAttr(in, rank, axis);
       const Dims shape = DrawShape(in, rank, {axis});
-      const Tensor indices = DrawElementIndices(in, shape, axis);
-      return {WithOperands(in, attrs, shape, indices, indices.shape())};
+      if (in.op == Op::kScatterElements) {
+        const Tensor indices = DrawElementIndices(in, shape, axis);
+        return {WithOperands(in, attrs, shape, indices, indices.shape())};
+      }
+      const int listed = std::min(DrawListRank(in), kMaxRank + 1 - rank);
+      const Dims list = DrawIndexShape(in, listed, ElementCount(shape.Without(axis)));
+      return {WithOperands(in, attrs, shape, DrawIndices(in, list, shape[axis]),
+                           shape.Sub(0, axis) + list + shape.From(axis + 1))};
     }
     const int rank = DrawRank(in, 0);
     const auto length =
@@ -77,14 +96,16 @@ class ScatterFamily : public Generator {
   }
 
   int64_t LongestSwept(Op op) const override {
-    return op == Op::kScatterNd ? kMostIndices : kLongestAxis;
+    return op == Op::kScatterElements ? kLongestAxis : kMostIndices;
   }
   bool CountsIndices(Op) const override { return true; }
 
   Structure StructureOf(const Case& c) const override {
     const int rank = c.x().rank();
-    if (c.op == Op::kScatterElements)
-      return IndexedAlongAxis(c, NormalAxis(c.attrs.As<ScatterAttrs>().axis, rank));
+    if (c.op != Op::kScatterNd) {
+      const int axis = NormalAxis(c.attrs.As<ScatterAttrs>().axis, rank);
+      return c.op == Op::kScatter ? SliceStructure(c, axis) : IndexedAlongAxis(c, axis);
+    }
     constexpr int64_t kNone = Link::kNone;
     const int list_rank = c.inputs[1].rank() - 1;
     const auto length = static_cast<int>(c.inputs[1].shape().back());

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "fuzz/shrink/cuts.h"
+#include "reference/judge/traits.h"
 
 namespace tiebreak {
 
@@ -26,6 +27,10 @@ class FamilyShrinker {
   }
   // Takes an axis of the data out of the family's own attributes.
   virtual void ForgetAxis(Attrs&, int /*axis*/) const {}
+  // False if an attribute has as much say in which lengths fail as the extents have.
+  virtual bool LengthDecides(const Case&) const { return true; }
+  // Those that any step may gain, since nearly every plain case has them.
+  virtual Traits Unavoidable() const { return {}; }
   virtual Preference PreferenceOf(const Case&) const { return {}; }
 
   // Steps of the family's own, at the start of each pass; see attrs.h for help with the first.

@@ -10,7 +10,8 @@ bool Shrinker::Try(const Case& candidate, Traits may_gain) {
   if (visited_.empty()) visited_.insert(DigestOf(best_));
   const uint64_t digest = DigestOf(candidate);
   if (visited_.contains(digest)) return false;
-  const std::optional<Traits> traits = fails_(candidate, traits_ | may_gain);
+  const std::optional<Traits> traits =
+      fails_(candidate, traits_ | may_gain | family_.Unavoidable());
   if (!traits) return false;
   visited_.insert(digest);
   best_ = candidate;

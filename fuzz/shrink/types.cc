@@ -30,6 +30,32 @@ std::optional<std::vector<Scalar>> ZeroAsLowest(const std::vector<Scalar>& value
   return ranked;
 }
 
+// Numbers too great for the signed type of their width keep their order and distances in it.
+std::optional<std::vector<Scalar>> Shifted(std::vector<Scalar> values, DType dtype) {
+  const DType from = values.front().dtype;
+  if (!kUnsignedTypes.Has(from) || !IsSigned(dtype) || SizeOf(from) != SizeOf(dtype)) return {};
+  const uint64_t shift = SignBit(from) >> (values.front().HasSignBit() ? 0 : 1);
+  if (!values.back().HasSignBit() || values.front().bits < shift ||
+      values.back().bits - shift >= SignBit(from))
+    return {};
+  for (Scalar& value : values) value = {dtype, value.bits - shift};
+  return values;
+}
+
+// Floats too close for the new type to tell apart become its own closest ones, from 1 upwards.
+std::optional<std::vector<Scalar>> Neighbours(const std::vector<Scalar>& values, DType dtype) {
+  auto ranked = Ranked(values, dtype, false);
+  const auto plain = [](Scalar value) {
+    return Traits{Trait::kDigits, Trait::kNegative}.HasAll(TraitsOf(value));
+  };
+  if (!ranked || !IsFloat(dtype) || !IsFloat(values.front().dtype) ||
+      !std::ranges::all_of(values, plain))
+    return {};
+  for (Scalar& rank : *ranked)
+    rank.bits = Scalar::FromInt(dtype, 1).bits + static_cast<uint64_t>(rank.ToDouble());
+  return ranked;
+}
+
 }  // namespace
 
 void ShrinkTypes(Shrinker& shrinker) {
@@ -46,7 +72,9 @@ void ShrinkTypes(Shrinker& shrinker) {
     if (dtype == c.x().dtype() || (shrinker.large() && dtype == kF64)) return;
     std::vector<std::vector<Scalar>> tried;
     for (const auto& images :
-         {Cast(*values, dtype), Ranked(*values, dtype, true), ZeroAsLowest(*values, dtype)}) {
+         {Cast(*values, dtype), Ranked(*values, dtype, true), ZeroAsLowest(*values, dtype),
+          Shifted(*values, dtype),
+          shrinker.traits().Has(Trait::kDigits) ? Neighbours(*values, dtype) : std::nullopt}) {
       if (!images || std::ranges::count(tried, *images) > 0) continue;
       if (shrinker.Try(Substituted(c, *values, *images), {Trait::kExtreme, Trait::kDigits})) return;
       tried.push_back(*images);

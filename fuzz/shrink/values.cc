@@ -73,6 +73,32 @@ std::optional<std::vector<Scalar>> Collapsed(std::vector<Scalar> values, Directi
   return keep_kinds && kept < values.size() ? values : Ranked(values, dtype, keep_kinds);
 }
 
+// Whole numbers in the same order, and with the same signs.
+std::optional<std::vector<Scalar>> SignedRanks(const std::vector<Scalar>& values) {
+  const DType dtype = values.front().dtype;
+  auto ranked = Ranked(values, dtype, false);
+  if (!ranked || !IsFloat(dtype)) return std::nullopt;
+  const auto negatives = static_cast<double>(
+      std::ranges::count_if(values, [](Scalar value) { return value.ToDouble() < 0; }));
+  const bool has_zero = std::ranges::any_of(values, &Scalar::IsZero);
+  for (Scalar& rank : *ranked) {
+    const double number = rank.ToDouble() - negatives;
+    if (!rank.IsNaN())
+      rank = Scalar::FromDouble(dtype, number + (number >= 0 && !has_zero ? 1 : 0));
+  }
+  return ranked;
+}
+
+// The same order among the greatest small numbers, which differ only in their low bits.
+std::optional<std::vector<Scalar>> CloseRanks(const std::vector<Scalar>& values) {
+  const DType dtype = values.front().dtype;
+  auto ranked = Ranked(values, dtype, false);
+  if (!ranked || !IsFloat(dtype) || values.size() > 16 || values.back().IsNaN())
+    return std::nullopt;
+  for (Scalar& rank : *ranked) rank = Scalar::FromDouble(dtype, 240 + rank.ToDouble());
+  return ranked;
+}
+
 // NaN as a number that wins in its place.
 std::optional<std::vector<Scalar>> WithoutNaN(std::vector<Scalar> values, Direction direction) {
   const DType dtype = values.front().dtype;
@@ -91,8 +117,9 @@ std::optional<std::vector<Scalar>> WithoutNaN(std::vector<Scalar> values, Direct
 void ShrinkAllAtOnce(Shrinker& shrinker) {
   const Direction direction = shrinker.family().PreferenceOf(shrinker.best()).direction;
   std::optional<std::vector<Scalar>> values = DistinctValues(shrinker.best());
-  const auto attempt = [&](const auto& images) {
-    if (values && !values->empty() && TrySubstitution(shrinker, *values, images(*values))) {
+  const auto attempt = [&](const auto& images, Traits may_gain = {}) {
+    if (values && !values->empty() &&
+        TrySubstitution(shrinker, *values, images(*values), may_gain)) {
       values = DistinctValues(shrinker.best());
     }
   };
@@ -102,6 +129,13 @@ void ShrinkAllAtOnce(Shrinker& shrinker) {
       attempt([&](const auto& from) { return Collapsed(from, direction, kept, keep_kinds); });
     }
   }
+  if (values && !values->empty() && values->front().ToDouble() < 0)
+    attempt(SignedRanks, {Trait::kNegative});
+  attempt(CloseRanks);
+  // Hundreds of values that must all differ cannot all be small.
+  if (values && values->size() > 256)
+    attempt([](const auto& from) { return Ranked(from, from.front().dtype, false); },
+            {Trait::kDigits});
   if (shrinker.large()) return;
   for (size_t i = 0; values && values->size() <= kMostValuesTriedSingly && i < values->size();
        ++i) {

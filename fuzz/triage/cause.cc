@@ -4,13 +4,17 @@
 #include <array>
 
 #include "reference/judge/families.h"
+#include "targets/limits/limits.h"
 
 namespace tiebreak {
 namespace {
 
 Dims ExtentsOf(const Case& c, const Judge& judge) {
   Dims extents;
-  // Nearly any case has an axis of 1, so that counts only where there is nothing else.
+  if (HasIndices(c.op) && !Has(Info(c.op).attrs, "window")) {
+    if (const std::optional<Extents> worked = WorkedExtents(c)) extents = {worked->length};
+  }
+  // Nearly any case has some other axis of 1, so that counts only where there is nothing else.
   const auto add = [&](int64_t extent) {
     if (extent > 1 && !extents.Has(extent) && extents.size() < Dims::kCapacity)
       extents.push_back(extent);
@@ -36,8 +40,9 @@ Cause Cause::Of(const Case& c, const Judge& judge, Symptom symptom) {
 }
 
 Cause Cause::Of(const Case& c, const Judge& judge, Traits traits, Symptom symptom) {
+  Traits incidental = JudgeOf(c.op).IncidentalTraits(c.op);
+  if (symptom.Broke(Rule::kTieOrder)) incidental = incidental - Traits{Trait::kTie};
   // Shrinking ends at equal values, whose tie says nothing about a wrong shape.
-  Traits incidental = JudgeOf(c.op).IncidentalTraits();
   incidental.AddIf(symptom.kind == Kind::kWrongShape, Trait::kTie);
   return {c.op, symptom, ValueType(c), traits - incidental, SizeOf(c), ExtentsOf(c, judge)};
 }

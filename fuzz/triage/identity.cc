@@ -72,11 +72,17 @@ bool FormOf(const Cause& base, const Cause& other, Doubt doubt) {
   }
   // Beyond that, only something unusual that both need suggests one fault.
   if (doubt == Doubt::kNew || (shared.empty() && base.SizeClass() == 0)) return false;
-  // With more that is unusual, the same wrong answer may break another rule.
-  const bool renamed =
-      more != fewer && base.kind() == Kind::kWrongValue && other.kind() == Kind::kWrongValue;
+  // With more or much that is unusual, the same wrong answer may break another rule.
+  const bool renamed = (more != fewer || shared.size() > 2) && base.kind() == Kind::kWrongValue &&
+                       other.kind() == Kind::kWrongValue;
   return (alike || renamed || Miscalculated(base, other)) && !(more | fewer).HasAny(kTelling) &&
          (fewer.empty() || doubt == Doubt::kChecked);
+}
+
+// Shrinking might have shown a special value to be failing as a negative number.
+Cause MaybeNegative(Cause cause) {
+  cause.traits.AddIf(cause.traits.HasAny({Trait::kExtreme, Trait::kDenormal}), Trait::kNegative);
+  return cause;
 }
 
 auto RankOf(const Finding& finding) {
@@ -113,7 +119,8 @@ bool SameFault(const Finding& earlier, const Finding& later) {
     return earlier.unsteady() && later.unsteady() && earlier.cause.op == later.cause.op &&
            earlier.cause.kind() == later.cause.kind();
   }
-  if (!later.minimal && Explains(earlier, later.cause)) return true;
+  if (!later.minimal && Explains(earlier, earlier.known ? later.cause : MaybeNegative(later.cause)))
+    return true;
   if (!earlier.minimal && Explains(later, earlier.cause) && !earlier.known) return true;
   const Doubt doubt = !earlier.known    ? Doubt::kSame
                       : earlier.sampled ? Doubt::kChecked

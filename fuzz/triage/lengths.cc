@@ -47,13 +47,19 @@ class Stretcher {
     if (structure_.addressing && link_.data_axis != Link::kNone && found.end - found.first > 64)
       return false;
     const auto is_long = [&](const Link& link) { return structure_.ExtentOf(call_, link) > 3; };
-    return !Has(Info(call_.op).attrs, "window") &&
+    return GeneratorOf(call_.op).LengthDecides(call_) &&
            std::ranges::count_if(structure_.links, is_long) <= 1;
   }
 
-  static constexpr int kWays = 7;
+  static constexpr int kWays = 8;
   std::optional<Case> At(int64_t length, int way) const try {
     constexpr int kFirstRedrawn = 5;
+    if (way == kWays - 1) {
+      std::optional<Case> c =
+          Has(Info(call_.op).attrs, "k") && length > length_ ? At(length, 0) : std::nullopt;
+      if (c) *c->attrs.Find<int64_t>("k") += length - length_;
+      return c;
+    }
     if (way >= kFirstRedrawn) {
       // A wrong index shows only if the element that it picks differs from the right one.
       const std::optional<Case> c = structure_.addressing ? At(length, 0) : std::nullopt;

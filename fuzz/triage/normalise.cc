@@ -65,8 +65,10 @@ std::optional<Case> CloseValues(const Finding& finding, const Values& values, co
   const Verdict verdict = run(close);
   const bool same = verdict.failed() && verdict.fault.kind == Kind::kWrongValue &&
                     verdict.fault.offset == finding.fault.offset;
-  return same && run(spaced(int64_t{1} << FractionBits(dtype))).passed() ? std::optional(close)
-                                                                         : std::nullopt;
+  // Each is twice the last, if the type has room for that.
+  const int wide =
+      std::clamp(BitsOf(dtype) - 2 - BitWidth(std::ssize(values)), 0, FractionBits(dtype));
+  return same && run(spaced(int64_t{1} << wide)).passed() ? std::optional(close) : std::nullopt;
 }
 
 // Whether `results` are what comes of taking the data's bits for integers of type `as`.
@@ -109,11 +111,11 @@ std::optional<Case> Diagnosis::PlainerForm(const Finding& finding) {
   const Traits traits = finding.cause.traits;
   if (!traits.HasAny(kSpecial) || traits.Has(Trait::kMalformed) || Exhausted()) return std::nullopt;
   const std::optional<Values> values = DistinctValues(finding.scenario.call);
-  if (!values || values->empty() || values->size() > kMostValues || finding.cause.symptom.Costly())
-    return std::nullopt;
+  if (!values || values->empty() || finding.cause.symptom.Costly()) return std::nullopt;
   const auto run = [&](const Case& c) {
     return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({c});
   };
+  if (values->size() > kMostValues) return CloseValues(finding, *values, run);
   std::optional<Case> plainer = RawBits(finding, run);
   if (!plainer) plainer = CloseValues(finding, *values, run);
   return plainer ? plainer : OtherSpecial(finding, *values, run);

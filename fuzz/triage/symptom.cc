@@ -26,6 +26,8 @@ std::string OriginOf(const Verdict& verdict) {
   }
 }
 
+bool Symptom::Broke(Rule rule) const { return origin == std::hash<std::string>()(Cat(rule)); }
+
 Symptom Symptom::Of(const Verdict& verdict) {
   return {verdict.fault.kind, std::hash<std::string>()(OriginOf(verdict)), verdict.fault.offset};
 }

@@ -26,6 +26,7 @@ struct Symptom {
   bool MayBeRenamed(const Symptom& other) const {
     return kind == Kind::kWrongValue && other.kind == kind && !offset && !other.offset;
   }
+  bool Broke(Rule rule) const;
   // Whether the target's process was lost, which makes the failure slow to meet again.
   bool Costly() const { return kind >= Kind::kMemory; }
 

@@ -31,6 +31,14 @@ class KernelLimits {
   KernelLimits& Axis(int64_t only) { return Set("axis", Spelt({only})); }
   KernelLimits& Layout(const std::string& name) { return Set("layout", Quoted(name)); }
 
+  // An attribute that is a number, such as "k", or a bool, such as "sorted".
+  KernelLimits& Attribute(const char* name, int64_t only) { return Attribute(name, {only}); }
+  KernelLimits& Attribute(const char* name, List listed) { return Set(name, Spelt(listed)); }
+  KernelLimits& Attribute(const char* name, int64_t first, int64_t last, int64_t step = 1) {
+    return Set(name, Range(first, last, step));
+  }
+  KernelLimits& Flag(const char* name, bool only) { return Set(name, only ? "true" : "false"); }
+
   // Each operand starts on a page boundary.
   KernelLimits& Aligned() { return Set("aligned", "true"); }
   KernelLimits& ValidOnly() { return Set("valid_only", "true"); }

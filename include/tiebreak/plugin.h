@@ -39,7 +39,8 @@ typedef struct tiebreak_call {
   /* An attribute that is a word, such as "tie" or "reduction". */
   const char* (*word)(const struct tiebreak_call* call, const char* name);
   /* Call this once for each result, in order; they are row-major. NULL means that the shape is
-   * impossible. A further call replaces the last result, whose memory stays valid. */
+   * impossible. A further call replaces the last result, whose memory stays valid. For one of
+   * several results that the kernel does not compute, pass NULL as `dtype`. */
   void* (*allocate)(const struct tiebreak_call* call, const char* dtype, size_t rank,
                     const int64_t* shape);
   void* host; /* Private. */

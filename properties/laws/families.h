@@ -12,6 +12,9 @@ std::vector<Law> ScatterLaws();
 std::vector<Law> PoolLaws();
 std::vector<Law> LossLaws();
 std::vector<Law> ScanLaws();
+std::vector<Law> SelectLaws();
+std::vector<Law> RouteLaws();
+std::vector<Law> SearchLaws();
 
 inline constexpr FamilyTable<std::vector<Law> (*)()> kFamilyLaws({
     {Family::kReduce, ReduceLaws},
@@ -21,6 +24,9 @@ inline constexpr FamilyTable<std::vector<Law> (*)()> kFamilyLaws({
     {Family::kPool, PoolLaws},
     {Family::kLoss, LossLaws},
     {Family::kScan, ScanLaws},
+    {Family::kSelect, SelectLaws},
+    {Family::kRoute, RouteLaws},
+    {Family::kSearch, SearchLaws},
 });
 
 }  // namespace tiebreak

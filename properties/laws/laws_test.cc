@@ -93,6 +93,21 @@ std::map<std::string_view, Compute> WrongTargets() {
       {"scan-gathers", Blank(kCummax)},
       {"scan-ends", Blank(kCummin)},
       {"scan-prefix", Blank([](const Case& c) { return c.x().size() > 4; })},
+      {"with-index", Blank(kMaxWithIndex)},
+      {"pool-with-index", Blank(kMaxPool)},
+      {"top-1", Blank(kTopK)},
+      {"top-k-of-sort", Blank(kSort)},
+      {"top-k-nested", Blank([](const Case& c) { return c.attrs.As<SelectAttrs>().k > 1; })},
+      {"select-gathers", Blank(kSort)},
+      {"top-k-of-parts", Blank([](const Case& c) { return c.op == kTopK && c.x().size() > 4; })},
+      {"permutation", Blank(kSort)},
+      {"ragged-tail", Misreading([](Case& c) {
+         c.inputs[1] =
+             Tensor::Full(c.inputs[1].shape(), Scalar::FromInt(DType::kI64, c.x().shape()[1]));
+       })},
+      {"route-gathers", Blank(kGroupedTopK)},
+      {"all-groups", Blank(kTopK)},
+      {"brackets", Blank(kSearchsorted)},
   };
 }
 

@@ -1,4 +1,4 @@
-// Laws of argmax_pool, sample and desample.
+// Laws of argmax_pool, max_pool, sample and desample.
 #include "reference/semantics/pool.h"
 #include "properties/laws/families.h"
 #include "reference/semantics/order.h"
@@ -15,6 +15,13 @@ void SampleIsMaxPool(Subject& subject, const Case& c) {
   }
   subject.ExpectSame("max pooling", pooled, "sample(x, argmax_pool(x))",
                      subject.Assisted({Op::kSample, c.attrs, {c.x(), subject(c)}}));
+}
+
+void PoolWithIndex(Subject& subject, const Case& c) {
+  const Tensors results = subject.Results(c);
+  const Tensor indices = subject.Assisted({Op::kArgmaxPool, c.attrs, c.inputs});
+  subject.ExpectSame("the answer", results, "argmax_pool and the sample there",
+                     Tensors{subject.Assisted({Op::kSample, c.attrs, {c.x(), indices}}), indices});
 }
 
 // Small enough that every sum is exact.
@@ -52,6 +59,10 @@ void Adjoint(Subject& subject, const Case& c) {
 std::vector<Law> PoolLaws() {
   return {
       {"max-pool", "sample(x, argmax_pool(x)) is max pooling", {Op::kArgmaxPool}, SampleIsMaxPool},
+      {"pool-with-index",
+       "max_pool is argmax_pool and the sample there",
+       {Op::kMaxPool},
+       PoolWithIndex},
       {"adjoint", "desample is the adjoint of sample", {Op::kSample, Op::kDesample}, Adjoint},
   };
 }

@@ -1,4 +1,4 @@
-// Laws of argmax, argmin, reduce_max and reduce_min.
+// Laws of the reductions.
 #include "properties/laws/families.h"
 #include "properties/lowerings.h"
 #include "reference/semantics/order.h"
@@ -148,6 +148,17 @@ void Flatten(Subject& subject, const Case& c) {
                      ByFlattening(BackendOf(subject), InForm(c)));
 }
 
+void WithIndex(Subject& subject, const Case& c) {
+  const Tensors results = subject.Results(InForm(c));
+  const bool max = c.op == Op::kMaxWithIndex;
+  const Tensor indices =
+      subject.Assisted(InForm({max ? Op::kArgmax : Op::kArgmin, c.attrs, c.inputs}));
+  const Tensor values = subject.Assisted(
+      {Op::kGatherOffsets, {}, {c.x(), indices.Reshaped(ReducedSubspans(c).starts)}});
+  subject.ExpectSame("the answer", results, "argmax and the element there",
+                     Tensors{values.Reshaped(indices.shape()), indices});
+}
+
 }  // namespace
 
 std::vector<Law> ReduceLaws() {
@@ -160,6 +171,7 @@ std::vector<Law> ReduceLaws() {
        IndexForms},
       {"nothing-before", "nothing before the first winner, or after the last, equals it", kArgOps,
        NothingBefore},
+      {"with-index", "max_with_index is argmax and the element there", kWithIndexOps, WithIndex},
       {"split-and-merge", "the answer is the better of the answers for two parts", all,
        SplitAndMerge},
       {"transpose", "transposing the input transposes the answer", all, Transpose},

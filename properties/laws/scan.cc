@@ -8,6 +8,7 @@ namespace {
 
 // Positions [first, first + count) along the scanned axis.
 Tensor Part(const Case& c, const Tensor& tensor, int64_t first, int64_t count) {
+  if (!tensor.present()) return tensor;
   Require(tensor.shape() == c.x().shape(), "a result has shape ", tensor.shape(), ", not ",
           c.x().shape());
   const int axis = ScannedAxis(c);
@@ -17,22 +18,25 @@ Tensor Part(const Case& c, const Tensor& tensor, int64_t first, int64_t count) {
 
 void ScanGathers(Subject& subject, const Case& c) {
   const Tensors results = subject.Results(c);
-  const Case gather{Op::kGatherElements, GatherAttrs{.axis = ScannedAxis(c)}, {c.x(), results[1]}};
-  subject.ExpectSame("the value", results[0], "the element at its index", subject.Assisted(gather));
+  const Case gather{
+      Op::kGatherElements, GatherAttrs{.axis = ScannedAxis(c)}, {c.x(), Given(results[1])}};
+  subject.ExpectSame("the value", Given(results[0]), "the element at its index",
+                     subject.Assisted(gather));
 }
 
 void ScanEnds(Subject& subject, const Case& c) {
   Assume(c.x().size() > 0);
   const auto& attrs = c.attrs.As<ScanAttrs>();
-  const Case whole{c.op == Op::kCummax ? Op::kArgmax : Op::kArgmin,
+  const Case whole{c.op == Op::kCummax ? Op::kMaxWithIndex : Op::kMinWithIndex,
                    ReduceAttrs{.axes = Dims{attrs.axis},
                                .keepdims = true,
                                .tie = attrs.tie,
                                .index_dtype = attrs.index_dtype},
                    {c.x()}};
-  const Tensor last = Part(c, subject.Results(c)[1], ScannedRows(c).length() - 1, 1);
-  subject.ExpectSame("the last index", last, "the winner of the whole row",
-                     subject.Assisted(whole));
+  Tensors last = subject.Results(c);
+  for (Tensor& result : last) result = Part(c, result, ScannedRows(c).length() - 1, 1);
+  subject.ExpectSame("the last result", last, "the winner of the whole row",
+                     subject.AssistedResults(whole));
 }
 
 void ScanPrefix(Subject& subject, const Case& c) {

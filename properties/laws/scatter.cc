@@ -9,7 +9,9 @@ void ScatterGather(Subject& subject, const Case& c) {
   Case scatter = c;
   scatter.attrs.As<ScatterAttrs>().reduction = Reduction::kNone;
   Assume(!Judge(scatter, StrictProfile()).touched().Has(Rule::kDuplicates));
-  const Op gather = c.op == Op::kScatterNd ? Op::kGatherNd : Op::kGatherElements;
+  const Op gather = c.op == Op::kScatterNd ? Op::kGatherNd
+                    : c.op == Op::kScatter ? Op::kGather
+                                           : Op::kGatherElements;
   subject.ExpectSame("the update", c.inputs[2], "what is gathered back",
                      subject.Assisted({gather,
                                        GatherAttrs{.axis = c.attrs.As<ScatterAttrs>().axis},
@@ -17,14 +19,16 @@ void ScatterGather(Subject& subject, const Case& c) {
 }
 
 void ScatterInParts(Subject& subject, const Case& c) {
-  const bool slices = c.op == Op::kScatterNd;
-  Assume(!slices || c.inputs[1].rank() > 1);
-  const int axis = slices ? 0 : NormalAxis(c.attrs.As<ScatterAttrs>().axis, c.x().rank());
-  const int64_t count = c.inputs[1].shape()[axis];
+  const bool tuples = c.op == Op::kScatterNd;
+  Assume(c.inputs[1].rank() > (tuples ? 1 : 0));
+  const int of_updates = tuples ? 0 : NormalAxis(c.attrs.As<ScatterAttrs>().axis, c.x().rank());
+  const int of_indices = c.op == Op::kScatterElements ? of_updates : 0;
+  const int64_t count = c.inputs[1].shape()[of_indices];
   Assume(count > 1);
   const auto part = [&](const Tensor& x, int64_t first, int64_t extent) {
     Case step{c.op, c.attrs, {x}};
-    for (const Tensor& operand : {c.inputs[1], c.inputs[2]}) {
+    for (const auto& [operand, axis] :
+         {std::pair(c.inputs[1], of_indices), {c.inputs[2], of_updates}}) {
       step.inputs.push_back(operand.Slice(Dims::Filled(operand.rank(), 0).With(axis, first),
                                           operand.shape().With(axis, extent)));
     }

@@ -18,6 +18,7 @@ def python_with(runtime):
         ("jax", "python/runtimes/jax_checks.py"),
         ("torch", "examples/pytest/test_torch_argmax.py"),
         ("triton", "examples/pytest/test_triton_argmax.py"),
+        ("triton", "examples/pytest/test_triton_top_k.py"),
         ("opencl", "examples/pytest/test_opencl_argmax.py"),
     ],
 )

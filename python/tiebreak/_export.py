@@ -37,22 +37,21 @@ def _write_onnx(setup: dict[str, Any], folder: Path) -> None:
     for name in call["changed"]:
         if name not in function.attrs and not (name == "axes" and function.one_axis):
             raise NotImplementedError(f'ONNX has nothing like "{name}" of {op}')
-    (expected,) = map(_load, setup["expected"])
+    expected = list(map(_load, setup["expected"]))
 
     def record(model: onnx.ModelProto) -> onnx_operators.Runner:
         case = {"op": op, "attrs": {name: attrs[name] for name in call["changed"]}}
         onnx.helper.set_model_props(model, {CASE_KEY: json.dumps(case)})
-        for dimension, extent in zip(
-            model.graph.output[0].type.tensor_type.shape.dim, expected.shape
-        ):
-            dimension.dim_value = extent
+        for output, result in zip(model.graph.output, expected):
+            for dimension, extent in zip(output.type.tensor_type.shape.dim, result.shape):
+                dimension.dim_value = extent
         model.doc_string = setup["why"]
         data = folder / "test_data_set_0"
         data.mkdir(parents=True, exist_ok=True)
         onnx.save(model, str(folder / "model.onnx"))
         for kind, values, arrays in (
             ("input", model.graph.input, inputs),
-            ("output", model.graph.output, [expected]),
+            ("output", model.graph.output, expected),
         ):
             for i, (value, array) in enumerate(zip(values, arrays)):
                 tensor = onnx.numpy_helper.from_array(np.asarray(array, order="C"), value.name)
@@ -67,7 +66,7 @@ def _write_python(setup: dict[str, Any], file: Path) -> None:
     adapter = Adapter(load_module(setup["adapter"]), setup)
     for tensor in (t for call in setup["calls"] for t in call["inputs"]):
         tensor["array"] = _load(tensor)
-    expected = [_load(tensor) for tensor in setup["expected"]]
+    expected = [_load(tensor) if tensor else None for tensor in setup["expected"]]
     file.write_text(write_script(adapter, setup, expected), encoding="utf-8")
 
 

@@ -12,7 +12,15 @@ from tiebreak._arrays import JaxArrays, NumpyArrays, TorchArrays, result_as_nump
 from tiebreak._declaration import Declaration, declaration_of
 from tiebreak._types import TYPES
 
-SYNONYMS = {"dim": "axis", "dims": "axes", "reduce": "reduction", "kernel_size": "window"}
+SYNONYMS = {
+    "dim": "axis",
+    "dims": "axes",
+    "reduce": "reduction",
+    "kernel_size": "window",
+    "topk": "k",
+    "top_k": "k",
+    "right": "side",
+}
 FRAMEWORKS = {"numpy": NumpyArrays, "torch": TorchArrays, "jax": JaxArrays}
 LAYOUTS = ("contiguous", "rows", "positive", "any")
 
@@ -82,6 +90,7 @@ class Function:
         operator = operators[self.op]
         self.arrays = _arrays_for(self.declaration)
         self._hold_indices: list[bool] = list(operator["results"].values())
+        self._computed: list[bool] | None = None  # Which results it gave the first time.
         operands: list[str] = operator["operands"]
         known = operator["attrs"] + (["axis"] if "axes" in operator["attrs"] else [])
         parameters = _parameters(function, operands)
@@ -155,27 +164,33 @@ class Function:
 
     def __call__(
         self, inputs: list[np.ndarray], attrs: dict[str, Any], operands: list[Any] | None = None
-    ) -> list[np.ndarray]:
+    ) -> list[np.ndarray | None]:
         """`operands` are the inputs as its framework's arrays, if that is not NumPy."""
         arguments = self.arguments(inputs[0].ndim, attrs)
         for name in {"dtype", "index_dtype"} & arguments.keys():
             arguments[name] = self.arrays.dtype(arguments[name])
         returned = self.function(*(operands or inputs), **arguments)
         several = len(self._hold_indices) > 1 and isinstance(returned, (tuple, list))
+        results = list(returned) if several else [returned]
+        self._check_computed([result is not None for result in results])
         return [
-            self._as_array(result, indices, inputs[0].dtype, attrs)
-            for result, indices in zip(
-                returned if several else [returned], [*self._hold_indices, False]
-            )
+            None if result is None else self._as_array(result, indices, inputs[0].dtype, attrs)
+            for result, indices in zip(results, [*self._hold_indices, False])
         ]
+
+    def _check_computed(self, computed: list[bool]) -> None:
+        """A result that is None only on some paths is a slip, which would pass unseen."""
+        if not any(computed):
+            raise AdapterError(f"{self.name} returned None; is a return statement missing?")
+        if len(computed) != len(self._hold_indices):
+            return  # The judge says so.
+        self._computed = self._computed or computed
+        if computed != self._computed:
+            raise AdapterError(f"{self.name} returns None for a result on some calls only")
 
     def _as_array(
         self, returned: Any, indices: bool, dtype: np.dtype, attrs: dict[str, Any]
     ) -> np.ndarray:
-        if returned is None:
-            several = len(self._hold_indices) > 1
-            hint = "every result is needed" if several else "is a return statement missing?"
-            raise AdapterError(f"{self.name} returned None; {hint}")
         if type(returned) in (bool, int, float, list):  # These have no type of their own.
             dtype = TYPES[attrs["dtype"]] if "dtype" in attrs else dtype
             return np.array(returned, TYPES[attrs.get("index_dtype", "i64")] if indices else dtype)

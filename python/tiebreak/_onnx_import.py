@@ -34,8 +34,8 @@ class Call:
     op: str
     attrs: dict[str, Any]
     inputs: list[np.ndarray]
-    output: int = 0  # Which of the model's outputs holds the result ...
-    convert: Callable[[np.ndarray], np.ndarray] = np.asarray  # ... and how it becomes ours.
+    outputs: tuple[int | None, ...] = (0,)  # Which of the model's holds each result, if any ...
+    convert: Callable[[np.ndarray], np.ndarray] = np.asarray  # ... and how the last becomes ours.
 
 
 def _require(condition: object, obstacle: str) -> None:
@@ -90,7 +90,6 @@ def _windows(node: Node) -> dict[str, Any]:
 
 
 def _max_pool(node: Node) -> Call:
-    _require(len(node.outputs) > 1, "MaxPool without its Indices output")
     _require(not node.attrs.get("ceil_mode"), "MaxPool with ceil_mode")
     attrs = _windows(node)
     auto_pad = node.attrs.get("auto_pad", "NOTSET")
@@ -106,7 +105,17 @@ def _max_pool(node: Node) -> Call:
         coords = np.unravel_index(within, spatial, order="F")
         return np.asarray(indices - within + np.ravel_multi_index(coords, spatial))
 
-    return Call("argmax_pool", attrs, node.inputs, 1, row_major)
+    return Call(
+        "max_pool", attrs, node.inputs, (0, 1 if len(node.outputs) > 1 else None), row_major
+    )
+
+
+def _top_k(node: Node) -> Call:
+    k = node.attrs["k"] if node.optional(1) is None else int(node.inputs[1].item())
+    attrs = {name: bool(node.attrs.get(name, 1)) for name in ("largest", "sorted")}
+    return Call(
+        "top_k", {"k": k, "axis": node.attrs.get("axis", -1), **attrs}, node.inputs[:1], (0, 1)
+    )
 
 
 def _max_unpool(node: Node) -> Call:
@@ -149,6 +158,7 @@ READERS: dict[str, Callable[[Node], Call]] = {
     "MaxPool": _max_pool,
     "MaxUnpool": _max_unpool,
     "OneHot": _one_hot,
+    "TopK": _top_k,
     "SoftmaxCrossEntropyLoss": _cross_entropy,
 }
 
@@ -159,6 +169,20 @@ def _load_tensor(path: Path) -> np.ndarray:
     if path.suffix == ".npy":
         return np.asarray(np.load(path))
     return np.asarray(onnx.numpy_helper.to_array(onnx.load_tensor(str(path))))
+
+
+def _load_output(data: Path, stem: str) -> np.ndarray:
+    for ending in ("pb", "npy"):
+        if (path := data / f"{stem}.{ending}").exists():
+            return _load_tensor(path)
+    raise FileNotFoundError(f"{data.name} has no {stem}.pb or {stem}.npy")
+
+
+def _save(array: np.ndarray | None, path: Path) -> dict[str, str] | None:
+    if array is None:
+        return None
+    np.save(path, array, allow_pickle=False)
+    return {"npy": path.name}
 
 
 def _read_call(model: Any, data: Path) -> Call:
@@ -173,7 +197,8 @@ def _read_call(model: Any, data: Path) -> Call:
     names = [value.name for value in graph.input if value.name not in values]
     values.update({name: _load_tensor(data / f"input_{i}.pb") for i, name in enumerate(names)})
     if exported:
-        return Call(**json.loads(exported), inputs=[values[name] for name in names])
+        inputs = [values[name] for name in names]
+        return Call(**json.loads(exported), inputs=inputs, outputs=tuple(range(len(graph.output))))
     node = graph.node[0]
     attrs = {a.name: onnx.helper.get_attribute_value(a) for a in node.attribute}
     attrs = {k: v.decode() if isinstance(v, bytes) else v for k, v in attrs.items()}
@@ -189,17 +214,19 @@ def convert(folder: Path, into: Path, recorded: bool) -> list[str]:
     files = []
     for data in sorted(folder.glob("test_data_set_*")):
         call = _read_call(model, data)
-        stem = f"{'recorded' if recorded else 'output'}_{call.output}"
-        found = [path for end in ("pb", "npy") if (path := data / f"{stem}.{end}").exists()]
-        if not found:
-            raise FileNotFoundError(f"{data.name} has no {stem}.pb or {stem}.npy")
-        tensors = []
-        for i, array in enumerate([*call.inputs, call.convert(_load_tensor(found[0]))]):
-            np.save(into / f"{data.name}.{i}.npy", array, allow_pickle=False)
-            tensors.append({"npy": f"{data.name}.{i}.npy"})
+        arrays: list[np.ndarray | None] = [*call.inputs]
+        for output in call.outputs:
+            stem = f"{'recorded' if recorded else 'output'}_{output}"
+            arrays.append(None if output is None else _load_output(data, stem))
+        if arrays[-1] is not None:
+            arrays[-1] = call.convert(arrays[-1])
+        tensors = [_save(array, into / f"{data.name}.{i}.npy") for i, array in enumerate(arrays)]
+        count = len(call.inputs)
         case = {"format": 1, "op": call.op, "attrs": call.attrs}
         file = into / f"{data.name}.json"
-        file.write_text(json.dumps({**case, "inputs": tensors[:-1], "expected": tensors[-1:]}))
+        file.write_text(
+            json.dumps({**case, "inputs": tensors[:count], "expected": tensors[count:]})
+        )
         files.append(str(file))
     if not files:
         raise FileNotFoundError("there is no test_data_set_0 beside model.onnx")

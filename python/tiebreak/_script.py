@@ -85,7 +85,9 @@ def _numbers(flat: np.ndarray) -> str:
     return f"np.array([{bits}], 'u{dtype.itemsize}').view({_type(dtype)})"
 
 
-def _assign(name: str, array: np.ndarray) -> str:
+def _assign(name: str, array: np.ndarray | None) -> str:
+    if array is None:
+        return f"{name} = None"
     flat = array.reshape(-1)
     if flat.size <= MOST_LISTED // 8:
         return f"{name} = {_numbers(flat)}.reshape({array.shape})"
@@ -125,7 +127,7 @@ def _call_lines(adapter: Adapter, setup: dict[str, Any], call: dict[str, Any]) -
     return lines if any("(arrays_, " in line for line in lines) else lines[1:]
 
 
-def write_script(adapter: Adapter, setup: dict[str, Any], expected: list[np.ndarray]) -> str:
+def write_script(adapter: Adapter, setup: dict[str, Any], expected: list[np.ndarray | None]) -> str:
     """It fails unless the results are `expected` or, with none, the call raises."""
     op = setup["calls"][-1]["op"]
     lines = [f"configure(**{setup['options']!r})"] if hasattr(adapter.module, "configure") else []
@@ -134,6 +136,11 @@ def write_script(adapter: Adapter, setup: dict[str, Any], expected: list[np.ndar
     for call in setup["calls"]:
         lines += _call_lines(adapter, setup, call)
     last, preparation, listed = lines.pop(), "\n".join(lines), f"[{', '.join(names)}]"
+    if expected and (setup["any_order"] or setup["any_tie"]):
+        operands = ", ".join(f"{name}_" for name in setup["operators"][op]["operands"])
+        axis = setup["calls"][-1]["attrs"].get("axis", -1)
+        freedom = f"any_order={setup['any_order']}, any_tie={setup['any_tie']}"
+        listed = f"Chosen({listed}, [{operands}], {axis}, {freedom})"
     damage = "memory_was_written() or " if "laid_out(" in preparation else ""
     built_in = set(setup["sources"])
     roots = {adapter.functions[call["op"]].name for call in setup["calls"]} | {"configure"}

@@ -110,8 +110,8 @@ def answer(adapter: Adapter, request: dict[str, Any], tensors: SharedTensors) ->
         return reply
     stored, free = [], request["free"]
     for result in results:
-        stored.append(tensors.store(result, free))
-        free += -(-result.nbytes // ALIGNMENT) * ALIGNMENT
+        stored.append(None if result is None else tensors.store(result, free))
+        free += 0 if result is None else -(-result.nbytes // ALIGNMENT) * ALIGNMENT
     return {"status": "answered", "results": stored}
 
 

@@ -51,6 +51,8 @@ def _defined(node: ast.stmt) -> set[str]:
         decorators = "".join(map(ast.dump, node.decorator_list))
         inert = not decorators or "'kernel'" in decorators or "'pytest'" in decorators
         return {node.name} if inert or node.name[0] == "_" else set()
+    if isinstance(node, ast.Import) and [alias.name for alias in node.names] == ["tiebreak"]:
+        return {node.names[0].asname or "tiebreak"}
     targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", node)]
     plain = isinstance(node, (ast.Assign, ast.AnnAssign))
     return {t.id for t in targets if plain and isinstance(t, ast.Name)}

@@ -1,6 +1,7 @@
 // Decides which answers to one case are legal.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -25,8 +26,9 @@ struct Breach {
   double excess = 0;  // See Fault.
 };
 
-// Looks at all the results of one answer, which have the right types and shapes. They fall into
-// parts that are each legal or not on their own, such as one row of values with its indices.
+// Looks at all the results of one answer, which have the right types and shapes, though one of
+// several may be absent. They fall into parts that are each legal or not on their own, such as one
+// row of values with its indices.
 class Examiner {
  public:
   virtual ~Examiner() = default;
@@ -38,6 +40,8 @@ class Examiner {
   virtual Place Locate(int64_t part, const Rules& rules) const = 0;
   // For a part that no rules make legal.
   virtual Breach Explain(int64_t part) const = 0;
+  // For a part that only other rules make legal, if there is more to say than the wrong element.
+  virtual std::string Describe(int64_t /*part*/, const Rules&) const { return {}; }
 };
 
 // For one result whose parts are its elements, in row-major order. Both must outlive it.
@@ -58,6 +62,18 @@ class ElementExaminer : public Examiner {
   const Tensor& wanted_;
   const Tensor& result_;
 };
+
+// Whether the same piece of each result that an answer has is the model's, bit for bit.
+inline bool SamePieces(const Tensors& model, const Tensors& answer, const auto& piece_of) {
+  return std::ranges::equal(model, answer, [&](const Tensor& wanted, const Tensor& result) {
+    return !result.present() || Identical(piece_of(wanted), piece_of(result));
+  });
+}
+
+inline Breach NotTheElementNamed(Scalar value, Scalar element) {
+  return {"value-at-index",
+          Cat("the value ", value, " is not ", element, ", the element that its index names")};
+}
 
 // Whether `copy` may stand for `original`.
 inline bool LegalCopy(Scalar copy, Scalar original, const Rules& rules) {

@@ -2,23 +2,11 @@
 
 #include <algorithm>
 
+#include "reference/judge/orders.h"
+#include "reference/profile.h"
+
 namespace tiebreak {
 namespace {
-
-struct SpecialValues {
-  bool nan = false;
-  bool tiny = false;  // A negative zero or a denormal.
-};
-
-SpecialValues SpecialValuesOf(const Tensor& values) {
-  SpecialValues found;
-  if (!IsFloat(values.dtype())) return found;
-  for (const Scalar value : values) {
-    found.nan |= value.IsNaN();
-    found.tiny |= value.bits != 0 && Flushed(value).IsZero();
-  }
-  return found;
-}
 
 bool Contains(const Tensor& values, Scalar wanted) {
   for (const Scalar value : values) {
@@ -27,33 +15,35 @@ bool Contains(const Tensor& values, Scalar wanted) {
   return false;
 }
 
-}  // namespace
+// A system that promises nothing about NaN does not promise which NaN, either.
+bool AnyTie(Scalar picked, const Rules& rules) {
+  return rules.Allow(Rule::kTies, Choice::kAny) || (picked.IsNaN() && rules.Open(Rule::kNaN));
+}
 
-std::vector<Order> OrdersFor(const Tensor& values, Direction direction, const Rules& rules) {
-  const SpecialValues found = SpecialValuesOf(values);
-  const auto choices = [&](Rule rule, bool matters) {
-    return matters ? rules[rule] : Choices{rules[rule].Nth(0)};
-  };
-  std::vector<Order> orders;
-  for (const Choice nan : choices(Rule::kNaN, found.nan)) {
-    for (const Choice zeros : choices(Rule::kZeros, found.tiny)) {
-      for (const Choice denormals : choices(Rule::kDenormals, found.tiny)) {
-        orders.push_back({direction, nan == Choice::kWins, zeros == Choice::kTie,
-                          denormals == Choice::kFlushed});
+// Whether `value` may be a copy of an element that may be picked as the winner.
+bool LegalWinnerValue(Scalar value, const Tensor& values, Direction direction, Tie tie,
+                      const Rules& rules) {
+  return std::ranges::any_of(OrdersFor(values, direction, rules), [&](const Order& order) {
+    for (const Choice ties : rules[Rule::kTies]) {
+      const Scalar best =
+          values.Flat(Winner(values, order, ties == Choice::kLast ? Tie::kLast : tie));
+      if (LegalCopy(value, best, rules)) return true;
+      if (!AnyTie(best, rules)) continue;
+      for (const Scalar rival : values) {
+        if (order.Tied(rival, best) && LegalCopy(value, rival, rules)) return true;
       }
     }
-  }
-  return orders;
+    return false;
+  });
 }
+
+}  // namespace
 
 bool LegalWinner(int64_t position, const Tensor& values, Direction direction, Tie tie,
                  const Rules& rules) {
   const Scalar picked = values.Flat(position);
-  // A system that promises nothing about NaN does not promise which NaN, either.
-  const bool any_tie =
-      rules.Allow(Rule::kTies, Choice::kAny) || (picked.IsNaN() && rules.Open(Rule::kNaN));
   return std::ranges::any_of(OrdersFor(values, direction, rules), [&](const Order& order) {
-    if (any_tie) return order.Tied(picked, values.Flat(Winner(values, order, tie)));
+    if (AnyTie(picked, rules)) return order.Tied(picked, values.Flat(Winner(values, order, tie)));
     return (rules.Allow(Rule::kTies, Choice::kRequested) &&
             position == Winner(values, order, tie)) ||
            (rules.Allow(Rule::kTies, Choice::kLast) &&
@@ -99,6 +89,62 @@ Breach ExplainExtremum(Scalar answer, const Tensor& values, Direction direction)
                        " whether NaN wins or is skipped, which gives ", best)};
   }
   return {"extremum", Cat("the answer picks ", answer, ", but the ", extremum, " is ", best)};
+}
+
+WinnerExaminer::WinnerExaminer(const Case& c, const Model& model, const Tensors& answer,
+                               Direction direction, Tie tie, int64_t components)
+    : op_(c.op),
+      model_(model.results),
+      answer_(answer),
+      values_(answer.size() > 1 ? answer.front() : Tensor::Absent()),
+      direction_(direction),
+      tie_(tie),
+      components_(components) {}
+
+int64_t WinnerExaminer::parts() const {
+  return values_.present() ? values_.size() : indices().size() / std::max<int64_t>(components_, 1);
+}
+
+int64_t WinnerExaminer::FirstOtherComponent(int64_t part) const {
+  for (int64_t i = part * components_; indices().present() && i < (part + 1) * components_; ++i) {
+    if (indices().Flat(i) != model_.back().Flat(i)) return i;
+  }
+  return -1;
+}
+
+bool WinnerExaminer::IsModel(int64_t part) const {
+  return FirstOtherComponent(part) < 0 &&
+         (!values_.present() || values_.Flat(part) == model_.front().Flat(part));
+}
+
+std::optional<Scalar> WinnerExaminer::LegalPick(const Contest& contest, const Rules& rules) const {
+  for (const int64_t position : contest.named) {
+    if (LegalWinner(position, contest.rivals, direction_, tie_, rules))
+      return contest.rivals.Flat(position);
+  }
+  return std::nullopt;
+}
+
+bool WinnerExaminer::Legal(int64_t part, const Rules& rules) const {
+  const Contest contest = ContestOf(part);
+  if (!indices().present())
+    return LegalWinnerValue(values_.Flat(part), contest.rivals, direction_, tie_, rules);
+  const std::optional<Scalar> picked = LegalPick(contest, rules);
+  return picked && (!values_.present() || LegalCopy(values_.Flat(part), *picked, rules));
+}
+
+Place WinnerExaminer::Locate(int64_t part, const Rules& rules) const {
+  if (!indices().present() || LegalPick(ContestOf(part), rules)) return {0, part};
+  return {answer_.size() - 1, std::max(FirstOtherComponent(part), part * components_)};
+}
+
+Breach WinnerExaminer::Explain(int64_t part) const {
+  const Contest contest = ContestOf(part);
+  if (!indices().present()) return ExplainExtremum(values_.Flat(part), contest.rivals, direction_);
+  if (contest.named.empty()) return {"index-range", "the index names no candidate"};
+  if (const std::optional<Scalar> picked = LegalPick(contest, OpenProfile()[op_]))
+    return NotTheElementNamed(values_.Flat(part), *picked);
+  return ExplainExtremum(contest.rivals.Flat(contest.named.front()), contest.rivals, direction_);
 }
 
 }  // namespace tiebreak

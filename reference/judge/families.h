@@ -12,6 +12,9 @@ const FamilyJudge& ScatterJudge();
 const FamilyJudge& PoolJudge();
 const FamilyJudge& LossJudge();
 const FamilyJudge& ScanJudge();
+const FamilyJudge& SelectJudge();
+const FamilyJudge& RouteJudge();
+const FamilyJudge& SearchJudge();
 
 inline constexpr FamilyTable<const FamilyJudge& (*)()> kJudges({
     {Family::kReduce, ReduceJudge},
@@ -21,6 +24,9 @@ inline constexpr FamilyTable<const FamilyJudge& (*)()> kJudges({
     {Family::kPool, PoolJudge},
     {Family::kLoss, LossJudge},
     {Family::kScan, ScanJudge},
+    {Family::kSelect, SelectJudge},
+    {Family::kRoute, RouteJudge},
+    {Family::kSearch, SearchJudge},
 });
 
 inline const FamilyJudge& JudgeOf(Op op) { return kJudges[Info(op).family](); }

@@ -25,13 +25,17 @@ class FamilyJudge {
   virtual bool ConfinesStrays() const { return false; }
   // Whether float results are computed, so that more than one may be legal even under `strict`.
   virtual bool Computes(const Case&) const { return false; }
+  // Whether a well-formed call itself leaves some indices open, as `sorted=false` does.
+  virtual bool LeavesOpen(const Case&) const { return false; }
+  // Whether an answer may name any of a row's equal elements in place of another.
+  virtual bool SwapsEquals(const Case&, const Rules&) const { return false; }
 
   // The traits of its own attributes. The call may be malformed.
   virtual Traits AttrTraits(const Case&) const { return {}; }
   // Those that take work to find, such as a tie. The call is well formed.
   virtual Traits DeepTraits(const Case&) const { return {}; }
   // Those that say nothing about the cause of a fault.
-  virtual Traits IncidentalTraits() const { return {}; }
+  virtual Traits IncidentalTraits(Op) const { return {}; }
 };
 
 }  // namespace tiebreak

@@ -1,5 +1,6 @@
 #include "reference/judge/judge.h"
 
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -9,9 +10,10 @@
 namespace tiebreak {
 namespace {
 
-constexpr RuleSet kValueRules{Rule::kTies,         Rule::kNaN,       Rule::kNaNBits,
-                              Rule::kZeros,        Rule::kDenormals, Rule::kDuplicates,
-                              Rule::kLossPrecision};
+// Where several would each make an answer legal, the first is blamed.
+constexpr std::array kValueRules{
+    Rule::kTies,    Rule::kTieOrder, Rule::kStability, Rule::kNaN,        Rule::kNaNOrder,
+    Rule::kNaNBits, Rule::kZeros,    Rule::kDenormals, Rule::kDuplicates, Rule::kLossPrecision};
 constexpr Choices kNoAnswer{Choice::kError, Choice::kUndefined};
 
 // The rule that stands between `rules` and a part's being legal, if opening rules helps.
@@ -49,7 +51,14 @@ std::optional<Fault> ShapeFault(Op op, const Tensors& model, const Tensors& answ
     return Fault{Kind::kWrongShape, "count",
                  Cat("the number of results is ", answer.size(), ", not ", model.size())};
   }
+  if (std::ranges::none_of(answer, &Tensor::present))
+    return Fault{Kind::kError, "", "every result was left out"};
   for (size_t i = 0; i < model.size(); ++i) {
+    if (!answer[i].present()) {
+      if (!Info(op).results[i].needed) continue;
+      return Fault{Kind::kError, "",
+                   Cat(op, " cannot be judged without its ", Info(op).results[i].name)};
+    }
     const bool same_type = answer[i].dtype() == model[i].dtype();
     if (same_type && answer[i].shape() == model[i].shape()) continue;
     return Fault{
@@ -75,7 +84,9 @@ Ops OpsWith(Role role) {
 Ops FindOpsUnder(Rule rule) {
   if (rule == Rule::kEmptyTensor) return Ops::All();
   if (rule == Rule::kNaNBits || rule == Rule::kDenormals) return OpsWith(Role::kData);
-  if (rule == Rule::kNegativeIndex || rule == Rule::kOutOfRange) return OpsWith(Role::kIndex);
+  // A length is no index.
+  if (rule == Rule::kNegativeIndex || rule == Rule::kOutOfRange)
+    return OpsWith(Role::kIndex) - OpsOf(Family::kSelect);
   Ops ops;
   for (const Family family : EnumSet<Family>::All()) ops = ops | kJudges[family]().Under(rule);
   return ops;
@@ -95,7 +106,8 @@ Ops OpsUnder(Rule rule) {
 bool AdmitsStrictValues(const Rules& rules) {
   return rules[Rule::kTies].HasAny({Choice::kRequested, Choice::kAny}) &&
          rules.Allow(Rule::kNaN, Choice::kWins) && rules.Allow(Rule::kZeros, Choice::kTie) &&
-         rules.Allow(Rule::kDenormals, Choice::kCount);
+         rules.Allow(Rule::kDenormals, Choice::kCount) &&
+         rules.Allow(Rule::kNaNOrder, Choice::kGreatest);
 }
 
 std::optional<Fault> FaultOf(const Outcome& outcome) {
@@ -214,7 +226,7 @@ Verdict Judge::AssessAnswer(const Tensors& answer) const {
 
 Verdict Judge::Compare(const Model& model, const Tensors& answer) const {
   const bool admits_strict = AdmitsStrictValues(rules_);
-  if (admits_strict && AllIdentical(model.results, answer)) return Verdict::Passed();
+  if (admits_strict && SamePieces(model.results, answer, std::identity())) return Verdict::Passed();
   const FamilyJudge& family = JudgeOf(call_.op);
   if (model.strays_open && !family.ConfinesStrays()) return Verdict::Passed(Rule::kOutOfRange);
   const auto examiner = family.Examine(call_, model, answer);
@@ -239,7 +251,8 @@ Fault Judge::FaultIn(const Examiner& examiner, int64_t part, const Model& model,
   const Scalar given = answer[place.result].Flat(place.position);
   Fault fault;
   if (rule) {
-    fault = Against(Kind::kWrongValue, *rule, Cat("the answer is ", given));
+    const std::string words = examiner.Describe(part, rules_);
+    fault = Against(Kind::kWrongValue, *rule, words.empty() ? Cat("the answer is ", given) : words);
   } else {
     const auto [law, detail, excess] = examiner.Explain(part);
     fault = {.broke = law, .detail = detail, .excess = excess};

@@ -63,7 +63,7 @@ class LossFamily : public FamilyJudge {
   bool Computes(const Case&) const override { return true; }
 
   // A loss depends on the differences of its logits, however those are spelt.
-  Traits IncidentalTraits() const override { return {Trait::kNegative, Trait::kDigits}; }
+  Traits IncidentalTraits(Op) const override { return {Trait::kNegative, Trait::kDigits}; }
 };
 
 }  // namespace

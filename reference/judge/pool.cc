@@ -1,4 +1,4 @@
-// Legal results of argmax_pool, sample and desample.
+// Legal results of argmax_pool, max_pool, sample and desample.
 #include "reference/semantics/pool.h"
 #include "reference/judge/extremum.h"
 #include "reference/judge/families.h"
@@ -8,34 +8,22 @@
 namespace tiebreak {
 namespace {
 
-class PoolExaminer : public ElementExaminer {
+class PoolExaminer : public WinnerExaminer {
  public:
   PoolExaminer(const Case& c, const Model& model, const Tensors& answer)
-      : ElementExaminer(model, answer),
+      : WinnerExaminer(c, model, answer, Direction::kMax, Tie::kFirst),
         call_(c),
         windows_(c.x().shape(), c.attrs.As<PoolAttrs>()) {}
 
-  bool Legal(int64_t position, const Rules& rules) const override {
-    const auto [values, indices] = At(position);
-    // A mirrored border puts one element, and so one index, under several cells.
-    for (int64_t cell = 0; cell < values.size(); ++cell) {
-      if (indices[cell] == result().Flat(position).ToInt() &&
-          LegalWinner(cell, values, Direction::kMax, Tie::kFirst, rules)) {
-        return true;
-      }
-    }
-    return false;
-  }
-  Breach Explain(int64_t position) const override {
-    const auto [values, indices] = At(position);
-    const auto cell = std::ranges::find(indices, result().Flat(position).ToInt());
-    if (cell == indices.end()) return OutOfRange();
-    return ExplainExtremum(values.Flat(cell - indices.begin()), values, Direction::kMax);
-  }
-
  private:
-  WindowCells At(int64_t position) const {
-    return CellsAt(call_, windows_, Unravel(position, windows_.output()));
+  Contest ContestOf(int64_t window) const override {
+    const WindowCells cells = CellsAt(call_, windows_, Unravel(window, windows_.output()));
+    Contest contest{cells.values};
+    // A mirrored border puts one element, and so one index, under several cells.
+    for (int64_t cell = 0; indices().present() && cell < cells.values.size(); ++cell) {
+      if (cells.indices[cell] == indices().Flat(window).ToInt()) contest.named.push_back(cell);
+    }
+    return contest;
   }
 
   const Case& call_;
@@ -50,7 +38,7 @@ class PoolFamily : public FamilyJudge {
  public:
   std::unique_ptr<Examiner> Examine(const Case& c, const Model& model,
                                     const Tensors& answer) const override {
-    if (c.op == Op::kArgmaxPool) return std::make_unique<PoolExaminer>(c, model, answer);
+    if (kMaxPoolOps.Has(c.op)) return std::make_unique<PoolExaminer>(c, model, answer);
     if (c.op == Op::kSample) return std::make_unique<CopyExaminer>(model, answer);
     Evaluation evaluation(model.reading);
     return ExamineScatter(ResolveDesample(c, evaluation), model, answer);
@@ -59,7 +47,7 @@ class PoolFamily : public FamilyJudge {
   Ops Under(Rule rule) const override {
     using enum Rule;
     Ops ops = rule == kPoolIndex ? OpsOf(Family::kPool) : Ops{};
-    ops.AddIf(RuleSet{kTies, kNaN, kZeros, kEmptyAxis}.Has(rule), Op::kArgmaxPool);
+    if (RuleSet{kTies, kNaN, kZeros, kEmptyAxis}.Has(rule)) ops = kMaxPoolOps;
     ops.AddIf(RuleSet{kZeros, kDuplicates}.Has(rule), Op::kDesample);
     return ops;
   }
@@ -86,7 +74,7 @@ class PoolFamily : public FamilyJudge {
     const Windows windows(PooledInput(c), c.attrs.As<PoolAttrs>());
     Traits traits;
     traits.AddIf(AnyAbove(0, windows.padding().before + windows.padding().after), Trait::kPadding);
-    if (c.op != Op::kArgmaxPool) return traits;
+    if (!kMaxPoolOps.Has(c.op)) return traits;
     for (const Dims& at : Coordinates(windows.output())) {
       if (WinnerIsTied(CellsAt(c, windows, at).values, Direction::kMax))
         return traits | Traits{Trait::kTie};

@@ -1,4 +1,4 @@
-// Legal results of argmax, argmin, reduce_max and reduce_min.
+// Legal results of the reductions.
 #include "reference/semantics/reduce.h"
 #include "reference/judge/extremum.h"
 #include "reference/judge/families.h"
@@ -32,41 +32,34 @@ class ValueExaminer : public ElementExaminer {
   Subspans spans_;
 };
 
-class IndexExaminer : public ElementExaminer {
+class IndexExaminer : public WinnerExaminer {
  public:
-  IndexExaminer(const Case& c, const Model& model, const Tensors& answer)
-      : ElementExaminer(model, answer),
+  IndexExaminer(const Case& c, const ReduceAttrs& attrs, const Model& model, const Tensors& answer)
+      : WinnerExaminer(c, model, answer, DirectionOf(c.op), attrs.tie,
+                       attrs.index == IndexForm::kCoords ? ReducedAxes(c).size() : 1),
         call_(c),
-        attrs_(c.attrs.As<ReduceAttrs>()),
+        attrs_(attrs),
         axes_(ReducedAxes(c)),
-        spans_(Subspans::Over(c.x().shape(), axes_)),
-        components_(attrs_.index == IndexForm::kCoords ? axes_.size() : 1) {}
-
-  bool Legal(int64_t position, const Rules& rules) const override {
-    const int64_t subspan = position / components_;
-    const std::optional<int64_t> local = Picked(subspan);
-    return local && LegalWinner(*local, spans_.Of(call_.x(), subspan), DirectionOf(call_.op),
-                                attrs_.tie, rules);
-  }
-  Breach Explain(int64_t position) const override {
-    const int64_t subspan = position / components_;
-    const std::optional<int64_t> local = Picked(subspan);
-    if (!local) return OutOfRange();
-    const Tensor values = spans_.Of(call_.x(), subspan);
-    return ExplainExtremum(values.Flat(*local), values, DirectionOf(call_.op));
-  }
+        spans_(Subspans::Over(c.x().shape(), axes_)) {}
 
  private:
+  Contest ContestOf(int64_t subspan) const override {
+    Contest contest{spans_.Of(call_.x(), subspan)};
+    if (const auto local = indices().present() ? Picked(subspan) : std::nullopt)
+      contest.named = {*local};
+    return contest;
+  }
+
   // The local offset that the result names, if that is in the subspan.
   std::optional<int64_t> Picked(int64_t subspan) const {
     if (attrs_.index == IndexForm::kCoords) {
       Dims coords = Unravel(subspan, spans_.starts);
       for (int i = 0; i < axes_.size(); ++i) {
-        coords[axes_[i]] = result().Flat(subspan * components_ + i).ToInt();
+        coords[axes_[i]] = indices().Flat(subspan * axes_.size() + i).ToInt();
       }
       return spans_.LocalOf(subspan, coords);
     }
-    const int64_t offset = result().Flat(subspan).ToInt();
+    const int64_t offset = indices().Flat(subspan).ToInt();
     const bool local = attrs_.index == IndexForm::kLocal;
     if (offset < 0 || offset >= (local ? spans_.length() : call_.x().size())) return std::nullopt;
     return local ? offset : spans_.LocalOf(subspan, Unravel(offset, spans_.shape));
@@ -76,20 +69,19 @@ class IndexExaminer : public ElementExaminer {
   const ReduceAttrs& attrs_;
   Dims axes_;
   Subspans spans_;
-  int64_t components_;
 };
 
 class ReduceFamily : public FamilyJudge {
  public:
   std::unique_ptr<Examiner> Examine(const Case& c, const Model& model,
                                     const Tensors& answer) const override {
-    if (GivesIndices(c.op)) return std::make_unique<IndexExaminer>(c, model, answer);
-    return std::make_unique<ValueExaminer>(c, model, answer);
+    if (!HasIndices(c.op)) return std::make_unique<ValueExaminer>(c, model, answer);
+    return std::make_unique<IndexExaminer>(c, c.attrs.As<ReduceAttrs>(), model, answer);
   }
 
   Ops Under(Rule rule) const override {
     using enum Rule;
-    if (RuleSet{kTies, kIndexOverflow}.Has(rule)) return kArgOps;
+    if (RuleSet{kTies, kIndexOverflow}.Has(rule)) return kArgOps | kWithIndexOps;
     return RuleSet{kNaN, kZeros, kEmptyAxis}.Has(rule) ? OpsOf(Family::kReduce) : Ops{};
   }
 
@@ -103,7 +95,7 @@ class ReduceFamily : public FamilyJudge {
   }
 
   Traits DeepTraits(const Case& c) const override {
-    if (!GivesIndices(c.op)) return {};
+    if (!HasIndices(c.op)) return {};
     const Subspans spans = ReducedSubspans(c);
     for (int64_t subspan = 0; spans.length() > 1 && subspan < spans.count(); ++subspan) {
       if (WinnerIsTied(spans.Of(c.x(), subspan), DirectionOf(c.op))) return {Trait::kTie};

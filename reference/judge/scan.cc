@@ -3,9 +3,11 @@
 #include "reference/semantics/scan.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "reference/judge/extremum.h"
 #include "reference/judge/families.h"
+#include "reference/judge/orders.h"
 #include "reference/profile.h"
 
 namespace tiebreak {
@@ -22,9 +24,7 @@ class ScanExaminer : public Examiner {
   int64_t parts() const override { return call_.x().size() > 0 ? rows_.count() : 0; }
 
   bool IsModel(int64_t row) const override {
-    return std::ranges::equal(model_, answer_, [&](const Tensor& wanted, const Tensor& result) {
-      return Identical(rows_.Of(wanted, row), rows_.Of(result, row));
-    });
+    return SamePieces(model_, answer_, [&](const Tensor& result) { return rows_.Of(result, row); });
   }
 
   bool Legal(int64_t row, const Rules& rules) const override {
@@ -39,57 +39,92 @@ class ScanExaminer : public Examiner {
   Breach Explain(int64_t row) const override {
     const auto [result, step] = FirstIllegal(row, OpenProfile()[call_.op]);
     const Tensor x = rows_.Of(call_.x(), row);
+    const Tensor so_far = x.Reshaped({x.size()}).Slice({0}, {step + 1});
+    const Direction direction = ScanDirection(call_.op);
+    const Breach no_order{
+        "one-order", Cat("no one order of the values explains the answer up to position ", step)};
+    if (!answer_[kIndices].present()) {
+      const Scalar value = rows_.Of(answer_[kValues], row).Flat(step);
+      return LegalExtremum(value, so_far, direction, OpenProfile()[call_.op])
+                 ? no_order
+                 : ExplainExtremum(value, so_far, direction);
+    }
     const int64_t index = rows_.Of(answer_[kIndices], row).Flat(step).ToInt();
     if (index < 0 || index > step) {
       return {"index-range", Cat("the index at position ", step, " is ", index,
                                  ", which is not among the elements so far")};
     }
-    if (result == kValues) {
-      return {"value-at-index",
-              Cat("the value ", rows_.Of(answer_[kValues], row).Flat(step), " is not ",
-                  x.Flat(index), ", the element that its index names")};
-    }
-    const Tensor so_far = x.Reshaped({x.size()}).Slice({0}, {step + 1});
-    const Direction direction = ScanDirection(call_.op);
-    if (LegalWinner(index, so_far, direction, Tie::kFirst, OpenProfile()[call_.op])) {
-      return {"one-order",
-              Cat("no one order of the values explains the indices up to position ", step)};
-    }
-    return ExplainExtremum(x.Flat(index), so_far, direction);
+    if (result == kValues)
+      return NotTheElementNamed(rows_.Of(answer_[kValues], row).Flat(step), x.Flat(index));
+    return LegalWinner(index, so_far, direction, Tie::kFirst, OpenProfile()[call_.op])
+               ? no_order
+               : ExplainExtremum(x.Flat(index), so_far, direction);
   }
 
  private:
   // Its position is a step along the row, and the row's length if all is legal.
   Place FirstIllegal(int64_t row, const Rules& rules) const {
     const Tensor x = rows_.Of(call_.x(), row);
-    const Tensor values = rows_.Of(answer_[kValues], row);
-    const Tensor indices = rows_.Of(answer_[kIndices], row);
+    const auto given = [&](size_t i) {
+      return answer_[i].present() ? rows_.Of(answer_[i], row) : answer_[i];
+    };
+    const Tensor values = given(kValues);
+    const Tensor indices = given(kIndices);
     int64_t explained = 0;
     for (const Order& order : OrdersFor(x, ScanDirection(call_.op), rules)) {
       for (const Choice ties : rules[Rule::kTies]) {
-        explained = std::max(explained, StepsExplained(x, indices, order, ties, rules));
+        explained =
+            std::max(explained, indices.present() ? IndicesExplained(x, indices, order, ties, rules)
+                                                  : ValuesExplained(x, values, order, ties, rules));
       }
     }
-    for (int64_t step = 0; step < explained; ++step) {
+    if (!indices.present()) return {kValues, explained};
+    for (int64_t step = 0; values.present() && step < explained; ++step) {
       if (!LegalCopy(values.Flat(step), x.Flat(indices.Flat(step).ToInt()), rules))
         return {kValues, step};
     }
     return {kIndices, explained};
   }
 
-  // How many of the leading indices name a winner under one order and one way with ties.
-  int64_t StepsExplained(const Tensor& x, const Tensor& indices, const Order& order, Choice ties,
-                         const Rules& rules) const {
+  bool Replaces(Scalar next, Scalar best, const Order& order, Choice ties) const {
     const bool last = ties == Choice::kLast || call_.attrs.As<ScanAttrs>().tie == Tie::kLast;
+    return last ? !order.Beats(best, next) : order.Beats(next, best);
+  }
+
+  // A system that promises nothing about NaN does not promise which NaN, either.
+  static bool AnyTie(Scalar best, Choice ties, const Rules& rules) {
+    return ties == Choice::kAny || (best.IsNaN() && rules.Open(Rule::kNaN));
+  }
+
+  // How many of the leading indices name a winner under one order and one way with ties.
+  int64_t IndicesExplained(const Tensor& x, const Tensor& indices, const Order& order, Choice ties,
+                           const Rules& rules) const {
     int64_t winner = 0;
     for (int64_t step = 0; step < x.size(); ++step) {
-      const Scalar best = x.Flat(winner);
-      if (last ? !order.Beats(best, x.Flat(step)) : order.Beats(x.Flat(step), best)) winner = step;
+      if (Replaces(x.Flat(step), x.Flat(winner), order, ties)) winner = step;
       const int64_t index = indices.Flat(step).ToInt();
       if (index == winner) continue;
-      if (index < 0 || index > step || !order.Tied(x.Flat(index), x.Flat(winner))) return step;
-      // A system that promises nothing about NaN does not promise which NaN, either.
-      if (ties != Choice::kAny && !(x.Flat(index).IsNaN() && rules.Open(Rule::kNaN))) return step;
+      if (index < 0 || index > step || !order.Tied(x.Flat(index), x.Flat(winner)) ||
+          !AnyTie(x.Flat(winner), ties, rules))
+        return step;
+    }
+    return x.size();
+  }
+
+  // The same for an answer that has only values.
+  int64_t ValuesExplained(const Tensor& x, const Tensor& values, const Order& order, Choice ties,
+                          const Rules& rules) const {
+    Scalar best = x.Flat(0);
+    std::unordered_set<uint64_t> tied;  // The bits that may stand for any element equal to it.
+    for (int64_t step = 0; step < x.size(); ++step) {
+      const Scalar next = x.Flat(step);
+      if (order.Beats(next, best)) std::unordered_set<uint64_t>().swap(tied);
+      if (Replaces(next, best, order, ties)) best = next;
+      if (order.Tied(next, best) && AnyTie(best, ties, rules))
+        tied.insert(
+            {next.bits, LegalCopy(Flushed(next), next, rules) ? Flushed(next).bits : next.bits});
+      const Scalar value = values.Flat(step);
+      if (!LegalCopy(value, best, rules) && !tied.contains(value.bits)) return step;
     }
     return x.size();
   }

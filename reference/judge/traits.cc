@@ -76,7 +76,7 @@ Traits TraitsOf(const Case& c, const Judge& judge) {
   traits.AddIf(touched.Has(Rule::kNegativeIndex), kNegativeIndex);
   traits.AddIf(touched.HasAny({Rule::kOutOfRange, Rule::kIndexOverflow}), kOutOfRange);
   traits.AddIf(touched.Has(Rule::kSmallerIndices), kSmallerIndices);
-  traits.AddIf(touched.HasAny({Rule::kEmptyAxis, Rule::kEmptyTensor}), kEmpty);
+  traits.AddIf(touched.HasAny({Rule::kEmptyAxis, Rule::kEmptyTensor, Rule::kZeroK}), kEmpty);
   return traits;
 }
 

@@ -47,6 +47,13 @@ enum class Trait : uint8_t {
   kDilation,
   kPadding,
   kBorder,  // One that repeats elements.
+  kSmallest,
+  kDescending,
+  kUnsorted,
+  kUnstable,
+  kGroups,  // Some are not kept.
+  kTop2Sum,
+  kRight,
   kMalformed,
   kEarlierCalls,
 };
@@ -70,8 +77,11 @@ inline NameList NamesOf(Trait) {
                                        "mul",           "max",
                                        "min",           "stride",
                                        "dilation",      "padding",
-                                       "border",        "malformed",
-                                       "earlier-calls"});
+                                       "border",        "smallest",
+                                       "descending",    "unsorted",
+                                       "unstable",      "groups",
+                                       "top2-sum",      "right",
+                                       "malformed",     "earlier-calls"});
   return kNames;
 }
 

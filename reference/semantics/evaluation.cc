@@ -31,6 +31,12 @@ Scalar Evaluation::Missing(DType dtype) const {
   return IsSigned(dtype) ? Scalar::Lowest(dtype) : Scalar::Highest(dtype);
 }
 
+Scalar Evaluation::Index(DType dtype, int64_t index) {
+  if (index > Scalar::Highest(dtype).ToInt())
+    NoteError(Rule::kIndexOverflow, "index ", index, " does not fit in ", dtype);
+  return Scalar::FromInt(dtype, index);
+}
+
 int NormalAxis(int64_t axis, int rank) {
   Require(axis >= -rank && axis < rank, "axis ", axis, " is out of range for rank ", rank);
   return static_cast<int>(axis < 0 ? axis + rank : axis);

@@ -30,6 +30,9 @@ class Evaluation {
   // What reading through an index that names nothing gives.
   Scalar Missing(DType dtype) const;
 
+  // `index` as a result of type `dtype`, which may be too narrow for it.
+  Scalar Index(DType dtype, int64_t index);
+
   // The case touches `rule`, and `strict` has an answer.
   void Note(Rule rule) { touched_.Add(rule); }
   // The case touches `rule`, and is an error under `strict`.

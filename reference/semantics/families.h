@@ -13,6 +13,9 @@ Tensors EvaluateScatter(const Case& c, Evaluation& evaluation);
 Tensors EvaluatePool(const Case& c, Evaluation& evaluation);
 Tensors EvaluateLoss(const Case& c, Evaluation& evaluation);
 Tensors EvaluateScan(const Case& c, Evaluation& evaluation);
+Tensors EvaluateSelect(const Case& c, Evaluation& evaluation);
+Tensors EvaluateRoute(const Case& c, Evaluation& evaluation);
+Tensors EvaluateSearch(const Case& c, Evaluation& evaluation);
 
 inline constexpr FamilyTable<Tensors (*)(const Case&, Evaluation&)> kSemantics({
     {Family::kReduce, EvaluateReduce},
@@ -22,6 +25,9 @@ inline constexpr FamilyTable<Tensors (*)(const Case&, Evaluation&)> kSemantics({
     {Family::kPool, EvaluatePool},
     {Family::kLoss, EvaluateLoss},
     {Family::kScan, EvaluateScan},
+    {Family::kSelect, EvaluateSelect},
+    {Family::kRoute, EvaluateRoute},
+    {Family::kSearch, EvaluateSearch},
 });
 
 }  // namespace tiebreak

@@ -20,14 +20,23 @@ struct Order {
   bool nan_wins = true;  // Otherwise NaN loses to every number. NaNs always tie with each other.
   bool zeros_tie = true;
   bool flush_denormals = false;
+  bool nan_by_sign = false;  // Instead, a NaN lies beyond the infinity of its own sign.
+
+  // That of sorting, in which NaN is the greatest value whichever end is wanted.
+  static Order OfSorting(Direction direction) { return {direction, direction == Direction::kMax}; }
 
   bool Beats(Scalar a, Scalar b) const {
-    if (a.IsNaN() || b.IsNaN()) return a.IsNaN() != b.IsNaN() && a.IsNaN() == nan_wins;
+    if (a.IsNaN() || b.IsNaN()) return NaNRank(a) > NaNRank(b);
     return direction == Direction::kMax ? Below(b, a) : Below(a, b);
   }
   bool Tied(Scalar a, Scalar b) const { return !Beats(a, b) && !Beats(b, a); }
 
  private:
+  // 1 for a NaN that beats every number, -1 for one that loses to them, and 0 for a number.
+  int NaNRank(Scalar value) const {
+    if (!value.IsNaN()) return 0;
+    return (nan_by_sign ? value.HasSignBit() == (direction == Direction::kMin) : nan_wins) ? 1 : -1;
+  }
   bool Below(Scalar a, Scalar b) const {
     if (flush_denormals) {
       a = Flushed(a);

@@ -1,4 +1,4 @@
-// argmax_pool, sample and desample.
+// argmax_pool, max_pool, sample and desample.
 #include "reference/semantics/pool.h"
 
 #include "reference/semantics/families.h"
@@ -28,7 +28,7 @@ Windows WindowsOver(const Dims& input, const PoolAttrs& attrs) {
   return windows;
 }
 
-Tensor ArgmaxPool(const Case& c, Evaluation& evaluation) {
+Tensors MaxPool(const Case& c, Evaluation& evaluation) {
   const auto& attrs = c.attrs.As<PoolAttrs>();
   const Windows windows = WindowsOver(c.x().shape(), attrs);
   const Dims none = Dims::Filled(c.x().rank(), 0);
@@ -38,17 +38,19 @@ Tensor ArgmaxPool(const Case& c, Evaluation& evaluation) {
   const int64_t cells = ElementCount(windows.window());
   RequireInput(cells <= kMaxWindowCells && ElementCount(windows.output()) <= kMaxCellVisits / cells,
                "pooling is limited to 2^25 cells in a window and 2^34 in all windows");
-  Tensor result = Tensor::Zeros(DType::kI64, windows.output());
+  const Tensor values = Tensor::Zeros(c.x().dtype(), windows.output());
+  const Tensor indices = Tensor::Zeros(DType::kI64, windows.output());
   for (const Dims& at : Coordinates(windows.output())) {
     const WindowCells competing = CellsAt(c, windows, at);
     if (competing.indices.empty()) {
       evaluation.NoteError(Rule::kEmptyAxis, "the window at ", at, " covers only padding");
       continue;
     }
-    const auto winner = static_cast<size_t>(Winner(competing.values, Order{}, Tie::kFirst));
-    result.Set(at, Scalar::FromInt(DType::kI64, competing.indices[winner]));
+    const int64_t winner = Winner(competing.values, Order{}, Tie::kFirst);
+    values.Set(at, competing.values.Flat(winner));
+    indices.Set(at, Scalar::FromInt(DType::kI64, competing.indices[winner]));
   }
-  return result;
+  return {values, indices};
 }
 
 // Where the index of the window at `at` points.
@@ -131,7 +133,9 @@ Scatter ResolveDesample(const Case& c, Evaluation& evaluation) {
 Tensors EvaluatePool(const Case& c, Evaluation& evaluation) {
   switch (c.op) {
     case Op::kArgmaxPool:
-      return {ArgmaxPool(c, evaluation)};
+      return {MaxPool(c, evaluation).back()};
+    case Op::kMaxPool:
+      return MaxPool(c, evaluation);
     case Op::kSample:
       return {Sample(c, evaluation)};
     default:

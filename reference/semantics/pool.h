@@ -10,6 +10,8 @@
 
 namespace tiebreak {
 
+inline constexpr Ops kMaxPoolOps{Op::kArgmaxPool, Op::kMaxPool};
+
 // The shape that the windows slide over: that of x, or of the result for desample.
 Dims PooledInput(const Case& c);
 

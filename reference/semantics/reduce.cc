@@ -1,4 +1,4 @@
-// argmax, argmin, reduce_max and reduce_min.
+// argmax, reduce_max and max_with_index, and the same for the minimum.
 #include "reference/semantics/reduce.h"
 
 #include "reference/semantics/families.h"
@@ -19,29 +19,27 @@ Dims IndexOf(const Subspans& spans, const Dims& axes, int64_t subspan, int64_t l
   return listed;
 }
 
-Tensor ArgExtremum(const Case& c, const Dims& axes, Evaluation& evaluation) {
+// Their values, and their indices.
+Tensors Winners(const Case& c, const Dims& axes, Evaluation& evaluation) {
   const auto& attrs = c.attrs.As<ReduceAttrs>();
-  Require(IsInteger(attrs.index_dtype), "index_dtype must be an integer type");
   const Subspans spans = Subspans::Over(c.x().shape(), axes);
   Dims shape = ReducedShape(spans.shape, axes, attrs.keepdims);
+  const Tensor values = Tensor::Zeros(c.x().dtype(), shape);
   if (attrs.index == IndexForm::kCoords) shape.push_back(axes.size());
-  Tensor result = Tensor::Zeros(attrs.index_dtype, shape);
+  const Tensor indices = Tensor::Zeros(attrs.index_dtype, shape);
   if (spans.length() == 0) {
     evaluation.NoteError(Rule::kEmptyAxis, c.op, " over an empty axis has no answer");
-    return result;
+    return {values, indices};
   }
   int64_t position = 0;
   for (int64_t subspan = 0; subspan < spans.count(); ++subspan) {
-    const int64_t local = Winner(spans.Of(c.x(), subspan), {DirectionOf(c.op)}, attrs.tie);
-    for (const int64_t index : IndexOf(spans, axes, subspan, local, attrs.index)) {
-      if (index > Scalar::Highest(attrs.index_dtype).ToInt()) {
-        evaluation.NoteError(Rule::kIndexOverflow, "index ", index, " does not fit in ",
-                             attrs.index_dtype);
-      }
-      result.SetFlat(position++, Scalar::FromInt(attrs.index_dtype, index));
-    }
+    const Tensor rivals = spans.Of(c.x(), subspan);
+    const int64_t local = Winner(rivals, {DirectionOf(c.op)}, attrs.tie);
+    values.SetFlat(subspan, rivals.Flat(local));
+    for (const int64_t index : IndexOf(spans, axes, subspan, local, attrs.index))
+      indices.SetFlat(position++, evaluation.Index(attrs.index_dtype, index));
   }
-  return result;
+  return {values, indices};
 }
 
 Tensor Extremum(const Case& c, const Dims& axes, Evaluation& evaluation) {
@@ -79,7 +77,9 @@ Dims ReducedShape(const Dims& shape, const Dims& axes, bool keepdims) {
 
 Tensors EvaluateReduce(const Case& c, Evaluation& evaluation) {
   const Dims axes = ReducedAxes(c);
-  return {GivesIndices(c.op) ? ArgExtremum(c, axes, evaluation) : Extremum(c, axes, evaluation)};
+  if (!HasIndices(c.op)) return {Extremum(c, axes, evaluation)};
+  const Tensors winners = Winners(c, axes, evaluation);
+  return GivesIndices(c.op) ? Tensors{winners.back()} : winners;
 }
 
 }  // namespace tiebreak

@@ -8,9 +8,11 @@
 namespace tiebreak {
 
 inline constexpr Ops kArgOps{Op::kArgmax, Op::kArgmin};
+inline constexpr Ops kWithIndexOps{Op::kMaxWithIndex, Op::kMinWithIndex};
 
 constexpr Direction DirectionOf(Op op) {
-  return op == Op::kArgmin || op == Op::kReduceMin ? Direction::kMin : Direction::kMax;
+  return Ops{Op::kArgmin, Op::kReduceMin, Op::kMinWithIndex}.Has(op) ? Direction::kMin
+                                                                     : Direction::kMax;
 }
 
 inline Dims ReducedAxes(const Case& c) {

@@ -14,10 +14,12 @@ void CheckOperands(const Case& c) {
     const std::string_view name = info.operands[i].name;
     const Role role = info.operands[i].role;
     const DType dtype = c.inputs[i].dtype();
-    Require(role != Role::kData || dtype == c.x().dtype(), name, " must have the type of x");
+    Require(role != Role::kData || dtype == c.x().dtype(), name, " must have the type of ",
+            info.operands.front().name);
     Require(role != Role::kIndex || IsInteger(dtype), name, " must be integers, not ", dtype);
     Require(role != Role::kCondition || dtype == DType::kBool, name, " must be bool, not ", dtype);
   }
+  Require(IsInteger(c.attrs.index_dtype()), "index_dtype must be an integer type");
   if (info.operands.front().role == Role::kData) {
     Require(c.x().rank() <= kMaxRank, "x has rank ", c.x().rank(), "; the limit is ", kMaxRank);
   }
@@ -33,9 +35,9 @@ Tensors Evaluate(const Case& c, Evaluation& evaluation) {
   CheckOperands(c);
   Tensors results = kSemantics[Info(c.op).family](c, evaluation);
   const auto is_empty = [](const Tensor& tensor) { return tensor.size() == 0; };
-  if (std::ranges::any_of(results, is_empty) || std::ranges::any_of(c.inputs, is_empty)) {
-    evaluation.Note(Rule::kEmptyTensor);
-  }
+  const bool empty_result =
+      std::ranges::any_of(results, is_empty) && !evaluation.touched().Has(Rule::kZeroK);
+  if (empty_result || std::ranges::any_of(c.inputs, is_empty)) evaluation.Note(Rule::kEmptyTensor);
   return results;
 }
 

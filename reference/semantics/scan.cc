@@ -8,7 +8,6 @@ namespace tiebreak {
 
 Tensors EvaluateScan(const Case& c, Evaluation& evaluation) {
   const auto& attrs = c.attrs.As<ScanAttrs>();
-  Require(IsInteger(attrs.index_dtype), "index_dtype must be an integer type");
   const Subspans rows = ScannedRows(c);
   const Order order{ScanDirection(c.op)};
   const Tensor values = Tensor::Uninitialized(c.x().dtype(), rows.shape);
@@ -23,11 +22,7 @@ Tensors EvaluateScan(const Case& c, Evaluation& evaluation) {
       if (attrs.tie == Tie::kFirst ? order.Beats(x.Flat(i), best) : !order.Beats(best, x.Flat(i)))
         winner = i;
       row_values.SetFlat(i, x.Flat(winner));
-      row_indices.SetFlat(i, Scalar::FromInt(attrs.index_dtype, winner));
-    }
-    if (winner > Scalar::Highest(attrs.index_dtype).ToInt()) {
-      evaluation.NoteError(Rule::kIndexOverflow, "index ", winner, " does not fit in ",
-                           attrs.index_dtype);
+      row_indices.SetFlat(i, evaluation.Index(attrs.index_dtype, winner));
     }
   }
   return {values, indices};

@@ -1,4 +1,4 @@
-// scatter_elements and scatter_nd.
+// scatter, scatter_elements and scatter_nd.
 #include "reference/semantics/scatter.h"
 
 #include "reference/semantics/families.h"
@@ -30,6 +30,26 @@ std::vector<Update> SliceUpdates(const Case& c, Evaluation& evaluation) {
   const Dims& shape = c.x().shape();
   const Tensor& indices = c.inputs[1];
   const Tensor& values = c.inputs[2];
+  const int axis = NormalAxis(c.attrs.As<ScatterAttrs>().axis, shape.size());
+  const Dims wanted = shape.Sub(0, axis) + indices.shape() + shape.From(axis + 1);
+  Require(values.shape() == wanted, "updates ", values.shape(), " must have shape ", wanted);
+  // An index is checked even if the slices that it selects are empty.
+  for (const Scalar index : indices) evaluation.Resolve(index, shape[axis]);
+  const int after = axis + indices.rank();
+  std::vector<Update> updates;
+  for (const Dims& at : Coordinates(wanted)) {
+    if (const auto index = evaluation.Resolve(indices.At(at.Sub(axis, after)), shape[axis])) {
+      updates.push_back(
+          {Ravel(at.Sub(0, axis) + Dims{*index} + at.From(after), shape), values.At(at)});
+    }
+  }
+  return updates;
+}
+
+std::vector<Update> TupleUpdates(const Case& c, Evaluation& evaluation) {
+  const Dims& shape = c.x().shape();
+  const Tensor& indices = c.inputs[1];
+  const Tensor& values = c.inputs[2];
   const Dims slice = shape.From(TupleLength(shape, indices.shape(), 0));
   const Dims tuples = indices.shape().Sub(0, indices.rank() - 1);
   Require(values.shape() == tuples + slice, "updates ", values.shape(), " must have shape ",
@@ -49,8 +69,10 @@ std::vector<Update> SliceUpdates(const Case& c, Evaluation& evaluation) {
 }  // namespace
 
 Scatter ResolveScatter(const Case& c, Evaluation& evaluation) {
-  return {c.x(), c.attrs.As<ScatterAttrs>().reduction,
-          c.op == Op::kScatterNd ? SliceUpdates(c, evaluation) : ElementUpdates(c, evaluation)};
+  const auto updates = c.op == Op::kScatter     ? SliceUpdates
+                       : c.op == Op::kScatterNd ? TupleUpdates
+                                                : ElementUpdates;
+  return {c.x(), c.attrs.As<ScatterAttrs>().reduction, updates(c, evaluation)};
 }
 
 Scalar Combine(Scalar element, Scalar update, Reduction reduction) {

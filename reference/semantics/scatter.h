@@ -19,7 +19,7 @@ struct Scatter {
   std::vector<Update> updates;  // In the row-major order of the updates operand.
 };
 
-// For scatter_elements and scatter_nd.
+// For the scatter family.
 Scatter ResolveScatter(const Case& c, Evaluation& evaluation);
 
 // What an element becomes under one update. Integers wrap, floats round to their own type, and

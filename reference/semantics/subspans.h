@@ -66,6 +66,14 @@ struct Subspans {
   }
 };
 
+// The `row`th run along `axis`, as a view of rank 1 that `tensor` must outlive.
+inline Tensor RowOf(const Tensor& tensor, int axis, int64_t row) {
+  return {tensor.dtype(),
+          {tensor.shape()[axis]},
+          {tensor.strides()[axis]},
+          Subspans::Over(tensor.shape(), {axis}).Of(tensor, row).origin()};
+}
+
 // The `n`th run along the last axis of `tuples`.
 inline Tensor TupleAt(const Tensor& tuples, int64_t n) {
   return Subspans::Over(tuples.shape(), {tuples.rank() - 1}).Of(tuples, n);

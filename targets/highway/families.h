@@ -8,33 +8,33 @@
 
 namespace tiebreak::highway {
 
-Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool);
+Tensors Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool);
 Tensor Gather(const Isa& isa, const Case& c, const Allocate& allocate);
 Tensor ConvertOffsets(const Isa& isa, const Case& c, const Allocate& allocate);
 Tensor Scatter(const Isa& isa, const Case& c, const Allocate& allocate);
-Tensor Pool(const Isa& isa, const Case& c, const Allocate& allocate);
+Tensors Pool(const Isa& isa, const Case& c, const Allocate& allocate);
 Tensor Loss(const Isa& isa, const Case& c, const Allocate& allocate);
+Tensors Select(const Isa& isa, const Case& c, const Allocate& allocate);
 
 using FamilyKernel = Tensors (*)(const Isa&, const Case&, const Allocate&, const ThreadPool*);
 
-// Adapts a kernel that has one result, and perhaps no use for threads.
+// Adapts a kernel that has no use for threads, and perhaps only one result.
 template <auto kKernel>
-Tensors Single(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool) {
-  if constexpr (requires { kKernel(isa, c, allocate, pool); }) {
-    return {kKernel(isa, c, allocate, pool)};
-  } else {
-    return {kKernel(isa, c, allocate)};
-  }
+Tensors Unthreaded(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool*) {
+  return Tensors{kKernel(isa, c, allocate)};
 }
 
 inline constexpr FamilyTable<FamilyKernel> kKernels({
-    {Family::kReduce, Single<Reduce>},
-    {Family::kGather, Single<Gather>},
-    {Family::kOffsets, Single<ConvertOffsets>},
-    {Family::kScatter, Single<Scatter>},
-    {Family::kPool, Single<Pool>},
-    {Family::kLoss, Single<Loss>},
+    {Family::kReduce, Reduce},
+    {Family::kGather, Unthreaded<Gather>},
+    {Family::kOffsets, Unthreaded<ConvertOffsets>},
+    {Family::kScatter, Unthreaded<Scatter>},
+    {Family::kPool, Unthreaded<Pool>},
+    {Family::kLoss, Unthreaded<Loss>},
     {Family::kScan, nullptr},
+    {Family::kSelect, Unthreaded<Select>},
+    {Family::kRoute, nullptr},
+    {Family::kSearch, nullptr},
 });
 
 }  // namespace tiebreak::highway

@@ -40,15 +40,9 @@ Tensor GatherSlices(const Isa& isa, const Case& c, const Allocate& allocate) {
   const Grid slice = data.Axes(axis + 1, c.x().rank());
   const Tensor result =
       allocate(c.x().dtype(), data.extents.Sub(0, axis) + indices.shape() + slice.extents);
-  // With nothing to copy, the indices are still checked once.
-  const Grid outer = data.Axes(0, result.size() == 0 ? 0 : axis);
-  const Grid places = Grid::Of(indices);
-  const Dims extents = outer.extents + places.extents;
-  Locator locator(isa, {extents, outer.strides + Dims::Filled(indices.rank(), 0), data.origin});
-  locator.Add(indices,
-              {extents, Dims::Filled(outer.extents.size(), 0) + places.strides, places.origin},
-              data.Axes(axis, axis + 1));
-  return CopySlices(isa, c.x(), locator, result.size() == 0 ? Grid{{0}, {0}} : slice, result);
+  const bool empty = result.size() == 0;
+  return CopySlices(isa, c.x(), Locator::OfSlices(isa, data, indices, axis, empty),
+                    empty ? Grid{{0}, {0}} : slice, result);
 }
 
 Tensor GatherTuples(const Isa& isa, const Case& c, const Allocate& allocate) {

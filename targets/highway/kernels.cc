@@ -25,6 +25,7 @@ Tensors Compute(const Isa& isa, const Case& c, const Allocate& allocate, const T
   Require((info.operands[0].role != Role::kData || c.x().rank() <= kMaxRank) &&
               (!c.attrs.shape() || c.attrs.shape()->size() <= kMaxRank),
           "the rank is above ", kMaxRank);
+  Require(IsInteger(c.attrs.index_dtype()), "index_dtype must be an integer type");
   return kKernels[info.family](isa, c, allocate, pool);
 }
 

@@ -34,6 +34,18 @@ Locator Locator::AlongAxis(const Isa& isa, const Grid& data, const Tensor& indic
   return locator;
 }
 
+Locator Locator::OfSlices(const Isa& isa, const Grid& data, const Tensor& indices, int axis,
+                          bool empty) {
+  const Grid outer = data.Axes(0, empty ? 0 : axis);
+  const Grid places = Grid::Of(indices);
+  const Dims extents = outer.extents + places.extents;
+  Locator locator(isa, {extents, outer.strides + Dims::Filled(indices.rank(), 0), data.origin});
+  locator.Add(indices,
+              {extents, Dims::Filled(outer.extents.size(), 0) + places.strides, places.origin},
+              data.Axes(axis, axis + 1));
+  return locator;
+}
+
 Locator Locator::ByTuples(const Isa& isa, const Grid& data, const Tensor& tuples, int batch_dims) {
   const int last = tuples.rank() - 1;
   Require(batch_dims <= last && batch_dims + tuples.shape()[last] <= data.extents.size() &&

@@ -17,6 +17,10 @@ class Locator {
 
   // For element-wise indices along `axis` of `data`.
   static Locator AlongAxis(const Isa& isa, const Grid& data, const Tensor& indices, int axis);
+  // For the slices of `data` that indices of any shape name along `axis`, at each position on the
+  // axes before it. If the slices are `empty`, each index is still visited once.
+  static Locator OfSlices(const Isa& isa, const Grid& data, const Tensor& indices, int axis,
+                          bool empty);
   // For index tuples that address the axes of `data` after the first `batch_dims`.
   static Locator ByTuples(const Isa& isa, const Grid& data, const Tensor& tuples, int batch_dims);
   // For one local offset into each subspan of `data`.

@@ -16,7 +16,8 @@ std::span<const Isa> RunnableIsas() {
       std::string name = hwy::TargetName(target);
       std::ranges::transform(name, name.begin(), [](char c) { return std::tolower(c); });
       isas.push_back({name, RowMicrokernelsFor(target), ColumnMicrokernelsFor(target),
-                      IndexMicrokernelsFor(target), ArithmeticMicrokernelsFor(target)});
+                      IndexMicrokernelsFor(target), ArithmeticMicrokernelsFor(target),
+                      SelectMicrokernelsFor(target)});
     }
     return isas;
   }();

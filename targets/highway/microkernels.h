@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -76,12 +77,30 @@ struct ArithmeticMicrokernels {
                        std::byte* to);
 };
 
+// `count` contiguous elements of a row, the first of which has the index `first`.
+struct Stretch {
+  DType dtype;
+  Direction direction;  // In either, NaN is the greatest value.
+  const std::byte* data;
+  int64_t count;
+  int64_t first;
+};
+
+struct SelectMicrokernels {
+  // Writes the key and the index of each element whose key is above `bar`, in order, and gives
+  // their number. The greater key is the better. With no bar, it takes them all.
+  int64_t (*collect)(const Stretch&, std::optional<int64_t> bar, int64_t* keys, int64_t* indices);
+  // Into rising order.
+  void (*sort)(uint64_t* items, int64_t count);
+};
+
 struct Isa {
   std::string name;            // Highway's, in lower case.
   SearchMicrokernels rows;     // Each search is contiguous.
   SearchMicrokernels columns;  // Neighbouring searches are, and there are at most kTile of them.
   IndexMicrokernels index;
   ArithmeticMicrokernels arithmetic;
+  SelectMicrokernels select;
 };
 
 // The instruction sets that were compiled and that this CPU runs, best first.
@@ -92,8 +111,9 @@ SearchMicrokernels RowMicrokernelsFor(int64_t target);
 SearchMicrokernels ColumnMicrokernelsFor(int64_t target);
 IndexMicrokernels IndexMicrokernelsFor(int64_t target);
 ArithmeticMicrokernels ArithmeticMicrokernelsFor(int64_t target);
+SelectMicrokernels SelectMicrokernelsFor(int64_t target);
 
-// The body of those four: returns the `kMicrokernels` that the file defined for `target`.
+// The body of those five: returns the `kMicrokernels` that the file defined for `target`.
 // Highway may visit a target twice, so this cannot be a switch.
 #define TIEBREAK_RETURN_MICROKERNELS_IF(TARGET, NAMESPACE) \
   if (target == (TARGET)) return NAMESPACE::kMicrokernels;

@@ -1,4 +1,4 @@
-// argmax_pool, sample and desample.
+// argmax_pool, max_pool, sample and desample.
 //
 // Inside the input, a cell's offset is its window's corner plus a constant, so a tile of windows
 // is handled with vectors: argmax_pool gathers one row per cell and searches down the columns.
@@ -9,8 +9,8 @@
 #include "targets/highway/families.h"
 #include "targets/highway/locator.h"
 #include "targets/highway/pool_geometry.h"
-#include "targets/highway/search.h"
 #include "targets/highway/updater.h"
+#include "targets/highway/winners.h"
 
 namespace tiebreak::highway {
 namespace {
@@ -39,9 +39,11 @@ class ArgmaxPool {
             "a constant border has no ", attrs_.pool_index, " index");
   }
 
-  Tensor Run(const Allocate& allocate) const {
-    const Tensor result = allocate(DType::kI64, geometry_.output());
-    if (result.size() == 0) return result;
+  Tensors Run(const Allocate& allocate, bool with_values) const {
+    Tensors results;
+    if (with_values) results.push_back(allocate(x_.dtype(), geometry_.output()));
+    const Tensor& result = results.emplace_back(allocate(DType::kI64, geometry_.output()));
+    if (result.size() == 0) return results;
     const int64_t width = std::clamp<int64_t>(kMostStagedCells / cells_, 1, kTile);
     const Tensor staging =
         Tensor::Uninitialized(x_.dtype(), {std::min(width, result.size()), cells_});
@@ -53,9 +55,11 @@ class ArgmaxPool {
       Stage(corners, overhangs, staged);
       int64_t* const winners = reinterpret_cast<int64_t*>(result.origin()) + first;
       FindWinners(isa_, staged, 1, Direction::kMax, Tie::kFirst, {.locals = winners});
+      if (with_values)
+        CopyWinners(staged, winners, results.front().origin() + first * SizeOf(x_.dtype()));
       NameWinners(corner_names, overhangs, count, winners);
     });
-    return result;
+    return results;
   }
 
  private:
@@ -89,6 +93,13 @@ class ArgmaxPool {
       }
       row += count * size;
     }
+  }
+
+  void CopyWinners(const Tensor& staged, const int64_t* winners, std::byte* to) const {
+    const int64_t count = staged.shape()[1];
+    Tile offsets;
+    for (int64_t i = 0; i < count; ++i) offsets[i] = winners[i] * count + i;
+    isa_.index.gather(SizeOf(x_.dtype()), staged.origin(), offsets.data(), count, to);
   }
 
   // Turns winning cells into the kind of index that was asked for.
@@ -196,9 +207,9 @@ Tensor Desample(const Isa& isa, const Case& c, const Allocate& allocate) {
 
 }  // namespace
 
-Tensor Pool(const Isa& isa, const Case& c, const Allocate& allocate) {
-  if (c.op == Op::kArgmaxPool) return ArgmaxPool(isa, c).Run(allocate);
-  return c.op == Op::kSample ? Sample(isa, c, allocate) : Desample(isa, c, allocate);
+Tensors Pool(const Isa& isa, const Case& c, const Allocate& allocate) {
+  if (HasIndices(c.op)) return ArgmaxPool(isa, c).Run(allocate, c.op == Op::kMaxPool);
+  return {c.op == Op::kSample ? Sample(isa, c, allocate) : Desample(isa, c, allocate)};
 }
 
 }  // namespace tiebreak::highway

@@ -1,10 +1,10 @@
-// argmax, argmin, reduce_max and reduce_min: shapes and index forms around FindWinners.
+// The reductions: shapes and index forms around FindWinners.
 #include <algorithm>
 #include <bit>
 
 #include "targets/highway/families.h"
 #include "targets/highway/locator.h"
-#include "targets/highway/search.h"
+#include "targets/highway/winners.h"
 
 namespace tiebreak::highway {
 namespace {
@@ -63,13 +63,32 @@ class IndexWriter {
   const Tensor& result_;
 };
 
+// Copies the elements that local offsets name.
+void WriteValues(const Isa& isa, const Tensor& x, AxisMask reduced, int64_t first, int64_t step,
+                 int64_t count, const int64_t* locals, const Tensor& values) {
+  const Grid data = Grid::Of(x);
+  Tile positions;
+  Tile offsets;
+  std::fill_n(offsets.data(), count, data.origin);
+  for (int64_t i = 0; i < count; ++i) positions[i] = first + i * step;
+  AddOffsets(isa, data.Axes(~reduced).Merged(), positions.data(), count, offsets.data());
+  std::copy_n(locals, count, positions.data());
+  AddOffsets(isa, data.Axes(reduced).Merged(), positions.data(), count, offsets.data());
+  VisitUnsigned(SizeOf(x.dtype()), [&]<class T>(T) {
+    const T* const from = reinterpret_cast<const T*>(LowestAddress(x));
+    T* const to = reinterpret_cast<T*>(values.origin()) + first;
+    for (int64_t i = 0; i < count; ++i) to[i * step] = from[offsets[i]];
+  });
+}
+
 }  // namespace
 
-Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool) {
+Tensors Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool) {
   const Tensor& x = c.x();
   const auto& attrs = c.attrs.As<ReduceAttrs>();
-  const Direction direction =
-      c.op == Op::kArgmax || c.op == Op::kReduceMax ? Direction::kMax : Direction::kMin;
+  const Direction direction = Ops{Op::kArgmax, Op::kReduceMax, Op::kMaxWithIndex}.Has(c.op)
+                                  ? Direction::kMax
+                                  : Direction::kMin;
   const AxisMask reduced = CheckedAxes(attrs.axes, x.rank());
   Dims shape;
   bool empty_axis = false;
@@ -79,30 +98,35 @@ Tensor Reduce(const Isa& isa, const Case& c, const Allocate& allocate, const Thr
     empty_axis |= !kept && x.shape()[axis] == 0;
   }
 
-  if (!GivesIndices(c.op)) {
-    Tensor result = allocate(x.dtype(), shape);
+  if (!HasIndices(c.op)) {
+    const Tensor result = allocate(x.dtype(), shape);
     if (x.size() > 0) {
       ShareSearch(pool, isa, x, reduced, direction, Tie::kFirst, {.values = result.origin()});
     } else {
       result.FillFootprint(direction == Direction::kMax ? Scalar::Lowest(x.dtype())
                                                         : Scalar::Highest(x.dtype()));
     }
-    return result;
+    return {result};
   }
 
-  Require(IsInteger(attrs.index_dtype), "index_dtype must be an integer type");
   Require(!empty_axis, c.op, " over an empty axis has no answer");
+  const bool with_values = !GivesIndices(c.op);
+  Tensors results;
+  if (with_values) results.push_back(allocate(x.dtype(), shape));
   if (attrs.index == IndexForm::kCoords) shape.push_back(std::popcount(reduced));
-  Tensor result = allocate(attrs.index_dtype, shape);
-  if (result.size() == 0) return result;
+  const Tensor& indices = results.emplace_back(allocate(attrs.index_dtype, shape));
+  if (results.front().size() == 0) return results;
   Answers answers;
-  if (attrs.index == IndexForm::kLocal && SizeOf(attrs.index_dtype) == 8) {
-    answers.locals = reinterpret_cast<int64_t*>(result.origin());
+  if (!with_values && attrs.index == IndexForm::kLocal && SizeOf(attrs.index_dtype) == 8) {
+    answers.locals = reinterpret_cast<int64_t*>(indices.origin());
   } else {
-    answers.take = IndexWriter(isa, c, reduced, result);
+    answers.take = [&](int64_t first, int64_t step, int64_t count, int64_t* locals) {
+      if (with_values) WriteValues(isa, x, reduced, first, step, count, locals, results.front());
+      IndexWriter(isa, c, reduced, indices)(first, step, count, locals);
+    };
   }
   ShareSearch(pool, isa, x, reduced, direction, attrs.tie, answers);
-  return result;
+  return results;
 }
 
 }  // namespace tiebreak::highway

@@ -5,19 +5,40 @@
 #include "targets/highway/updater.h"
 
 namespace tiebreak::highway {
+namespace {
+
+struct Destinations {
+  Locator locator;  // Of the start of each slice in the result.
+  Dims slice;
+  Dims updates;  // The shape that they must have.
+};
+
+Destinations DestinationsOf(const Isa& isa, const Case& c) {
+  const Dims& shape = c.x().shape();
+  const Tensor& indices = c.inputs[1];
+  const Grid data = Grid::RowMajor(shape);
+  if (c.op == Op::kScatterNd) {
+    const Locator locator = Locator::ByTuples(isa, data, indices, 0);
+    const Dims slice = shape.From(static_cast<int>(indices.shape().back()));
+    return {locator, slice, indices.shape().Sub(0, indices.rank() - 1) + slice};
+  }
+  const int axis = CheckedAxis(c.attrs.As<ScatterAttrs>().axis, shape.size());
+  if (c.op == Op::kScatterElements)
+    return {Locator::AlongAxis(isa, data, indices, axis), {}, indices.shape()};
+  const Dims slice = shape.From(axis + 1);
+  const Dims updates = shape.Sub(0, axis) + indices.shape() + slice;
+  const bool empty = updates.Has(0);
+  return {Locator::OfSlices(isa, data, indices, axis, empty), empty ? Dims{0} : slice, updates};
+}
+
+}  // namespace
 
 Tensor Scatter(const Isa& isa, const Case& c, const Allocate& allocate) {
   const auto& attrs = c.attrs.As<ScatterAttrs>();
   const Tensor& x = c.x();
   const Tensor& indices = c.inputs[1];
   const Tensor& updates = c.inputs[2];
-  const Grid data = Grid::RowMajor(x.shape());
-  const bool tuples = c.op == Op::kScatterNd;
-  Locator locator = tuples
-                        ? Locator::ByTuples(isa, data, indices, 0)
-                        : Locator::AlongAxis(isa, data, indices, CheckedAxis(attrs.axis, x.rank()));
-  const Dims slice = tuples ? x.shape().From(static_cast<int>(indices.shape().back())) : Dims{};
-  const Dims wanted = tuples ? indices.shape().Sub(0, indices.rank() - 1) + slice : indices.shape();
+  auto [locator, slice, wanted] = DestinationsOf(isa, c);
   Require(updates.shape() == wanted, "updates must have shape ", wanted);
 
   const Tensor result = allocate(x.dtype(), x.shape());

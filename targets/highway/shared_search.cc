@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "targets/highway/search.h"
+#include "targets/highway/winners.h"
 
 namespace tiebreak::highway {
 namespace {

@@ -105,6 +105,17 @@ void CheckAxis(Op op, const Limits& limits) {
                " has no axis to choose; its length is that of the last");
 }
 
+// No row is shorter than the least k.
+void FitLengthToK(Limits& limits) {
+  const AttrLimit* const k = limits.Find("k");
+  if (k == nullptr) return;
+  const int64_t least = k->numbers.least();
+  RequireInput(least >= 0, "k: ", least, " is negative");
+  RequireInput(least <= limits.length.most(), "k is at least ", least, ", and the length at most ",
+               limits.length.most());
+  if (least > 0) limits.length = limits.length.From(least);
+}
+
 void CheckShape(const Limits& limits, const Support& support, Op op, const Dims& shape) {
   const int rank = shape.size();
   RequireInput(limits.rank.Has(rank), "the shape ", shape, " does not have rank ", limits.rank);
@@ -166,6 +177,7 @@ void DeclareLimits(Op op, const Json& json, Support& support) {
     support.types = support.types & types;
   }
   CheckAxis(op, limits);
+  FitLengthToK(limits);
   RequireInput(limits.rank.most() > 1 || limits.rows.Has(1), "data of rank ", limits.rank,
                " has one row, not ", limits.rows);
   RequireInput(limits.LeastElements() <= kLargestShape, "the smallest call has over 2^28 elements");

@@ -85,7 +85,9 @@ class KernelTarget : public Target {
     Outcome outcome;
     try {
       outcome = Outcome::Answer(kernel_(staged_, allocate));
-      for (Tensor& result : outcome.results) result = result.RowMajorCopy();
+      for (Tensor& result : outcome.results) {
+        if (result.present()) result = result.RowMajorCopy();
+      }
     } catch (const InvalidCase& error) {
       outcome = Outcome::Without(Status::kRefused, error.what());
     } catch (const BrokenKernel& error) {

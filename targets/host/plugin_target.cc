@@ -70,7 +70,9 @@ class TensorCall {
       TensorCall& self = Of(call);
       // One call too many replaces the last result.
       if (self.results_.size() == self.result_count_) self.results_.pop_back();
-      return self.results_.emplace_back(self.allocate_(Parse<DType>(dtype, "type"), shape))
+      return self.results_
+          .emplace_back(dtype == nullptr ? Tensor::Absent()
+                                         : self.allocate_(Parse<DType>(dtype, "type"), shape))
           .origin();
     } catch (const std::runtime_error&) {
       return nullptr;
@@ -150,6 +152,7 @@ std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin
     if (const char* const limits = limits_of(Cat(op).c_str()))
       Within(Name(op), [&] { DeclareLimits(op, ParseJson(limits), abilities[op]); });
   }
+  for (const Op op : abilities.ops) CheckRequiredAttrs(op, abilities[op]);
   const auto dispatch = [kernels](const Case& c, const Allocate& allocate) -> Tensors {
     const tiebreak_kernel& kernel = kernels.at({c.op, ValueType(c)});
     if (kernel.tensor != nullptr) return TensorCall(c, allocate).Run(kernel);

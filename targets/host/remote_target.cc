@@ -41,6 +41,10 @@ Json Answer(Target& target, const Json& request, SharedFile& tensors) {
   Json reply{{"status", kStatusNames.at(static_cast<size_t>(outcome.status))},
              {"message", outcome.message.substr(0, 1000)}};
   for (const Tensor& result : outcome.results) {
+    if (!result.present()) {
+      reply["results"].push_back(nullptr);
+      continue;
+    }
     const Tensor dense = result.Reshaped(result.shape());
     const size_t start = Reserve(dense, free);
     std::byte* const base = tensors.Map(free);
@@ -88,6 +92,10 @@ Outcome RemoteTarget::ReadReply(const Json& reply) {
   }
   Tensors results;
   for (const Json& result : reply.value("results", Json::array())) {
+    if (result.is_null()) {
+      results.push_back(Tensor::Absent());
+      continue;
+    }
     const size_t end = static_cast<size_t>(AsInt(result[3])) +
                        ByteCount(Parse<DType>(AsText(result[0]), "type"), AsDims(result[1]));
     results.push_back(View(result, tensors_.Map(end)).RowMajorCopy());

@@ -30,16 +30,18 @@ size_t Reserve(const Tensor& tensor, size_t& free) {
   return tensor.placement().at_page_end ? free - bytes : start + lead;
 }
 
-Scalar PoisonFor(Op op, DType dtype) {
-  return Info(op).seeks == Direction::kMax ? Scalar::Highest(dtype) : Scalar::Lowest(dtype);
+Scalar PoisonFor(const Case& c, DType dtype) {
+  const bool* const largest = c.attrs.Find<bool>("largest");
+  return (largest != nullptr ? *largest : Info(c.op).seeks == Direction::kMax)
+             ? Scalar::Highest(dtype)
+             : Scalar::Lowest(dtype);
 }
 
 StagedOperands::StagedOperands(const Case& c, SharedFile& file, bool poisoned) {
   const size_t between = poisoned ? kPageBytes : 0;
   std::vector<size_t> offsets;
   for (const Tensor& input : c.inputs) {
-    originals_.push_back(poisoned ? WithPoisonInGaps(input, PoisonFor(c.op, input.dtype()))
-                                  : input);
+    originals_.push_back(poisoned ? WithPoisonInGaps(input, PoisonFor(c, input.dtype())) : input);
     free_ += between;
     offsets.push_back(Reserve(input, free_));
     free_ += between;
@@ -52,8 +54,8 @@ StagedOperands::StagedOperands(const Case& c, SharedFile& file, bool poisoned) {
     for (const std::span<std::byte> bytes :
          {std::span(base_ + offsets[i] - before, before),
           std::span(base_ + offsets[i] + staged.Footprint().size(), kMarginBytes)}) {
-      const Tensor poison = Tensor::Full({std::ssize(bytes) / SizeOf(staged.dtype())},
-                                         PoisonFor(c.op, staged.dtype()));
+      const Tensor poison =
+          Tensor::Full({std::ssize(bytes) / SizeOf(staged.dtype())}, PoisonFor(c, staged.dtype()));
       std::memcpy(bytes.data(), poison.origin(), bytes.size());
       margins_.push_back({bytes, poison});
     }

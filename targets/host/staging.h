@@ -14,7 +14,7 @@ namespace tiebreak {
 size_t Reserve(const Tensor& tensor, size_t& free);
 
 // What a stray read beside an operand finds: a value that would win.
-Scalar PoisonFor(Op op, DType dtype);
+Scalar PoisonFor(const Case& c, DType dtype);
 
 // The operands of one call. They are valid until the file is mapped again.
 class StagedOperands {

@@ -57,6 +57,14 @@ int64_t Numbers::Nth(int64_t place) const {
   return most();
 }
 
+Numbers Numbers::From(int64_t least) const {
+  std::vector<Range> kept;
+  for (const auto [first, last, step] : ranges_) {
+    if (last >= least) kept.push_back({std::max(first, RoundUp(least)), last, step});
+  }
+  return Numbers(kept);
+}
+
 Numbers Numbers::Over(int64_t factor) const {
   if (!declared_ || factor < 1) return {};
   std::vector<Range> quotients;

@@ -37,6 +37,8 @@ class Numbers {
   int64_t RoundDown(int64_t number) const { return Nth(CountUpTo(number)); }
   int64_t RoundUp(int64_t number) const { return Nth(CountUpTo(number - 1) + 1); }
 
+  // The members from `least` on. Throws InputError if there is none.
+  Numbers From(int64_t least) const;
   // The positive numbers whose product with `factor` is a member. It is undeclared if none is.
   Numbers Over(int64_t factor) const;
   // The first and last member of each range, but for an end that is open.

@@ -8,8 +8,9 @@ namespace tiebreak {
 std::span<const Mutant> AllMutants() {
   static const std::vector<Mutant> kMutants = [] {
     std::vector<Mutant> all;
-    for (const auto& more : {mutants::Ordering(), mutants::Sizes(), mutants::Indexing(),
-                             mutants::PoolingAndLosses(), mutants::MemoryAndState()}) {
+    for (const auto& more :
+         {mutants::Ordering(), mutants::Sizes(), mutants::Indexing(), mutants::PoolingAndLosses(),
+          mutants::MemoryAndState(), mutants::Selection(), mutants::RoutingAndSearch()}) {
       all.insert(all.end(), more.begin(), more.end());
     }
     return all;
@@ -32,15 +33,15 @@ TargetGroup OpenMutants(const std::vector<Mutant>& mutants, Ops correct) {
     const auto first = std::ranges::find_if(mutants, gets);
     if (first == mutants.end())
       return highway::Compute(highway::RunnableIsas().front(), c, allocate);
-    if (first->unchecked) return {first->kernel(c, allocate)};
-    Tensor right = mutants::Correct(c);
-    if (c.x().size() == 0 || right.size() == 0) return {right};
+    if (first->unchecked) return first->kernel(c, allocate);
+    Tensors right = first->correct != nullptr ? first->correct(c) : mutants::CorrectResults(c);
+    if (c.x().size() == 0 || right.front().size() == 0) return right;
     for (const Mutant& mutant : mutants) {
       if (!gets(mutant)) continue;
-      Tensor answer = mutant.kernel(c, allocate);
-      if (!Identical(answer, right)) return {answer};
+      Tensors answer = mutant.kernel(c, allocate);
+      if (!AllIdentical(answer, right)) return answer;
     }
-    return {right};
+    return right;
   };
   TargetGroup group;
   group.push_back(MakeKernelTarget("mutant", kernel, abilities));

@@ -12,13 +12,22 @@
 
 namespace tiebreak {
 
+// A kernel, which for an operator with one result may give just that.
+struct MutantKernel : Kernel {
+  template <std::invocable<const Case&, const Allocate&> Function>
+  MutantKernel(Function function)
+      : Kernel([function](const Case& c, const Allocate& allocate) {
+          return Tensors{function(c, allocate)};
+        }) {}
+};
+
 struct Mutant {
   std::string_view name;
   Op op;
-  // Gives the only result. It gets only valid calls that are not empty, unless `unchecked`.
-  std::function<Tensor(const Case&, const Allocate&)> kernel;
+  MutantKernel kernel;  // It gets only valid calls that are not empty, unless `unchecked`.
   bool unchecked = false;
-  bool huge = false;  // It needs more than 2^31 bytes to show.
+  bool huge = false;                          // It needs more than 2^31 bytes to show.
+  Tensors (*correct)(const Case&) = nullptr;  // For an operator that has no Highway kernel.
 };
 
 std::span<const Mutant> AllMutants();
@@ -36,6 +45,8 @@ std::vector<Mutant> Sizes();
 std::vector<Mutant> Indexing();
 std::vector<Mutant> PoolingAndLosses();
 std::vector<Mutant> MemoryAndState();
+std::vector<Mutant> Selection();
+std::vector<Mutant> RoutingAndSearch();
 
 }  // namespace mutants
 }  // namespace tiebreak

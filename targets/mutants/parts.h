@@ -12,8 +12,11 @@
 
 namespace tiebreak::mutants {
 
+inline Tensors CorrectResults(const Case& c, const Allocate& allocate = AllocateOnHeap) {
+  return highway::Compute(highway::RunnableIsas().front(), c, allocate);
+}
 inline Tensor Correct(const Case& c, const Allocate& allocate = AllocateOnHeap) {
-  return highway::Compute(highway::RunnableIsas().front(), c, allocate).front();
+  return CorrectResults(c, allocate).front();
 }
 
 inline Scalar I64(int64_t value) { return Scalar::FromInt(DType::kI64, value); }
@@ -63,7 +66,7 @@ Mutant OnRows(std::string_view name, Op op, DType dtype, Result (*kernel)(Row<T>
 inline Mutant Misreading(std::string_view name, Op op, void (*misread)(Case&)) {
   return {name, op, [=](Case c, const Allocate& allocate) {
             misread(c);
-            return Correct(c, allocate);
+            return CorrectResults(c, allocate);
           }};
 }
 

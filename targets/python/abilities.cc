@@ -30,6 +30,7 @@ Support ReadSupport(Op op, const Json& function) {
   if (support.one_axis) taken.emplace_back("axes");
   support.fixed_attrs = AttrsBut(op, taken);
   DeclareLimits(op, function["limits"], support);
+  CheckRequiredAttrs(op, support);
   return support;
 }
 

@@ -21,7 +21,7 @@ class Generator : public FamilyShrinker {
   virtual int64_t LongestSwept(Op) const { return 140'000; }
   // Whether a swept length may be the number of indices instead of an extent of the data.
   virtual bool CountsIndices(Op) const { return false; }
-  // Whether Generate heeds `Context::pattern`, and so needs no pass of the reference.
+  // Whether Generate heeds `Context::pattern`, whose rows are quick to make and to judge.
   virtual bool HasRowPatterns() const { return false; }
   // Hashes that tell the search what is new about a case with these results.
   virtual std::vector<uint64_t> Features(const Case&, const Tensors&) const { return {}; }

@@ -131,6 +131,13 @@ void RestrictAttrs(Context& in, Attrs& attrs) {
   }
 }
 
+bool RestrictValues(const Limits& limits, const Tensor& data) {
+  if (!limits.ruled_out.HasAny(kDataKinds) || !KindsOf(data).HasAny(limits.ruled_out)) return false;
+  for (Tensor::Iterator element = data.begin(); element != Tensor::end(); ++element)
+    Allowed(*element, limits.ruled_out).Store(element.address());
+  return true;
+}
+
 void RestrictOperands(Context& in, Decoded& decoded) {
   const Limits& limits = in.limits();
   for (size_t i = 0; i < decoded.call.inputs.size(); ++i) {
@@ -140,13 +147,8 @@ void RestrictOperands(Context& in, Decoded& decoded) {
     // Wide gaps between narrow rows would multiply the footprint.
     input = WithinLayout(limits.layout, input, std::min(gap, 4 * width + 1));
     if (limits.aligned) input.set_placement({});
-    if (Info(in.op).operands[i].role != Role::kData || !limits.ruled_out.HasAny(kDataKinds) ||
-        !KindsOf(input).HasAny(limits.ruled_out)) {
-      continue;
-    }
-    for (Tensor::Iterator element = input.begin(); element != Tensor::end(); ++element)
-      Allowed(*element, limits.ruled_out).Store(element.address());
-    decoded.known_answer.reset();
+    if (Info(in.op).operands[i].role == Role::kData && RestrictValues(limits, input))
+      decoded.known_answer.reset();
   }
 }
 

@@ -23,6 +23,9 @@ Own Restricted(Context& in, const Own& own) {
   return attrs.As<Own>();
 }
 
+// Replaces each value of a kind that is ruled out by the nearest that is not. False if there is
+// none.
+bool RestrictValues(const Limits& limits, const Tensor& data);
 // Brings the layouts and values of the operands within the limits.
 void RestrictOperands(Context& in, Decoded& decoded);
 

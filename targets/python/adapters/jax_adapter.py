@@ -10,6 +10,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
+import tiebreak
+
 PROFILE = "jax"
 VERSION = jax.__version__
 COMPILES = "per-shape"
@@ -29,9 +31,15 @@ def _jitted(function: Callable[..., Any], attrs: tuple[Any, ...], _shapes: objec
     return jax.jit(lambda *arrays: function(*arrays, *attrs))
 
 
-def _call(function: Callable[..., Any], arrays: list[np.ndarray], *attrs: Any) -> np.ndarray:
+def _call_all(
+    function: Callable[..., Any], arrays: list[np.ndarray], *attrs: Any
+) -> list[np.ndarray]:
     shapes = tuple((array.shape, array.dtype) for array in arrays)
-    return np.asarray(_jitted(function, attrs, shapes)(*arrays))
+    return list(map(np.asarray, jax.tree.leaves(_jitted(function, attrs, shapes)(*arrays))))
+
+
+def _call(function: Callable[..., Any], arrays: list[np.ndarray], *attrs: Any) -> np.ndarray:
+    return _call_all(function, arrays, *attrs)[0]
 
 
 def _arg(x: Any, function: Callable[..., Any], axes: tuple[int, ...], keepdims: bool) -> Any:
@@ -121,3 +129,47 @@ def _unravel(offsets: Any, shape: tuple[int, ...]) -> Any:
 
 def unravel(offsets: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return _call(_unravel, [offsets], shape)
+
+
+def _scatter(x: Any, indices: Any, updates: Any, axis: int, reduction: str) -> Any:
+    return _update(x, (slice(None),) * (axis % x.ndim) + (indices,), updates, reduction)
+
+
+@tiebreak.kernel("scatter")
+def scatter(
+    x: np.ndarray, indices: np.ndarray, updates: np.ndarray, axis: int, reduction: str
+) -> np.ndarray:
+    return _call(_scatter, [x, indices, updates], axis, reduction)
+
+
+@tiebreak.kernel("top_k")
+def top_k(x: np.ndarray, k: int) -> list[np.ndarray]:
+    return _call_all(lax.top_k, [x], k)
+
+
+def _sort(x: Any, axis: int, descending: bool, stable: bool) -> Any:
+    """An unstable sort and argsort need not agree on equal values, so then argsort gives both."""
+    indices = jnp.argsort(x, axis, descending=descending, stable=stable)
+    if stable:
+        return jnp.sort(x, axis, descending=descending), indices
+    return jnp.take_along_axis(x, indices, axis), indices
+
+
+@tiebreak.kernel("sort")
+def sort(x: np.ndarray, axis: int, descending: bool, stable: bool) -> list[np.ndarray]:
+    return _call_all(_sort, [x], axis, descending, stable)
+
+
+@tiebreak.kernel("searchsorted", rank=1)
+def searchsorted(table: np.ndarray, values: np.ndarray, side: str) -> np.ndarray:
+    return _call(jnp.searchsorted, [table, values], side)
+
+
+@tiebreak.kernel("cummax", types="i8 i32 i64 u8 u32 f16 bf16 f32 f64")
+def cummax(x: np.ndarray, axis: int) -> tuple[np.ndarray, None]:
+    return _call(lax.cummax, [x], axis % x.ndim), None
+
+
+@tiebreak.kernel("cummin", types="i8 i32 i64 u8 u32 f16 bf16 f32 f64")
+def cummin(x: np.ndarray, axis: int) -> tuple[np.ndarray, None]:
+    return _call(lax.cummin, [x], axis % x.ndim), None

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Callable
+from typing import Any, Callable
 
 import numpy as np
+
+import tiebreak
 
 PROFILE = "numpy"
 VERSION = np.__version__
@@ -111,3 +113,47 @@ def ravel(coords: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 def unravel(offsets: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return np.stack(np.unravel_index(_as_intp(offsets), shape), axis=-1)
+
+
+@tiebreak.kernel("scatter")
+def scatter(
+    x: np.ndarray, indices: np.ndarray, updates: np.ndarray, axis: int, reduction: str
+) -> np.ndarray:
+    before: tuple[Any, ...] = (slice(None),) * (axis % x.ndim)
+    return _update(x, (*before, _as_intp(indices)), updates, reduction)
+
+
+@tiebreak.kernel("sort")
+def sort(x: np.ndarray, axis: int, descending: bool, stable: bool) -> tuple[np.ndarray, np.ndarray]:
+    """An unstable sort and argsort need not agree on equal values, so then argsort gives both."""
+    how: dict[str, Any] = {"kind": "stable" if stable else None}
+    if descending:
+        if np.lib.NumpyVersion(VERSION) < "2.5.0":
+            raise NotImplementedError("a descending sort, which came in NumPy 2.5")
+        how = {"stable": stable, "descending": True}
+    indices = np.argsort(x, axis, **how)
+    return np.sort(x, axis, **how) if stable else np.take_along_axis(x, indices, axis), indices
+
+
+@tiebreak.kernel("top_k", sorted=False)
+def top_k(x: np.ndarray, k: int, axis: int, largest: bool) -> tuple[None, np.ndarray]:
+    n = x.shape[axis]
+    if k == 0:
+        raise NotImplementedError("argpartition has no element to part at")
+    parted = np.argpartition(x, n - k if largest else k - 1, axis)
+    return None, parted.take(range(n - k, n) if largest else range(k), axis)
+
+
+@tiebreak.kernel("searchsorted", rank=1)
+def searchsorted(table: np.ndarray, values: np.ndarray, side: Any) -> np.ndarray:
+    return np.searchsorted(table, values, side)
+
+
+@tiebreak.kernel("cummax")
+def cummax(x: np.ndarray, axis: int) -> tuple[np.ndarray, None]:
+    return np.maximum.accumulate(x, axis), None
+
+
+@tiebreak.kernel("cummin")
+def cummin(x: np.ndarray, axis: int) -> tuple[np.ndarray, None]:
+    return np.minimum.accumulate(x, axis), None

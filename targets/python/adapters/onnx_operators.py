@@ -1,6 +1,6 @@
 """Each operator as an ONNX graph, for the adapters of runtimes that load ONNX.
 
-A graph's inputs are the case's operands and its output is the result, so a model stands alone.
+A graph's inputs are the case's operands and its outputs are the results, so a model stands alone.
 """
 
 from __future__ import annotations
@@ -13,6 +13,8 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+import tiebreak
+
 __all__ = [
     "argmax",
     "argmax_pool",
@@ -22,17 +24,19 @@ __all__ = [
     "gather",
     "gather_elements",
     "gather_nd",
+    "max_pool",
     "one_hot",
     "reduce_max",
     "reduce_min",
     "scatter_elements",
     "scatter_nd",
     "softmax_cross_entropy",
+    "top_k",
 ]
 
 Dims = tuple[int, ...]
 Pads = tuple[tuple[int, int], ...]
-Runner = Callable[[dict[str, np.ndarray]], np.ndarray]
+Runner = Callable[[dict[str, np.ndarray]], list[np.ndarray]]
 OPSET = 21
 IR_VERSION = 10
 
@@ -93,15 +97,21 @@ class _Graph:
         return outputs[-1]
 
     def run(self, dtype: Any, rank: int) -> np.ndarray:
-        """The last node's output, which has that type and rank."""
+        """The last node's last output, which has that type and rank."""
+        return self.run_all([dtype], rank)[0]
+
+    def run_all(self, dtypes: list[Any], rank: int) -> list[np.ndarray]:
+        """As many of its outputs as there are types."""
         feeds = {name: np.asarray(array, order="C") for name, array in self._operands.items()}
         if _backend.constant_indices and "indices" in feeds:
             self._constants.append(numpy_helper.from_array(feeds.pop("indices"), "indices"))
         inputs = [_declare(name, array) for name, array in feeds.items()]
-        result_type = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-        name = self._nodes[-1].output[-1]
-        result = helper.make_tensor_value_info(name, result_type, [None] * rank)
-        graph = helper.make_graph(self._nodes, "case", inputs, [result], self._constants)
+        types = [helper.np_dtype_to_tensor_dtype(np.dtype(dtype)) for dtype in dtypes]
+        names = self._nodes[-1].output[-len(types) :]
+        results = [
+            helper.make_tensor_value_info(*pair, [None] * rank) for pair in zip(names, types)
+        ]
+        graph = helper.make_graph(self._nodes, "case", inputs, results, self._constants)
         opsets = [helper.make_opsetid("", OPSET)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
         runner = _compiled(model.SerializeToString())
@@ -224,6 +234,14 @@ def _pooling(
     return {**attrs, "auto_pad": "SAME_UPPER"}
 
 
+def _max_pool(x: np.ndarray, border: str, attrs: dict[str, Any]) -> _Graph:
+    if border not in ("ignore", "constant"):  # A constant border comes only without padding.
+        raise NotImplementedError("a border that repeats elements")
+    graph = _Graph(x=x)
+    graph.node("MaxPool", "x", output=1, **attrs)
+    return graph
+
+
 def argmax_pool(
     x: np.ndarray,
     window: Dims,
@@ -234,11 +252,33 @@ def argmax_pool(
     index: str,
 ) -> np.ndarray:
     attrs = _pooling(x.shape, window, stride, dilation, padding, index)
-    if border not in ("ignore", "constant"):  # A constant border comes only without padding.
-        raise NotImplementedError("a border that repeats elements")
+    return _max_pool(x, border, attrs).run(np.int64, x.ndim)
+
+
+@tiebreak.kernel("max_pool")
+def max_pool(
+    x: np.ndarray,
+    window: Dims,
+    stride: Dims,
+    dilation: Dims,
+    padding: Pads,
+    border: str,
+    index: str,
+) -> list[np.ndarray]:
+    attrs = _pooling(x.shape, window, stride, dilation, padding, index)
+    return _max_pool(x, border, attrs).run_all([x.dtype, np.int64], x.ndim)
+
+
+def top_k_graph(x: np.ndarray, k: int, axis: int, largest: bool, sorted: bool) -> list[np.ndarray]:
     graph = _Graph(x=x)
-    graph.node("MaxPool", "x", output=1, **attrs)
-    return graph.run(np.int64, x.ndim)
+    modes = {"largest": int(largest), "sorted": int(sorted)}
+    graph.node("TopK", "x", graph.constant([k]), output=1, axis=axis, **modes)
+    return graph.run_all([x.dtype, np.int64], x.ndim)
+
+
+@tiebreak.kernel("top_k")
+def top_k(x: np.ndarray, k: int, axis: int, largest: bool, sorted: bool) -> list[np.ndarray]:
+    return top_k_graph(x, k, axis, largest, sorted)
 
 
 def desample(

@@ -16,12 +16,14 @@ MAX_ELEMENTS = 20_000  # Several of its operators are Python loops.
 def _load(model: onnx.ModelProto) -> Runner:
     evaluator = ReferenceEvaluator(model)
 
-    def run(feeds: dict[str, np.ndarray]) -> np.ndarray:
+    def run(feeds: dict[str, np.ndarray]) -> list[np.ndarray]:
         try:
-            return evaluator.run(None, feeds)[0]
+            return list(evaluator.run(None, feeds))
         except RuntimeError as error:
             if "Not implemented yet" in str(error):
                 raise NotImplementedError("pooling over more than three axes") from error
+            if "does not implement anything for sorted=0" in str(error):
+                raise NotImplementedError("TopK with sorted=0") from error
             raise
 
     return run

@@ -41,9 +41,9 @@ def configure(
                 raise NotImplementedError("no kernel for this type") from error
             raise
 
-        def run(feeds: dict[str, np.ndarray]) -> np.ndarray:
+        def run(feeds: dict[str, np.ndarray]) -> list[np.ndarray]:
             try:
-                return np.asarray(session.run(None, feeds)[0])
+                return list(map(np.asarray, session.run(None, feeds)))
             except Exception as error:
                 if "data type is not supported" in str(error):
                     raise NotImplementedError("no kernel for this type") from error

@@ -7,6 +7,8 @@ from typing import Any, Callable
 
 import numpy as np
 
+import tiebreak
+
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 import tensorflow as tf
 
@@ -26,15 +28,20 @@ def configure(device: str = "/CPU:0") -> None:
         tf.zeros(1)
 
 
-def _call(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> np.ndarray:
+def _call_all(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> list[np.ndarray]:
     try:
         with tf.device(_device):
-            return np.asarray(function(*arguments, **keywords).numpy())
+            results = tf.nest.flatten(function(*arguments, **keywords))
+            return [np.asarray(result.numpy()) for result in results]
     except tf.errors.OpError as error:
         lacking = any(words in error.message for words in _LACKS + _LACKS_RANK)
         if lacking or isinstance(error, tf.errors.UnimplementedError):
             raise NotImplementedError("no kernel for this type or rank") from error
         raise
+
+
+def _call(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> np.ndarray:
+    return _call_all(function, *arguments, **keywords)[0]
 
 
 def argmax(x: np.ndarray, axis: int, index_dtype: np.dtype) -> np.ndarray:
@@ -82,14 +89,15 @@ def unravel(offsets: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return _call(tf.unravel_index, tf.constant(offsets), tf.constant(shape, offsets.dtype)).T
 
 
-def argmax_pool(
+@tiebreak.kernel("max_pool")
+def max_pool(
     x: np.ndarray,
     window: tuple[int, ...],
     stride: tuple[int, ...],
     padding: tuple[tuple[int, int], ...],
     border: str,
     index: str,
-) -> np.ndarray:
+) -> list[np.ndarray]:
     spatial = x.ndim == 4 and window[:2] + stride[:2] == (1,) * 4
     if not spatial or index != "tensor" or border != "ignore" or any(map(any, padding)):
         raise NotImplementedError("other than SAME or VALID pooling over two axes")
@@ -98,10 +106,21 @@ def argmax_pool(
     def pool(images: np.ndarray) -> Any:
         mode = "VALID" if padding else "SAME"
         options = {"padding": mode, "include_batch_in_index": True}
-        return tf.nn.max_pool_with_argmax(images, window[2:], stride[2:], **options).argmax
+        return tf.nn.max_pool_with_argmax(images, window[2:], stride[2:], **options)
 
-    indices = _call(pool, x.reshape(x.shape[0] * x.shape[1], *x.shape[2:], 1))
-    return indices.reshape(x.shape[:2] + indices.shape[1:3])
+    results = _call_all(pool, x.reshape(x.shape[0] * x.shape[1], *x.shape[2:], 1))
+    return [result.reshape(x.shape[:2] + result.shape[1:3]) for result in results]
+
+
+def argmax_pool(
+    x: np.ndarray,
+    window: tuple[int, ...],
+    stride: tuple[int, ...],
+    padding: tuple[tuple[int, int], ...],
+    border: str,
+    index: str,
+) -> np.ndarray:
+    return max_pool(x, window, stride, padding, border, index)[1]
 
 
 def softmax_cross_entropy(x: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -115,3 +134,20 @@ def softmax_cross_entropy(x: np.ndarray, target: np.ndarray) -> np.ndarray:
 
 def sigmoid_cross_entropy(x: np.ndarray, condition: np.ndarray) -> np.ndarray:
     return _call(tf.nn.sigmoid_cross_entropy_with_logits, condition.astype(x.dtype), x)
+
+
+@tiebreak.kernel("top_k")
+def top_k(x: np.ndarray, k: int, sorted: bool, index_dtype: np.dtype) -> list[np.ndarray]:
+    return _call_all(tf.math.top_k, x, k, sorted, index_type=index_dtype)
+
+
+@tiebreak.kernel("sort", types="i8 i16 i32 i64 u8 u16 u32 u64 f16 bf16 f32 f64")
+def sort(x: np.ndarray, axis: int, descending: bool, stable: bool) -> tuple[None, np.ndarray]:
+    return None, _call(tf.argsort, x, axis, "DESCENDING" if descending else "ASCENDING", stable)
+
+
+@tiebreak.kernel("searchsorted")
+def searchsorted(
+    table: np.ndarray, values: np.ndarray, side: str, index_dtype: np.dtype
+) -> np.ndarray:
+    return _call(tf.searchsorted, tf.constant(table), tf.constant(values), side, index_dtype)

@@ -36,16 +36,23 @@ def _tensor(array: np.ndarray) -> torch.Tensor:
     return torch.from_numpy(array).to(_device)
 
 
-def _call(function: Callable[..., torch.Tensor], *arrays: np.ndarray) -> np.ndarray:
+def _array(result: torch.Tensor, like: np.ndarray) -> np.ndarray:
+    if result.dtype == torch.bfloat16:
+        return np.asarray(result.cpu().view(torch.int16).numpy()).view(like.dtype)
+    return np.asarray(result.cpu().numpy())
+
+
+def _call_all(function: Callable[..., Any], *arrays: np.ndarray) -> list[np.ndarray]:
     try:
-        result = function(*map(_tensor, arrays)).cpu()
+        return [_array(result, arrays[0]) for result in function(*map(_tensor, arrays))]
     except RuntimeError as error:
         if any(words in str(error) for words in _LACKS):
             raise NotImplementedError(str(error)) from error
         raise
-    if result.dtype == torch.bfloat16:
-        return np.asarray(result.view(torch.int16).numpy()).view(arrays[0].dtype)
-    return np.asarray(result.numpy())
+
+
+def _call(function: Callable[..., torch.Tensor], *arrays: np.ndarray) -> np.ndarray:
+    return _call_all(lambda *tensors: [function(*tensors)], *arrays)[0]
 
 
 def _arg(function: Any, x: np.ndarray, axes: tuple[int, ...], keepdims: bool) -> np.ndarray:
@@ -131,6 +138,24 @@ def unravel(offsets: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return _call(lambda t: torch.stack(torch.unravel_index(t, shape), -1), offsets)
 
 
+@tiebreak.kernel("max_pool")
+def max_pool(
+    x: np.ndarray,
+    window: tuple[int, ...],
+    stride: tuple[int, ...],
+    dilation: tuple[int, ...],
+    padding: tuple[tuple[int, int], ...],
+    border: str,
+    index: str,
+) -> list[np.ndarray]:
+    even = padding and all(a == b and a <= size // 2 for (a, b), size in zip(padding, window))
+    if not 3 <= x.ndim <= 5 or index != "plane" or border != "ignore" or not even:
+        raise NotImplementedError("other than max_pool1d to max_pool3d")
+    pool = getattr(functional, f"max_pool{x.ndim - 2}d_with_indices")
+    pads = [before for before, _ in padding[2:]]
+    return _call_all(lambda t: pool(t, window[2:], stride[2:], pads, dilation[2:]), x)
+
+
 def argmax_pool(
     x: np.ndarray,
     window: tuple[int, ...],
@@ -140,12 +165,7 @@ def argmax_pool(
     border: str,
     index: str,
 ) -> np.ndarray:
-    even = padding and all(a == b and a <= size // 2 for (a, b), size in zip(padding, window))
-    if not 3 <= x.ndim <= 5 or index != "plane" or border != "ignore" or not even:
-        raise NotImplementedError("other than max_pool1d to max_pool3d")
-    pool = getattr(functional, f"max_pool{x.ndim - 2}d_with_indices")
-    pads = [before for before, _ in padding[2:]]
-    return _call(lambda t: pool(t, window[2:], stride[2:], pads, dilation[2:])[1], x)
+    return max_pool(x, window, stride, dilation, padding, border, index)[1]
 
 
 def _cross_entropy(x: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
@@ -176,22 +196,55 @@ def sigmoid_cross_entropy(x: np.ndarray, condition: np.ndarray) -> np.ndarray:
     return _call(lambda t, c: loss(t, c.to(t.dtype), reduction="none"), x, condition)
 
 
-def _scan(function: Any, x: np.ndarray, axis: int) -> tuple[np.ndarray, np.ndarray]:
-    indices: list[torch.Tensor] = []
-
-    def values(tensor: torch.Tensor) -> torch.Tensor:
-        result = function(tensor, axis)
-        indices.append(result.indices)
-        return result.values
-
-    return _call(values, x), indices[0].cpu().numpy()
-
-
 @tiebreak.kernel("cummax")
-def cummax(x: np.ndarray, axis: int) -> tuple[np.ndarray, np.ndarray]:
-    return _scan(torch.cummax, x, axis)
+def cummax(x: np.ndarray, axis: int) -> list[np.ndarray]:
+    return _call_all(lambda t: torch.cummax(t, axis), x)
 
 
 @tiebreak.kernel("cummin")
-def cummin(x: np.ndarray, axis: int) -> tuple[np.ndarray, np.ndarray]:
-    return _scan(torch.cummin, x, axis)
+def cummin(x: np.ndarray, axis: int) -> list[np.ndarray]:
+    return _call_all(lambda t: torch.cummin(t, axis), x)
+
+
+@tiebreak.kernel("max_with_index")
+def max_with_index(x: np.ndarray, axis: int, keepdims: bool) -> list[np.ndarray]:
+    return _call_all(lambda t: torch.max(t, axis, keepdims), x)
+
+
+@tiebreak.kernel("min_with_index")
+def min_with_index(x: np.ndarray, axis: int, keepdims: bool) -> list[np.ndarray]:
+    return _call_all(lambda t: torch.min(t, axis, keepdims), x)
+
+
+@tiebreak.kernel("top_k")
+def top_k(x: np.ndarray, k: int, axis: int, largest: bool, sorted: bool) -> list[np.ndarray]:
+    return _call_all(lambda t: torch.topk(t, k, axis, largest, sorted), x)
+
+
+@tiebreak.kernel("sort")
+def sort(x: np.ndarray, axis: int, descending: bool, stable: bool) -> list[np.ndarray]:
+    if stable and "stable" not in (torch.sort.__doc__ or ""):
+        raise NotImplementedError("a stable sort")
+    how = {"stable": True} if stable else {}
+    return _call_all(lambda t: torch.sort(t, dim=axis, descending=descending, **how), x)
+
+
+@tiebreak.kernel("searchsorted", index_types="i32 i64")
+def searchsorted(
+    table: np.ndarray, values: np.ndarray, side: str, index_dtype: np.dtype
+) -> np.ndarray:
+    how = {"right": side == "right", "out_int32": index_dtype == np.int32}
+    return _call(lambda t, v: torch.searchsorted(t, v, **how), table, values)
+
+
+@tiebreak.kernel("scatter")
+def scatter(
+    x: np.ndarray, indices: np.ndarray, updates: np.ndarray, axis: int, reduction: str
+) -> np.ndarray:
+    if indices.ndim != 1:
+        raise NotImplementedError("other than a list of indices")
+    name = {"none": "index_copy", "add": "index_add"}.get(reduction, "index_reduce")
+    if not hasattr(torch, name):
+        raise NotImplementedError(name)
+    how = [_REDUCTIONS[reduction]] if name == "index_reduce" else []
+    return _call(lambda t, i, u: getattr(t, name)(axis, i, u, *how), x, indices, updates)

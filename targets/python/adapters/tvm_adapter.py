@@ -19,10 +19,13 @@ from onnx_operators import (
     reduce_min,  # noqa: F401
     scatter_elements,  # noqa: F401
     scatter_nd,  # noqa: F401
+    top_k_graph,
     use,
 )
 from tvm import relax
 from tvm.relax.frontend.onnx import from_onnx
+
+import tiebreak
 
 PROFILE = "tvm"
 VERSION = tvm.__version__
@@ -39,11 +42,19 @@ def _compile(model: onnx.ModelProto, target: str) -> Runner:
     module = relax.transform.LegalizeOps()(relax.transform.DecomposeOpsForInference()(module))
     machine = relax.VirtualMachine(tvm.compile(module, target=target), tvm.cpu())
 
-    def run(feeds: dict[str, np.ndarray]) -> np.ndarray:
-        return np.asarray(machine["main"](*map(tvm.runtime.tensor, feeds.values())).numpy())
+    def run(feeds: dict[str, np.ndarray]) -> list[np.ndarray]:
+        returned = machine["main"](*map(tvm.runtime.tensor, feeds.values()))
+        results = returned if len(model.graph.output) > 1 else [returned]
+        return [np.asarray(result.numpy()) for result in results]
 
     return run
 
 
 def configure(shapes: str = "static", indices: str = "input", target: str = "llvm") -> None:
     use(lambda model: _compile(model, target), shapes, indices)
+
+
+# The importer says that it has no unsorted form, and its sort that it has no other types.
+@tiebreak.kernel("top_k", types="i32 i64 f16 f32 f64")
+def top_k(x: np.ndarray, k: int, axis: int, largest: bool) -> list[np.ndarray]:
+    return top_k_graph(x, k, axis, largest, sorted=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-OPERATORS = "argm|hardmax|reduce_m(ax|in)|gather|scatter|maxpool|maxunpool|onehot|sce"
+OPERATORS = "argm|hardmax|reduce_m(ax|in)|gather|scatter|maxpool|maxunpool|onehot|sce|top_k"
 
 
 @pytest.fixture(scope="module")
@@ -41,13 +41,16 @@ session = onnxruntime.InferenceSession("test/model.onnx")
 onnx.checker.check_model("test/model.onnx", full_check=True)
 load = lambda name: onnx.numpy_helper.to_array(onnx.load_tensor(f"test/test_data_set_0/{name}.pb"))
 feeds = {v.name: load(f"input_{i}") for i, v in enumerate(session.get_inputs())}
-(result,) = session.run(None, feeds)
-assert result.tobytes() == load("output_0").tobytes()
-np.save("test/test_data_set_0/recorded_0.npy", result + SHIFT)
+for i, result in enumerate(session.run(None, feeds)):
+    assert result.tobytes() == load(f"output_{i}").tobytes()
+    np.save(f"test/test_data_set_0/recorded_{i}.npy", result + SHIFT)
 """
 
 
-@pytest.mark.parametrize("name", ["argmax-row-tie", "scatter-add-collisions", "gather-nd-batches"])
+@pytest.mark.parametrize(
+    "name",
+    ["argmax-row-tie", "scatter-add-collisions", "gather-nd-batches", "top-k-fewer-finite-than-k"],
+)
 def test_an_exported_folder_runs_and_comes_back(tiebreak, python, name):
     tiebreak(
         "export", tiebreak.root / f"corpus/regressions/{name}.json", "--as", "onnx", "--out", "test"

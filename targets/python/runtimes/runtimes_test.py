@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -14,7 +15,7 @@ CASES = {
     "torch": 30_000,
     "jax": 3000,
     "tensorflow": 5000,
-    "tvm": 400,
+    "tvm": 1500,
     "nnef": 3000,
     "nnef-torch": 1000,
     "webnn": 3000,
@@ -43,10 +44,11 @@ def test_a_recorded_fault_reproduces_without_our_code(tiebreak, case):
     )
     python = subprocess.check_output([os.environ["TIEBREAK_INSTALLER"], target], text=True).strip()
     finding = tiebreak.report("replay", "--target", target, case, status=1)["findings"][0]
-    output = tiebreak.run(python, "-I", "r.py", status=1)
+    crashes = finding["kind"] == "crash"
+    output = tiebreak.run(python, "-I", "r.py", status=-signal.SIGSEGV if crashes else 1)
     if finding["kind"] == "rejected":
         error = re.search(r"refused: (\w+):", finding["detail"])[1]
         assert re.search(rf"^[\w.]*{error}: ", output, re.MULTILINE)
-    else:
+    elif not crashes:
         assert "Traceback" not in output
         assert ("was answered" if finding["kind"] == "accepted" else "\nactual ") in output

@@ -1,4 +1,4 @@
-#include "targets/highway/search.h"
+#include "targets/highway/winners.h"
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,34 @@
+// The attributes of grouped_top_k.
+#pragma once
+
+#include "core/attrs/values.h"
+
+namespace tiebreak {
+
+enum class GroupScore : uint8_t { kMax, kTop2Sum };
+
+inline NameList NamesOf(GroupScore) {
+  static constexpr auto kNames = std::to_array<std::string_view>({"max", "top2_sum"});
+  return kNames;
+}
+
+struct RouteAttrs {
+  int64_t k = kRequired;
+  int64_t groups = 1;
+  int64_t groups_kept = 1;
+  GroupScore group_score = GroupScore::kMax;
+  bool sorted = true;
+  DType index_dtype = DType::kI64;
+
+  static void ForEach(const auto& visit) {
+    visit("k", &RouteAttrs::k);
+    visit("groups", &RouteAttrs::groups);
+    visit("groups_kept", &RouteAttrs::groups_kept);
+    visit("group_score", &RouteAttrs::group_score);
+    visit("sorted", &RouteAttrs::sorted);
+    visit("index_dtype", &RouteAttrs::index_dtype);
+  }
+  bool operator==(const RouteAttrs&) const = default;
+};
+
+}  // namespace tiebreak

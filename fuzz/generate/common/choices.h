@@ -1,0 +1,21 @@
+// For operators that choose k elements of a row: k, and rows that make the choice hard.
+#pragma once
+
+#include "fuzz/generate/common/context.h"
+#include "fuzz/shrink/shrinker.h"
+
+namespace tiebreak::generate {
+
+// In [0, most]: an end, a small number, or one beside a power of two or a usual share of `most`.
+int64_t DrawK(Context& in, int64_t most);
+// The nearest value of a numeric attribute that the limits allow; if possible, no greater one.
+int64_t AllowedNumber(const Limits& limits, std::string_view attr, int64_t wanted);
+
+// A [count, length] matrix, in whose rows the best `k` are hard to find and to put in order.
+Tensor DrawContestedRows(Draw& draw, DType dtype, int64_t count, int64_t length, int64_t k,
+                         Direction direction);
+
+// Lowers a numeric attribute as far as the limits and the fault allow, but not below 1.
+void ShrinkNumber(Shrinker& shrinker, std::string_view attr);
+
+}  // namespace tiebreak::generate

@@ -1,0 +1,206 @@
+// grouped_top_k.
+#include "reference/semantics/route.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "fuzz/generate/common/choices.h"
+#include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/limited.h"
+#include "fuzz/generate/common/shapes.h"
+#include "fuzz/generate/common/values.h"
+#include "fuzz/generate/families.h"
+#include "fuzz/shrink/attrs.h"
+#include "fuzz/shrink/elements.h"
+#include "fuzz/shrink/layout.h"
+#include "reference/semantics/scatter.h"
+
+namespace tiebreak::generate {
+namespace {
+
+// Checking takes k steps for each score, so a greater k comes only now and then.
+constexpr int64_t kMostUsualK = 72;
+
+int64_t RoundedUp(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
+
+// Draws the groups, and changes the number of experts as little as they need.
+void DrawGroups(Context& in, RouteAttrs& attrs, int64_t& experts) {
+  const auto declared = [&](std::string_view attr) { return in.limits().Find(attr) != nullptr; };
+  const int64_t least_size = attrs.group_score == GroupScore::kTop2Sum ? 2 : 1;
+  if (in.Supports("groups") && !declared("groups")) {
+    attrs.groups =
+        std::min(in.attrs.Pick<int64_t>({1, 2, 2, 3, 4, 4, 8, 8, 16, DrawExtent(in.attrs, 70)}),
+                 std::max<int64_t>(experts / least_size, 1));
+    if (in.limits().LimitsExtents() || in.shape) attrs.groups = std::gcd(attrs.groups, experts);
+    attrs.groups = std::max(attrs.groups, attrs.groups_kept);
+  }
+  if (in.Supports("groups_kept")) {
+    const int64_t kept = in.attrs.OneIn(6) ? attrs.groups : in.attrs.Between(1, attrs.groups - 1);
+    attrs.groups_kept = AllowedNumber(in.limits(), "groups_kept", kept);
+  }
+  Require(
+      attrs.groups_kept > 0 && attrs.groups_kept <= attrs.groups && attrs.groups <= kMostExperts,
+      attrs.groups_kept, " of ", attrs.groups, " groups cannot be kept");
+  const int64_t least_k = AllowedNumber(in.limits(), "k", 0);
+  const int64_t size = std::max({experts / attrs.groups, least_size,
+                                 RoundedUp(least_k, attrs.groups_kept) / attrs.groups_kept});
+  Require(in.limits().length.Has(size * attrs.groups), experts, " experts do not divide into ",
+          attrs.groups, " groups of ", size, " or more");
+  experts = size * attrs.groups;
+}
+
+// Scores and a bias. Whole numbers add exactly, which leaves a wrong choice nowhere to hide.
+Tensors DrawOperands(Context& in, const Dims& shape, int64_t k) {
+  Draw& draw = in.values;
+  const Dims experts{shape[1]};
+  enum Values : uint8_t { kWhole, kProbabilities, kContested };
+  const auto values = draw.Weighted<Values>({{kWhole, 3}, {kProbabilities, 2}, {kContested, 3}});
+  if (values == kWhole) {
+    const int64_t spread = draw.Pick({1, 3, 9, 30});
+    const auto least = draw.Pick<int64_t>({0, 0, -spread / 2, -spread - 1});
+    return {DrawIntegers(draw, in.dtype, shape, least, least + spread),
+            DrawIntegers(in.updates, in.dtype, experts, least,
+                         least + draw.Pick<int64_t>({0, spread, spread}))};
+  }
+  if (values == kProbabilities) {
+    const double scale = draw.Pick({0.01, 0.2, 1.0, 8.0});
+    return {DrawReals(draw, in.dtype, shape, 0, 1),
+            DrawReals(in.updates, in.dtype, experts, -scale, scale)};
+  }
+  return {DrawContestedRows(draw, in.dtype, shape[0], shape[1], k, Direction::kMax),
+          draw.OneIn(4) ? DrawPayload(in.updates, in.dtype, experts)
+                        : DrawIntegers(in.updates, in.dtype, experts, 0, draw.Pick({0, 0, 2}))};
+}
+
+void FitK(Case& c) {
+  auto& attrs = c.attrs.As<RouteAttrs>();
+  attrs.k = std::min(attrs.k, c.x().shape()[1] / attrs.groups * attrs.groups_kept);
+}
+
+// Sees the experts as [groups, size], and cuts along one of those axes.
+Case WithoutExperts(Case c, int axis, Cut cut, bool keeps_fewer) {
+  auto& attrs = c.attrs.As<RouteAttrs>();
+  const Dims grouped{attrs.groups, c.x().shape()[1] / attrs.groups};
+  for (Tensor& operand : c.inputs) {
+    const Dims lead = operand.shape().Sub(0, operand.rank() - 1);
+    const Tensor rest = Without(operand.Reshaped(lead + grouped), lead.size() + axis, cut);
+    operand = InLayoutOf(operand,
+                         rest.Reshaped(lead + Dims{ElementCount(rest.shape().From(lead.size()))}));
+  }
+  if (axis == 0) attrs.groups -= cut.count;
+  attrs.groups_kept =
+      std::clamp<int64_t>(attrs.groups_kept - (keeps_fewer ? cut.count : 0), 1, attrs.groups);
+  FitK(c);
+  return c;
+}
+
+// Takes out whole groups, or the same places of every group.
+void CutExperts(Shrinker& shrinker, int axis) {
+  const auto extent = [&] {
+    const int64_t groups = shrinker.best().attrs.As<RouteAttrs>().groups;
+    return axis == 0 ? groups : shrinker.best().x().shape()[1] / groups;
+  };
+  for (int64_t count = extent() / 2; count > 0; count /= 2) {
+    const int64_t gap = std::max(count, extent() / 16);
+    for (int64_t first = 0; first + count <= extent() && count < extent() && !shrinker.stopped();) {
+      const auto attempt = [&](bool keeps_fewer) {
+        return shrinker.Try(WithoutExperts(shrinker.best(), axis, {first, count}, keeps_fewer));
+      };
+      if (!attempt(false) && (axis == 1 || !attempt(true))) first += gap;
+    }
+  }
+}
+
+// Moves the bias into the scores.
+void FoldBias(Shrinker& shrinker) {
+  Case c = shrinker.best();
+  const Tensor biased = c.x().RowMajorCopy();
+  for (const Dims& at : Coordinates(biased.shape()))
+    biased.Set(at, Combine(biased.At(at), c.inputs[1].Flat(at[1]), Reduction::kAdd));
+  c.inputs = {InLayoutOf(c.x(), biased),
+              InLayoutOf(c.inputs[1], Tensor::Zeros(biased.dtype(), c.inputs[1].shape()))};
+  shrinker.Try(c);
+}
+
+// Plainer values in the same order have other sums, so odd ones seldom go but all at once.
+void RedrawScores(Shrinker& shrinker) {
+  const Case c = shrinker.best();
+  const int draws = c.x().size() <= 16 ? 600 : 90;
+  for (int draw = 0; draw < draws; ++draw) {
+    const uint64_t count = std::array{3, 8, 100}[draw % 3];
+    const int64_t least = draw < 2 * draws / 3 ? 0 : -static_cast<int64_t>(count);
+    if (shrinker.Try(Redrawn(c, least, count, draw), {Trait::kNegative})) return;
+  }
+}
+
+class RouteFamily : public Generator {
+ public:
+  Decoded Generate(Context& in) const override {
+    RouteAttrs attrs;
+    if (in.Supports("group_score") && in.attrs.OneIn(2)) attrs.group_score = GroupScore::kTop2Sum;
+    attrs.sorted = !in.Supports("sorted") || !in.attrs.OneIn(3);
+    if (in.Supports("index_dtype")) attrs.index_dtype = in.index_dtype;
+    attrs = Restricted(in, attrs);
+    // A long axis is that of the tokens.
+    Dims shape = DrawShape(in, 2, {1});
+    if (shape[1] > kMostExperts && !in.limits().LimitsExtents()) std::swap(shape[0], shape[1]);
+    shape[1] = std::min(shape[1], in.limits().length.RoundDown(kMostExperts));
+    DrawGroups(in, attrs, shape[1]);
+    Require(shape[1] <= kMostExperts, "it is limited to ", kMostExperts, " experts");
+    const int64_t kept = shape[1] / attrs.groups * attrs.groups_kept;
+    const bool small = ElementCount(shape) <= 2048 || in.limits().Find("k") != nullptr;
+    attrs.k = DrawK(in, small ? kept : std::min(kept, kMostUsualK));
+    Case c(in.op, attrs, DrawOperands(in, shape, attrs.k));
+    for (Tensor& operand : c.inputs) operand = LayOut(in.layouts, operand);
+    return {c};
+  }
+
+  bool Malform(Draw& draw, std::string_view attr, Case& c) const override {
+    auto* const number = c.attrs.Find<int64_t>(attr);
+    if (number != nullptr) *number = draw.Pick<int64_t>({-1, c.x().shape()[1] + 1, *number + 1});
+    return number != nullptr;
+  }
+
+  Structure StructureOf(const Case& c) const override {
+    return {c.x().shape(), {{{0, Link::kNone}, 0, true}, {{1, 0}, 1, true}}};
+  }
+
+  std::optional<Case> Remove(const Case& c, const Link& link, Cut cut) const override {
+    Case rest = RemoveLinked(c, StructureOf(c), link, cut);
+    if (rest.x().shape()[1] % c.attrs.As<RouteAttrs>().groups != 0) return std::nullopt;
+    FitK(rest);
+    return rest;
+  }
+
+  Traits Unavoidable() const override { return {Trait::kTie}; }
+  bool LengthDecides(const Case&) const override { return false; }
+
+  void ShrinkAttrs(Shrinker& shrinker) const override {
+    TryDefaults(shrinker, &RouteAttrs::sorted, &RouteAttrs::group_score, &RouteAttrs::index_dtype);
+    TryAttrs<RouteAttrs>(shrinker, [](RouteAttrs& attrs) { attrs.groups = attrs.groups_kept = 1; });
+    ShrinkNumber(shrinker, "k");
+    ShrinkNumber(shrinker, "groups_kept");
+  }
+
+  void ShrinkExtents(Shrinker& shrinker) const override {
+    if (shrinker.best().x().shape()[0] > 4) return;  // Cutting tokens comes first.
+    for (const int axis : {0, 1}) CutExperts(shrinker, axis);
+  }
+
+  void ShrinkValues(Shrinker& shrinker) const override {
+    FoldBias(shrinker);
+    using enum Trait;
+    if (shrinker.traits().HasAny({kDigits, kExtreme, kDenormal}) &&
+        shrinker.best().x().size() <= 1024)
+      RedrawScores(shrinker);
+  }
+};
+
+}  // namespace
+
+const Generator& RouteGenerator() {
+  static const RouteFamily kFamily;
+  return kFamily;
+}
+
+}  // namespace tiebreak::generate

@@ -1,0 +1,84 @@
+// searchsorted.
+#include <algorithm>
+
+#include "fuzz/generate/common/choices.h"
+#include "fuzz/generate/common/layouts.h"
+#include "fuzz/generate/common/limited.h"
+#include "fuzz/generate/common/scalars.h"
+#include "fuzz/generate/common/shapes.h"
+#include "fuzz/generate/common/values.h"
+#include "fuzz/generate/families.h"
+#include "fuzz/shrink/attrs.h"
+#include "reference/semantics/order.h"
+#include "reference/semantics/subspans.h"
+
+namespace tiebreak::generate {
+namespace {
+
+void Sort(const Tensor& table) {
+  const Order order = Order::OfSorting(Direction::kMin);
+  std::vector<Scalar> entries;
+  for (const Scalar entry : table) entries.push_back(entry);
+  std::ranges::stable_sort(entries, [&](Scalar a, Scalar b) { return order.Beats(a, b); });
+  for (int64_t i = 0; i < table.size(); ++i) table.SetFlat(i, entries[i]);
+}
+
+// Mostly an entry of the table, or a value beside one.
+Scalar DrawSought(Draw& draw, const Tensor& table, bool special) {
+  const DType dtype = table.dtype();
+  if (special && IsFloat(dtype) && draw.OneIn(8)) return DrawNaN(draw, dtype);
+  if (table.size() == 0 || (special && draw.OneIn(4))) return DrawNumber(draw, dtype);
+  return Neighbour(table.Flat(DrawPosition(draw, table.size(), -1)), draw.Pick({0, 0, -1, 1}));
+}
+
+class SearchFamily : public Generator {
+ public:
+  Decoded Generate(Context& in) const override {
+    SearchAttrs attrs;
+    if (in.Supports("side") && in.attrs.OneIn(2)) attrs.side = Side::kRight;
+    if (in.Supports("index_dtype")) attrs.index_dtype = in.index_dtype;
+    const int rank = DrawRank(in, 1);
+    const Dims shape = DrawShape(in, rank, {rank - 1});
+    const Dims lead = shape.Without(rank - 1);
+    const int64_t rows = ElementCount(lead);
+    const int64_t count = DrawIndexShape(in, 1, rows)[0];
+    const Tensor tables = DrawContestedRows(in.values, in.dtype, rows, shape.back(),
+                                            DrawExtent(in.values, shape.back()), Direction::kMax);
+    RestrictValues(in.limits(), tables);  // Afterwards, that would undo the order.
+    const Tensor values = Tensor::Uninitialized(in.dtype, {rows, count});
+    const bool special = in.updates.OneIn(2);
+    for (int64_t row = 0; row < rows; ++row) {
+      const Tensor table = RowOf(tables, 1, row);
+      Sort(table);
+      for (int64_t i = 0; i < count; ++i)
+        values.Set({row, i}, DrawSought(in.updates, table, special));
+    }
+    return {{in.op,
+             Restricted(in, attrs),
+             {LayOut(in.layouts, tables.Reshaped(shape)),
+              LayOut(in.layouts, values.Reshaped(lead + Dims{count}))}}};
+  }
+
+  int64_t LongestSwept(Op) const override { return kMostIndices; }
+  bool CountsIndices(Op) const override { return true; }
+
+  Structure StructureOf(const Case& c) const override {
+    Structure structure = IndexedAlongAxis(c, c.x().rank() - 1);
+    structure.links.back().required = true;
+    structure.addressing.reset();
+    return structure;
+  }
+
+  void ShrinkAttrs(Shrinker& shrinker) const override {
+    TryDefaults(shrinker, &SearchAttrs::side, &SearchAttrs::index_dtype);
+  }
+};
+
+}  // namespace
+
+const Generator& SearchGenerator() {
+  static const SearchFamily kFamily;
+  return kFamily;
+}
+
+}  // namespace tiebreak::generate

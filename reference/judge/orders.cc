@@ -1,0 +1,43 @@
+#include "reference/judge/orders.h"
+
+namespace tiebreak {
+namespace {
+
+std::vector<Order> Orders(SpecialValues found, Direction direction, Rule nan_rule,
+                          const Rules& rules) {
+  using enum Choice;
+  const auto choices = [&](Rule rule, bool matters) {
+    return matters ? rules[rule] : Choices{rules[rule].Nth(0)};
+  };
+  const Choices winning{kWins, kFirst, direction == Direction::kMax ? kGreatest : kLeast};
+  std::vector<Order> orders;
+  for (const Choice nan : choices(nan_rule, found.nan)) {
+    for (const Choice zeros : choices(Rule::kZeros, found.tiny)) {
+      for (const Choice denormals : choices(Rule::kDenormals, found.tiny)) {
+        orders.push_back(
+            {direction, winning.Has(nan), zeros == kTie, denormals == kFlushed, nan == kBySign});
+      }
+    }
+  }
+  return orders;
+}
+
+}  // namespace
+
+void SpecialValues::Add(const Tensor& values) {
+  if (!IsFloat(values.dtype())) return;
+  for (const Scalar value : values) {
+    nan |= value.IsNaN();
+    tiny |= value.bits != 0 && Flushed(value).IsZero();
+  }
+}
+
+std::vector<Order> OrdersFor(const Tensor& values, Direction direction, const Rules& rules) {
+  return Orders(SpecialValuesOf(values), direction, Rule::kNaN, rules);
+}
+
+std::vector<Order> SortOrdersFor(SpecialValues found, Direction direction, const Rules& rules) {
+  return Orders(found, direction, Rule::kNaNOrder, rules);
+}
+
+}  // namespace tiebreak

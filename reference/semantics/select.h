@@ -1,0 +1,50 @@
+// What the semantics, judge, laws and generator of top_k, ragged_top_k and sort have in common.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/case.h"
+#include "reference/semantics/evaluation.h"
+#include "reference/semantics/order.h"
+#include "reference/semantics/subspans.h"
+
+namespace tiebreak {
+
+// What ragged_top_k gives where a row has run out.
+inline constexpr int64_t kPadding = -1;
+
+inline Direction SelectDirection(const Case& c) {
+  const auto& attrs = c.attrs.As<SelectAttrs>();
+  return (c.op == Op::kSort ? attrs.descending : attrs.largest) ? Direction::kMax : Direction::kMin;
+}
+
+// A call of any of the three, as the choice of the first `k` of each row. A sort chooses them all.
+struct Selection {
+  // Throws InvalidCase if the call is malformed.
+  explicit Selection(const Case& c);
+
+  // Rows that have results.
+  int64_t rows() const { return k > 0 ? ElementCount(shape.Without(axis)) : 0; }
+
+  int axis;
+  int64_t k;
+  Direction direction;
+  Dims shape;  // Of each result.
+};
+
+// The elements that compete in a row: for ragged_top_k, only those within its length.
+Tensor Candidates(const Case& c, int axis, int64_t row);
+
+struct Element {
+  Scalar value;
+  int64_t index;
+};
+
+// Up to `k` elements of a row, best first, and of equal ones the lower index first.
+std::vector<Element> Leading(const Tensor& row, int64_t k, const Order& order);
+
+// Throws InvalidCase unless `k` is given, and lies in [0, most].
+void CheckK(Op op, int64_t k, int64_t most);
+
+}  // namespace tiebreak
