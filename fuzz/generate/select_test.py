@@ -99,6 +99,13 @@ def test_a_legal_answer_passes_and_its_repaired_reproducer_too(tiebreak, returne
     tiebreak.run(sys.executable, "-I", "r.py")
 
 
+def test_a_fault_in_routing_can_be_accepted(tiebreak):
+    adapter = tiebreak.adapter(HEAD + RIGHT.replace("scores + bias", "scores + 0 * bias"))
+    flags = ("--ops", "grouped_top_k", "--known", "known.json")
+    assert tiebreak.fuzz(adapter, *flags, "--accept", cases=100, elements=40, status=0)["findings"]
+    assert tiebreak.fuzz(adapter, *flags, cases=100, elements=40, status=0)["known"]
+
+
 def test_k_and_the_row_shrink_together(tiebreak):
     adapter = tiebreak.adapter(HEAD + BACKWARDS_PAST_HALF)
     (finding,) = tiebreak.fuzz(adapter, cases=500)["findings"]

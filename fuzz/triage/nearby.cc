@@ -10,6 +10,7 @@
 #include "fuzz/shrink/elements.h"
 #include "fuzz/shrink/layout.h"
 #include "fuzz/triage/lengths.h"
+#include "reference/judge/judge.h"
 
 namespace tiebreak {
 namespace {
@@ -24,6 +25,11 @@ class Collector {
   void Add(const Case& c) {
     if (elements_ + c.ElementTotal() > kElementBudget || !digests_.insert(DigestOf(c)).second)
       return;
+    try {
+      static_cast<void>(Judge(c, StrictProfile()));
+    } catch (const InputError&) {
+      return;  // It is past a limit.
+    }
     elements_ += c.ElementTotal();
     cases_.push_back(c);
   }

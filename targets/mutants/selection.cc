@@ -263,12 +263,11 @@ void ShortRowUnsorted(const Case& c, const Tensor& indices) {
 
 // The value comes from one reduction and the index from another, which skips NaN.
 Tensors IndexSkipsNaN(Case c, const Allocate&) {
+  if (c.x().size() > Scalar::Highest(c.attrs.index_dtype()).ToInt()) return CorrectResults(c);
   const Tensor values = Correct(c);
   c.inputs[0] = Changed(c.x(), c.x().dtype(),
                         [](Scalar x) { return x.IsNaN() ? Scalar::Lowest(x.dtype) : x; });
-  const DType dtype = std::exchange(c.attrs.As<ReduceAttrs>().index_dtype, kI64);
-  return {values, Changed(CorrectResults(c)[1], dtype,
-                          [&](Scalar i) { return Scalar::FromInt(dtype, i.ToInt()); })};
+  return {values, CorrectResults(c)[1]};
 }
 
 // The running maximum starts from 0, though the index is right.
