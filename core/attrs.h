@@ -67,13 +67,18 @@ class Attrs {
   bool operator==(const Attrs&) const = default;
 
  private:
+  template <class Own>
+  static const Own& Defaults() {
+    static const Own kDefaults;
+    return kDefaults;
+  }
+
   static void Visit(auto& attrs, const auto& visit) {
     std::visit(
         [&](auto& own) {
           using Own = std::remove_cvref_t<decltype(own)>;
-          static const Own kDefaults;
           Own::ForEach([&](std::string_view name, auto member) {
-            visit(name, own.*member, kDefaults.*member);
+            visit(name, own.*member, Defaults<Own>().*member);
           });
         },
         attrs);

@@ -51,8 +51,8 @@ std::optional<Flaw> ChoiceExaminer::ReadPicks(int64_t row, const Tensor& candida
   std::vector<bool> taken(candidates.size());
   for (int64_t place = 0; place < indices.size(); ++place) {
     const int64_t index = indices.Flat(place).ToInt();
-    if (index == kPadding && padding-- > 0) continue;
-    if (index == kPadding && call_.op == Op::kRaggedTopK)
+    if (index == kNoIndex && padding-- > 0) continue;
+    if (index == kNoIndex && call_.op == Op::kRaggedTopK)
       return Flaw{Role::kIndex, place, {"left-out", "there is padding, though elements are left"}};
     if (index >= candidates.size() && index < call_.x().shape()[axis_]) {
       return Flaw{

@@ -71,7 +71,7 @@ Tensors EvaluateSelect(const Case& c, Evaluation& evaluation) {
   if (selection.k == 0 && c.op != Op::kSort) evaluation.Note(Rule::kZeroK);
   const DType index_dtype = c.attrs.index_dtype();
   const Tensor values = Tensor::Uninitialized(c.x().dtype(), selection.shape);
-  const Tensor indices = Tensor::Full(selection.shape, Scalar::FromInt(index_dtype, kPadding));
+  const Tensor indices = Tensor::Full(selection.shape, Scalar::FromInt(index_dtype, kNoIndex));
   for (int64_t row = 0; row < selection.rows(); ++row) {
     const Tensor row_values = RowOf(values, selection.axis, row);
     const Tensor row_indices = RowOf(indices, selection.axis, row);

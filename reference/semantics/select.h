@@ -12,7 +12,7 @@
 namespace tiebreak {
 
 // What ragged_top_k gives where a row has run out.
-inline constexpr int64_t kPadding = -1;
+inline constexpr int64_t kNoIndex = -1;
 
 inline Direction SelectDirection(const Case& c) {
   const auto& attrs = c.attrs.As<SelectAttrs>();

@@ -19,7 +19,9 @@ bool Holds(const Numbers::Range& range, int64_t number) {
 
 }  // namespace
 
-Numbers::Numbers(std::vector<Range> ranges) : ranges_(), declared_(true) {
+Numbers::Numbers() : ranges_{{1, kUnbounded}} {}
+
+Numbers::Numbers(std::vector<Range> ranges) : declared_(true) {
   RequireInput(!ranges.empty(), "it allows nothing");
   std::ranges::sort(ranges, {}, &Range::first);
   for (Range range : ranges) {

@@ -21,7 +21,7 @@ class Numbers {
   };
 
   // Undeclared: it has every number, and counts them from 1.
-  Numbers() = default;
+  Numbers();
   // Throws InputError if a range is empty or lies among the members of another.
   explicit Numbers(std::vector<Range> ranges);
 
@@ -46,7 +46,7 @@ class Numbers {
   const std::vector<Range>& ranges() const { return ranges_; }
 
  private:
-  std::vector<Range> ranges_{{1, kUnbounded}};
+  std::vector<Range> ranges_;
   bool declared_ = false;
 };
 
