@@ -1,5 +1,7 @@
 #include "core/tensor.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -28,6 +30,18 @@ Reach ReachOf(const Dims& shape, const Dims& strides) {
     reach.length += std::abs(distance);
   }
   return reach;
+}
+
+// Large storage asks for huge pages, since page faults would otherwise cost more than filling it.
+void* Allocate(size_t bytes) {
+  void* const storage = ::operator new(bytes);
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = size_t{1} << 21;
+  void* first = storage;
+  if (bytes >= 2 * kHugePage && std::align(kHugePage, kHugePage, first, bytes) != nullptr)
+    madvise(first, bytes - bytes % kHugePage, MADV_HUGEPAGE);
+#endif
+  return storage;
 }
 
 // An axis of a copy. Its strides count bytes.
@@ -91,7 +105,7 @@ Tensor Tensor::Uninitialized(DType dtype, const Dims& shape) {
 Tensor Tensor::Uninitialized(DType dtype, const Dims& shape, const Dims& strides) {
   ByteCount(dtype, shape);
   const Reach reach = ReachOf(shape, strides);
-  void* const storage = ::operator new(ByteCount(dtype, {reach.length}));
+  void* const storage = Allocate(ByteCount(dtype, {reach.length}));
   Tensor tensor(dtype, shape, strides,
                 static_cast<std::byte*>(storage) - reach.lowest * SizeOf(dtype));
   tensor.storage_.reset(storage, [](void* memory) { ::operator delete(memory); });
