@@ -13,11 +13,6 @@ int64_t ChoiceExaminer::parts() const {
   return indices.size() > 0 ? indices.size() / indices.shape()[axis_] : 0;
 }
 
-bool ChoiceExaminer::IsModel(int64_t row) const {
-  return SamePieces(model_, answer_,
-                    [&](const Tensor& result) { return RowOf(result, axis_, row); });
-}
-
 Place ChoiceExaminer::Locate(int64_t row, const Rules& rules) const {
   const Flaw flaw = *FlawIn(row, rules);
   const Subspans rows = Subspans::Over(model_.back().shape(), {axis_});
@@ -35,20 +30,11 @@ std::string ChoiceExaminer::Describe(int64_t row, const Rules& rules) const {
   return Cat(parts() > 1 ? Cat("in row ", row, ", ") : "", FlawIn(row, rules)->breach.detail);
 }
 
-Tensor ChoiceExaminer::ValuesOf(int64_t row) const {
-  const bool given = answer_.size() > 1 && answer_.front().present();
-  return given ? RowOf(answer_.front(), axis_, row) : Tensor::Absent();
-}
-
-Tensor ChoiceExaminer::IndicesOf(int64_t row) const {
-  return answer_.back().present() ? RowOf(answer_.back(), axis_, row) : Tensor::Absent();
-}
-
 std::optional<Flaw> ChoiceExaminer::ReadPicks(int64_t row, const Tensor& candidates,
-                                              std::vector<Pick>& picks) const {
-  const Tensor indices = IndicesOf(row);
+                                              Picks& picks) const {
+  const Tensor& indices = IndicesOf(row);
   int64_t padding = indices.size() - candidates.size();
-  std::vector<bool> taken(candidates.size());
+  picks.Reset(candidates.size(), indices.size());
   for (int64_t place = 0; place < indices.size(); ++place) {
     const int64_t index = indices.Flat(place).ToInt();
     if (index == kNoIndex && padding-- > 0) continue;
@@ -66,21 +52,21 @@ std::optional<Flaw> ChoiceExaminer::ReadPicks(int64_t row, const Tensor& candida
                   {"index-range", Cat("index ", indices.Flat(place), " names none of the ",
                                       candidates.size(), " elements to choose from")}};
     }
-    if (taken[index])
+    if (picks.taken[index] != 0)
       return Flaw{Role::kIndex, place, {"distinct", Cat("index ", index, " is given twice")}};
-    taken[index] = true;
-    picks.push_back({{candidates.Flat(index), index}, place});
+    picks.Add(index, place);
   }
   return std::nullopt;
 }
 
-std::optional<Flaw> ChoiceExaminer::CheckValues(int64_t row, const std::vector<Pick>& picks,
-                                                const Rules& rules) const {
-  const Tensor values = ValuesOf(row);
-  if (!values.present()) return std::nullopt;
-  for (const auto& [element, place] : picks) {
-    if (!LegalCopy(values.Flat(place), element.value, rules))
-      return Flaw{Role::kData, place, NotTheElementNamed(values.Flat(place), element.value)};
+std::optional<Flaw> ChoiceExaminer::CheckValues(int64_t row, const Tensor& candidates,
+                                                const Picks& picks, const Rules& rules) const {
+  const Tensor& values = ValuesOf(row);
+  if (answer_.size() == 1 || !values.present()) return std::nullopt;
+  for (const auto [index, place] : picks.list) {
+    if (!LegalCopy(values.Flat(place), candidates.Flat(index), rules))
+      return Flaw{Role::kData, place,
+                  NotTheElementNamed(values.Flat(place), candidates.Flat(index))};
   }
   return std::nullopt;
 }

@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "core/case.h"
 #include "reference/judge/verdict.h"
 #include "reference/semantics/evaluation.h"
 #include "reference/semantics/order.h"
+#include "reference/semantics/subspans.h"
 
 namespace tiebreak {
 
@@ -65,12 +67,32 @@ class ElementExaminer : public Examiner {
   const Tensor& result_;
 };
 
-// Whether the same piece of each result that an answer has is the model's, bit for bit.
-inline bool SamePieces(const Tensors& model, const Tensors& answer, const auto& piece_of) {
-  return std::ranges::equal(model, answer, [&](const Tensor& wanted, const Tensor& result) {
-    return !result.present() || Identical(piece_of(wanted), piece_of(result));
-  });
-}
+// The rows along one axis of a model's results and of an answer's. Both must outlive it.
+class ResultRows {
+ public:
+  ResultRows(const Model& model, const Tensors& answer, int axis) {
+    for (const Tensor& result : model.results) wanted_.emplace_back(result, axis);
+    for (const Tensor& result : answer) given_.emplace_back(result, axis);
+  }
+
+  // A row of one of the answer's results, which may be absent.
+  const Tensor& Given(size_t result, int64_t row) const { return given_[result][row]; }
+  // Whether each that the answer has is the model's, bit for bit.
+  bool IsModel(int64_t row) const {
+    for (size_t result = 0; result < given_.size(); ++result) {
+      const Tensor& wanted = wanted_[result][row];
+      const Tensor& given = Given(result, row);
+      for (int64_t i = 0; i < given.size(); ++i) {
+        if (given.Flat(i) != wanted.Flat(i)) return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  std::vector<RowCursor> wanted_;
+  std::vector<RowCursor> given_;
+};
 
 inline Breach NotTheElementNamed(Scalar value, Scalar element) {
   return {"value-at-index",

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <optional>
-#include <vector>
+#include <span>
 
 #include "reference/judge/examiner.h"
 
@@ -32,9 +32,10 @@ class WinnerExaminer : public Examiner {
   Breach Explain(int64_t part) const override;
 
  protected:
+  // It stays valid until the next is asked for.
   struct Contest {
-    Tensor rivals;
-    std::vector<int64_t> named;  // The positions among them that the answer's index names.
+    const Tensor& rivals;
+    std::span<const int64_t> named;  // The positions among them that the answer's index names.
   };
 
   virtual Contest ContestOf(int64_t part) const = 0;

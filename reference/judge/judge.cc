@@ -1,6 +1,5 @@
 #include "reference/judge/judge.h"
 
-#include <functional>
 #include <memory>
 #include <utility>
 
@@ -70,6 +69,13 @@ std::optional<Fault> ShapeFault(Op op, const Tensors& model, const Tensors& answ
         {.result = i}};
   }
   return std::nullopt;
+}
+
+// Whether each result that an answer has is the model's, bit for bit.
+bool IsModel(const Model& model, const Tensors& answer) {
+  return std::ranges::equal(model.results, answer, [](const Tensor& wanted, const Tensor& result) {
+    return !result.present() || Identical(wanted, result);
+  });
 }
 
 Ops OpsWith(Role role) {
@@ -234,14 +240,14 @@ Verdict Judge::AssessAnswer(const Tensors& answer) const {
 
 Verdict Judge::Compare(const Model& model, const Tensors& answer) const {
   const bool admits_strict = AdmitsStrictValues(rules_);
-  if (admits_strict && SamePieces(model.results, answer, std::identity())) return Verdict::Passed();
+  if (admits_strict && IsModel(model, answer)) return Verdict::Passed();
   const FamilyJudge& family = JudgeOf(call_.op);
   if (model.strays_open && !family.ConfinesStrays()) return Verdict::Passed(Rule::kOutOfRange);
   const auto examiner = family.Examine(call_, model, answer);
   const Rules& strict = StrictProfile()[call_.op];
   Verdict verdict;
   bool noted = &rules_ == &strict;
-  for (int64_t part = 0; part < examiner->parts(); ++part) {
+  for (int64_t part = 0, parts = examiner->parts(); part < parts; ++part) {
     if (admits_strict && examiner->IsModel(part)) continue;
     if (!examiner->Legal(part, rules_))
       return Verdict::Failed(FaultIn(*examiner, part, model, answer));

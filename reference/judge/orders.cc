@@ -3,14 +3,13 @@
 namespace tiebreak {
 namespace {
 
-std::vector<Order> Orders(SpecialValues found, Direction direction, Rule nan_rule,
-                          const Rules& rules) {
+Orders Allowed(SpecialValues found, Direction direction, Rule nan_rule, const Rules& rules) {
   using enum Choice;
   const auto choices = [&](Rule rule, bool matters) {
-    return matters ? rules[rule] : Choices{rules[rule].Nth(0)};
+    return matters ? rules[rule] : Choices{*rules[rule].begin()};
   };
   const Choices winning{kWins, kFirst, direction == Direction::kMax ? kGreatest : kLeast};
-  std::vector<Order> orders;
+  Orders orders;
   for (const Choice nan : choices(nan_rule, found.nan)) {
     for (const Choice zeros : choices(Rule::kZeros, found.tiny)) {
       for (const Choice denormals : choices(Rule::kDenormals, found.tiny)) {
@@ -37,12 +36,12 @@ void SpecialValues::Add(const Tensor& values) {
   });
 }
 
-std::vector<Order> OrdersFor(const Tensor& values, Direction direction, const Rules& rules) {
-  return Orders(SpecialValuesOf(values), direction, Rule::kNaN, rules);
+Orders OrdersFor(const Tensor& values, Direction direction, const Rules& rules) {
+  return Allowed(SpecialValuesOf(values), direction, Rule::kNaN, rules);
 }
 
-std::vector<Order> SortOrdersFor(SpecialValues found, Direction direction, const Rules& rules) {
-  return Orders(found, direction, Rule::kNaNOrder, rules);
+Orders SortOrdersFor(SpecialValues found, Direction direction, const Rules& rules) {
+  return Allowed(found, direction, Rule::kNaNOrder, rules);
 }
 
 }  // namespace tiebreak

@@ -12,23 +12,23 @@ class PoolExaminer : public WinnerExaminer {
  public:
   PoolExaminer(const Case& c, const Model& model, const Tensors& answer)
       : WinnerExaminer(c, model, answer, Direction::kMax, Tie::kFirst),
-        call_(c),
-        windows_(c.x().shape(), c.attrs.As<PoolAttrs>()) {}
+        windows_(c.x().shape(), c.attrs.As<PoolAttrs>()),
+        cells_(c, windows_) {}
 
  private:
   Contest ContestOf(int64_t window) const override {
-    WindowCells cells(call_, windows_);
-    cells.MoveTo(Unravel(window, windows_.output()));
-    Contest contest{cells.values()};
+    cells_.MoveTo(Unravel(window, windows_.output()));
+    named_.clear();
     // A mirrored border puts one element, and so one index, under several cells.
-    for (int64_t cell = 0; indices().present() && cell < cells.values().size(); ++cell) {
-      if (cells.IndexOf(cell) == indices().Flat(window).ToInt()) contest.named.push_back(cell);
+    for (int64_t cell = 0; indices().present() && cell < cells_.values().size(); ++cell) {
+      if (cells_.IndexOf(cell) == indices().Flat(window).ToInt()) named_.push_back(cell);
     }
-    return contest;
+    return {cells_.values(), named_};
   }
 
-  const Case& call_;
   Windows windows_;
+  mutable WindowCells cells_;
+  mutable std::vector<int64_t> named_;
 };
 
 bool AnyAbove(int64_t limit, const Dims& values) {

@@ -9,17 +9,15 @@ namespace {
 class ValueExaminer : public ElementExaminer {
  public:
   ValueExaminer(const Case& c, const Model& model, const Tensors& answer)
-      : ElementExaminer(model, answer), call_(c), spans_(ReducedSubspans(c)) {}
+      : ElementExaminer(model, answer), call_(c), rows_(c.x(), ReducedSubspans(c)) {}
 
   bool Legal(int64_t position, const Rules& rules) const override {
-    if (spans_.length() == 0) return result().Flat(position) == Identity();
-    return LegalExtremum(result().Flat(position), spans_.Of(call_.x(), position),
-                         DirectionOf(call_.op), rules);
+    if (call_.x().size() == 0) return result().Flat(position) == Identity();
+    return LegalExtremum(result().Flat(position), rows_[position], DirectionOf(call_.op), rules);
   }
   Breach Explain(int64_t position) const override {
-    if (spans_.length() == 0) return {"identity", Cat("an empty reduction gives ", Identity())};
-    return ExplainExtremum(result().Flat(position), spans_.Of(call_.x(), position),
-                           DirectionOf(call_.op));
+    if (call_.x().size() == 0) return {"identity", Cat("an empty reduction gives ", Identity())};
+    return ExplainExtremum(result().Flat(position), rows_[position], DirectionOf(call_.op));
   }
 
  private:
@@ -29,7 +27,7 @@ class ValueExaminer : public ElementExaminer {
   }
 
   const Case& call_;
-  Subspans spans_;
+  RowCursor rows_;
 };
 
 class IndexExaminer : public WinnerExaminer {
@@ -40,14 +38,14 @@ class IndexExaminer : public WinnerExaminer {
         call_(c),
         attrs_(attrs),
         axes_(ReducedAxes(c)),
-        spans_(Subspans::Over(c.x().shape(), axes_)) {}
+        spans_(Subspans::Over(c.x().shape(), axes_)),
+        rows_(c.x(), spans_),
+        offsets_(spans_) {}
 
  private:
   Contest ContestOf(int64_t subspan) const override {
-    Contest contest{spans_.Of(call_.x(), subspan)};
-    if (const auto local = indices().present() ? Picked(subspan) : std::nullopt)
-      contest.named = {*local};
-    return contest;
+    named_ = indices().present() ? Picked(subspan) : std::nullopt;
+    return {rows_[subspan], named_ ? std::span(&*named_, 1) : std::span<int64_t>()};
   }
 
   // The local offset that the result names, if that is in the subspan.
@@ -61,14 +59,18 @@ class IndexExaminer : public WinnerExaminer {
     }
     const int64_t offset = indices().Flat(subspan).ToInt();
     const bool local = attrs_.index == IndexForm::kLocal;
-    if (offset < 0 || offset >= (local ? spans_.length() : call_.x().size())) return std::nullopt;
-    return local ? offset : spans_.LocalOf(subspan, Unravel(offset, spans_.shape));
+    if (offset < 0 || offset >= (local ? rows_[subspan].size() : call_.x().size()))
+      return std::nullopt;
+    return local ? offset : offsets_.Local(subspan, offset);
   }
 
   const Case& call_;
   const ReduceAttrs& attrs_;
   Dims axes_;
   Subspans spans_;
+  RowCursor rows_;
+  OffsetMap offsets_;
+  mutable std::optional<int64_t> named_;
 };
 
 class ReduceFamily : public FamilyJudge {
@@ -97,8 +99,9 @@ class ReduceFamily : public FamilyJudge {
   Traits DeepTraits(const Case& c) const override {
     if (!HasIndices(c.op)) return {};
     const Subspans spans = ReducedSubspans(c);
-    for (int64_t subspan = 0; spans.length() > 1 && subspan < spans.count(); ++subspan) {
-      if (WinnerIsTied(spans.Of(c.x(), subspan), DirectionOf(c.op))) return {Trait::kTie};
+    const RowCursor rows(c.x(), spans);
+    for (int64_t row = 0, count = spans.length() > 1 ? spans.count() : 0; row < count; ++row) {
+      if (WinnerIsTied(rows[row], DirectionOf(c.op))) return {Trait::kTie};
     }
     return {};
   }

@@ -89,9 +89,9 @@ class RouteExaminer : public ChoiceExaminer {
  private:
   std::optional<Flaw> FlawIn(int64_t token, const Rules& rules) const override {
     const Tensor scores = RowOf(call().x(), 1, token);
-    std::vector<Pick> picks;
+    Picks picks;
     if (auto flaw = ReadPicks(token, scores, picks)) return flaw;
-    if (auto flaw = CheckValues(token, picks, rules)) return flaw;
+    if (auto flaw = CheckValues(token, scores, picks, rules)) return flaw;
     // A sum may be special though neither of its terms is.
     SpecialValues special{.tiny = true};
     for (const Tensor& operand : {scores, call().inputs[1]}) {
@@ -101,8 +101,8 @@ class RouteExaminer : public ChoiceExaminer {
     return FlawUnderAll(SortOrdersFor(special, Direction::kMax, rules), [&](const Order& order) {
       const Standings experts = OfExperts(
           call(), token, {order, !rules.Allow(Rule::kTieOrder, Choice::kAny), NaNTiesOpen(rules)});
-      const std::optional<Flaw> flaw = CheckChoice(token, picks, experts);
-      return flaw || !attrs_.sorted ? flaw : CheckOrder(token, picks, experts);
+      const std::optional<Flaw> flaw = CheckChoice(token, picks.list, experts);
+      return flaw || !attrs_.sorted ? flaw : CheckOrder(token, picks.list, experts);
     });
   }
 
@@ -118,16 +118,16 @@ class RouteExaminer : public ChoiceExaminer {
     const Standings groups = OfGroups(experts, attrs_);
     std::vector<int64_t> needed;
     std::vector<bool> chosen(experts.bounds.size());
-    for (const auto& [element, place] : picks) {
-      chosen[element.index] = true;
-      const int64_t group = element.index / size_;
+    for (const auto [index, place] : picks) {
+      chosen[index] = true;
+      const int64_t group = index / size_;
       if (std::ranges::count(needed, group) > 0) continue;
       needed.push_back(group);
       Close(needed, attrs_.groups, [&](int64_t a, int64_t b) { return groups.Precedes(a, b); });
       if (std::ssize(needed) <= attrs_.groups_kept) continue;
       return Flaw{Role::kIndex,
                   place,
-                  {"group", Cat(Named(token, element.index), " is chosen, but its group ", group,
+                  {"group", Cat(Named(token, index), " is chosen, but its group ", group,
                                 " cannot be among the ", attrs_.groups_kept, " kept")}};
     }
     std::vector<int64_t> barred;
@@ -136,14 +136,14 @@ class RouteExaminer : public ChoiceExaminer {
       const int64_t group = rival / size_;
       if (chosen[rival] || (!barred.empty() && barred.back() == group)) continue;
       const auto beaten = std::ranges::find_if(
-          picks, [&](const Pick& pick) { return experts.Precedes(rival, pick.element.index); });
+          picks, [&](const Pick& pick) { return experts.Precedes(rival, pick.index); });
       if (beaten == picks.end()) continue;
       barred.push_back(group);
       const bool certain = std::ranges::count(needed, group) > 0;
       if (certain || !flaw) {
         flaw = {Role::kIndex,
                 beaten->place,
-                {"left-out", Cat(Named(token, beaten->element.index), " is chosen, but ",
+                {"left-out", Cat(Named(token, beaten->index), " is chosen, but ",
                                  Named(token, rival), " is left out, which is ahead of it")}};
       }
       if (certain) return flaw;
@@ -156,11 +156,11 @@ class RouteExaminer : public ChoiceExaminer {
                                  const Standings& experts) const {
     for (auto early = picks.begin(); early != picks.end(); ++early) {
       for (auto late = early + 1; late != picks.end(); ++late) {
-        if (!experts.Precedes(late->element.index, early->element.index)) continue;
+        if (!experts.Precedes(late->index, early->index)) continue;
         return Flaw{Role::kIndex,
                     early->place,
-                    {"order", Cat(Named(token, early->element.index), " comes before ",
-                                  Named(token, late->element.index), ", which is ahead of it")}};
+                    {"order", Cat(Named(token, early->index), " comes before ",
+                                  Named(token, late->index), ", which is ahead of it")}};
       }
     }
     return std::nullopt;

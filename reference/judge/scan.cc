@@ -19,43 +19,44 @@ constexpr size_t kIndices = 1;
 class ScanExaminer : public Examiner {
  public:
   ScanExaminer(const Case& c, const Model& model, const Tensors& answer)
-      : call_(c), model_(model.results), answer_(answer), rows_(ScannedRows(c)) {}
+      : call_(c),
+        spans_(ScannedRows(c)),
+        x_(c.x(), ScannedAxis(c)),
+        results_(model, answer, ScannedAxis(c)) {}
 
-  int64_t parts() const override { return call_.x().size() > 0 ? rows_.count() : 0; }
+  int64_t parts() const override { return call_.x().size() > 0 ? spans_.count() : 0; }
 
-  bool IsModel(int64_t row) const override {
-    return SamePieces(model_, answer_, [&](const Tensor& result) { return rows_.Of(result, row); });
-  }
+  bool IsModel(int64_t row) const override { return results_.IsModel(row); }
 
   bool Legal(int64_t row, const Rules& rules) const override {
-    return FirstIllegal(row, rules).position == rows_.length();
+    return FirstIllegal(row, rules).position == x_[row].size();
   }
 
   Place Locate(int64_t row, const Rules& rules) const override {
     const auto [result, step] = FirstIllegal(row, rules);
-    return {result, Ravel(rows_.CoordsOf(row, step), rows_.shape)};
+    return {result, OffsetMap(spans_).Global(row, step)};
   }
 
   Breach Explain(int64_t row) const override {
     const auto [result, step] = FirstIllegal(row, OpenProfile()[call_.op]);
-    const Tensor x = rows_.Of(call_.x(), row);
-    const Tensor so_far = x.Reshaped({x.size()}).Slice({0}, {step + 1});
+    const Tensor& x = x_[row];
+    const Tensor so_far = x.Slice({0}, {step + 1});
     const Direction direction = ScanDirection(call_.op);
     const Breach no_order{
         "one-order", Cat("no one order of the values explains the answer up to position ", step)};
-    if (!answer_[kIndices].present()) {
-      const Scalar value = rows_.Of(answer_[kValues], row).Flat(step);
+    if (!results_.Given(kIndices, row).present()) {
+      const Scalar value = results_.Given(kValues, row).Flat(step);
       return LegalExtremum(value, so_far, direction, OpenProfile()[call_.op])
                  ? no_order
                  : ExplainExtremum(value, so_far, direction);
     }
-    const int64_t index = rows_.Of(answer_[kIndices], row).Flat(step).ToInt();
+    const int64_t index = results_.Given(kIndices, row).Flat(step).ToInt();
     if (index < 0 || index > step) {
       return {"index-range", Cat("the index at position ", step, " is ", index,
                                  ", which is not among the elements so far")};
     }
     if (result == kValues)
-      return NotTheElementNamed(rows_.Of(answer_[kValues], row).Flat(step), x.Flat(index));
+      return NotTheElementNamed(results_.Given(kValues, row).Flat(step), x.Flat(index));
     return LegalWinner(index, so_far, direction, Tie::kFirst, OpenProfile()[call_.op])
                ? no_order
                : ExplainExtremum(x.Flat(index), so_far, direction);
@@ -64,15 +65,13 @@ class ScanExaminer : public Examiner {
  private:
   // Its position is a step along the row, and the row's length if all is legal.
   Place FirstIllegal(int64_t row, const Rules& rules) const {
-    const Tensor x = rows_.Of(call_.x(), row);
-    const auto given = [&](size_t i) {
-      return answer_[i].present() ? rows_.Of(answer_[i], row) : answer_[i];
-    };
-    const Tensor values = given(kValues);
-    const Tensor indices = given(kIndices);
+    const Tensor& x = x_[row];
+    const Tensor& values = results_.Given(kValues, row);
+    const Tensor& indices = results_.Given(kIndices, row);
     int64_t explained = 0;
     for (const Order& order : OrdersFor(x, ScanDirection(call_.op), rules)) {
       for (const Choice ties : rules[Rule::kTies]) {
+        if (explained == x.size()) break;
         explained =
             std::max(explained, indices.present() ? IndicesExplained(x, indices, order, ties, rules)
                                                   : ValuesExplained(x, values, order, ties, rules));
@@ -86,8 +85,10 @@ class ScanExaminer : public Examiner {
     return {kIndices, explained};
   }
 
-  bool Replaces(Scalar next, Scalar best, const Order& order, Choice ties) const {
+  [[gnu::always_inline]] bool Replaces(Scalar next, Scalar best, const Order& order,
+                                       Choice ties) const {
     const bool last = ties == Choice::kLast || call_.attrs.As<ScanAttrs>().tie == Tie::kLast;
+    if (next.bits == best.bits) return last;
     return last ? !order.Beats(best, next) : order.Beats(next, best);
   }
 
@@ -130,9 +131,9 @@ class ScanExaminer : public Examiner {
   }
 
   const Case& call_;
-  const Tensors& model_;
-  const Tensors& answer_;
-  Subspans rows_;
+  Subspans spans_;
+  RowCursor x_;
+  ResultRows results_;
 };
 
 class ScanFamily : public FamilyJudge {
@@ -153,11 +154,12 @@ class ScanFamily : public FamilyJudge {
 
   // Whether any element equals the winner so far.
   Traits DeepTraits(const Case& c) const override {
-    const Subspans rows = ScannedRows(c);
+    const RowCursor rows(c.x(), ScannedAxis(c));
     const Order order{ScanDirection(c.op)};
-    for (int64_t row = 0; c.x().size() > 0 && row < rows.count(); ++row) {
+    for (int64_t row = 0, count = c.x().size() > 0 ? ScannedRows(c).count() : 0; row < count;
+         ++row) {
       std::optional<Scalar> best;
-      for (const Tensor x = rows.Of(c.x(), row); const Scalar value : x) {
+      for (const Scalar value : rows[row]) {
         if (best && order.Tied(value, *best)) return {Trait::kTie};
         if (!best || order.Beats(value, *best)) best = value;
       }

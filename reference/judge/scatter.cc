@@ -11,18 +11,15 @@
 namespace tiebreak {
 namespace {
 
-struct Update {
-  int64_t target;
-  int64_t slice;
-};
-
 class ScatterExaminer : public ElementExaminer {
  public:
   ScatterExaminer(Scatter scatter, const Model& model, const Tensors& answer)
       : ElementExaminer(model, answer), scatter_(std::move(scatter)) {
-    for (int64_t slice = 0; slice < std::ssize(scatter_.targets); ++slice)
-      by_target_.push_back({scatter_.targets[slice], slice});
-    std::ranges::stable_sort(by_target_, {}, &Update::target);
+    next_ = std::move(scatter_.targets);
+    first_.assign(result().size() / std::max<int64_t>(scatter_.width, 1), kNowhere);
+    for (int64_t slice = std::ssize(next_) - 1; slice >= 0 && !first_.empty(); --slice) {
+      if (next_[slice] != kNowhere) next_[slice] = std::exchange(first_[next_[slice]], slice);
+    }
   }
 
   bool Legal(int64_t position, const Rules& rules) const override {
@@ -69,17 +66,18 @@ class ScatterExaminer : public ElementExaminer {
     return scatter_.reduction == Reduction::kMax ? Direction::kMax : Direction::kMin;
   }
 
-  // The element's first value, then its updates in order.
+  // The element's first value, then its updates in order. The next call overwrites them.
   Tensor TermsAt(int64_t position) const {
     const int64_t width = scatter_.width;
-    const auto updates =
-        std::ranges::equal_range(by_target_, position / width, {}, &Update::target);
-    Tensor terms = Tensor::Uninitialized(result().dtype(), {1 + std::ssize(updates)});
-    int64_t count = 0;
-    terms.SetFlat(count++, scatter_.initial.Flat(position));
-    for (const Update& update : updates)
-      terms.SetFlat(count++, scatter_.updates.Flat(update.slice * width + position % width));
-    return terms;
+    const int size = SizeOf(result().dtype());
+    terms_.clear();
+    terms_.push_back(scatter_.initial.Flat(position).bits);
+    for (int64_t slice = first_[position / width]; slice != kNowhere; slice = next_[slice])
+      terms_.push_back(scatter_.updates.Flat(slice * width + position % width).bits);
+    return {result().dtype(),
+            {std::ssize(terms_)},
+            {8 / size},
+            reinterpret_cast<std::byte*>(terms_.data())};
   }
 
   // In another order, another of the tied updates gets there first.
@@ -111,7 +109,10 @@ class ScatterExaminer : public ElementExaminer {
   }
 
   Scatter scatter_;
-  std::vector<Update> by_target_;
+  // The updates of each slice of the result, as a linked list that ends in kNowhere.
+  std::vector<int64_t> first_;
+  std::vector<int64_t> next_;
+  mutable std::vector<uint64_t> terms_;  // A word for each, whatever its type.
 };
 
 class ScatterFamily : public FamilyJudge {

@@ -12,15 +12,16 @@ namespace {
 class SearchExaminer : public ChoiceExaminer {
  public:
   SearchExaminer(const Case& c, const Model& model, const Tensors& answer)
-      : ChoiceExaminer(c, model, answer, c.x().rank() - 1) {}
+      : ChoiceExaminer(c, model, answer, c.x().rank() - 1),
+        tables_(c.x(), c.x().rank() - 1),
+        values_(c.inputs[1], c.x().rank() - 1) {}
 
  private:
   std::optional<Flaw> FlawIn(int64_t row, const Rules& rules) const override {
-    const int axis = call().x().rank() - 1;
     const Side side = call().attrs.As<SearchAttrs>().side;
-    const Tensor table = RowOf(call().x(), axis, row);
-    const Tensor values = RowOf(call().inputs[1], axis, row);
-    const Tensor indices = IndicesOf(row);
+    const Tensor& table = tables_[row];
+    const Tensor& values = values_[row];
+    const Tensor& indices = IndicesOf(row);
     SpecialValues special = SpecialValuesOf(table);
     special.Add(values);
     return FlawUnderAll(
@@ -46,6 +47,9 @@ class SearchExaminer : public ChoiceExaminer {
             Cat("index ", place, " lies between ", entry(place - 1), " and ", entry(place),
                 ", which is not the ", side, "most place for ", value)};
   }
+
+  RowCursor tables_;
+  RowCursor values_;
 };
 
 class SearchFamily : public FamilyJudge {

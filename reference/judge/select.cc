@@ -44,39 +44,45 @@ struct Ranking {
   bool nan_ties_open;
 };
 
-std::optional<Flaw> CheckNoneLeftOut(const Tensor& candidates, const std::vector<Pick>& picks,
+Element ElementOf(const Tensor& candidates, const Pick& pick) {
+  return {candidates.Flat(pick.index), pick.index};
+}
+
+std::optional<Flaw> CheckNoneLeftOut(const Tensor& candidates, const Picks& picks,
                                      const Ranking& ranking) {
-  if (picks.empty()) return std::nullopt;
-  std::vector<bool> chosen(candidates.size());
-  const Pick* last = picks.data();
-  for (const Pick& pick : picks) {
-    chosen[pick.element.index] = true;
-    if (ranking.Precedes(last->element, pick.element)) last = &pick;
+  if (picks.list.empty() || std::ssize(picks.list) == candidates.size()) return std::nullopt;
+  Pick worst = picks.list.front();
+  for (const Pick& pick : picks.list) {
+    if (ranking.Precedes(ElementOf(candidates, worst), ElementOf(candidates, pick))) worst = pick;
   }
+  const Element last = ElementOf(candidates, worst);
   std::optional<Element> missed;
   WithType(candidates.dtype(), [&](auto type) {
     const Order order = ranking.order;
-    const Scalar bar{type, last->element.value.bits};
+    const Scalar bar{type, last.value.bits};
     candidates.ForEach(type, [&](int64_t index, Scalar value) __attribute__((always_inline)) {
       if (order.PlainlyBeats(bar, value) || (value.bits == bar.bits && !ranking.lower_first))
         return;
-      if (!missed && !chosen[index] && ranking.Precedes({value, index}, last->element))
+      if (!missed && picks.taken[index] == 0 && ranking.Precedes({value, index}, last))
         missed = {value, index};
     });
   });
   if (!missed) return std::nullopt;
-  return Flaw{Role::kIndex, last->place,
-              ranking.Inversion("left-out", last->element, " is chosen over ", *missed)};
+  return Flaw{Role::kIndex, worst.place,
+              ranking.Inversion("left-out", last, " is chosen over ", *missed)};
 }
 
-std::optional<Flaw> CheckOrder(const std::vector<Pick>& picks, const Ranking& ranking) {
-  for (int64_t i = 0; i < std::ssize(picks); ++i) {
-    const Element& element = picks[i].element;
-    if (picks[i].place != i)
+std::optional<Flaw> CheckOrder(const Tensor& candidates, const Picks& picks,
+                               const Ranking& ranking) {
+  Element previous{};
+  for (int64_t i = 0; i < std::ssize(picks.list); ++i) {
+    const Element element = ElementOf(candidates, picks.list[i]);
+    if (picks.list[i].place != i)
       return Flaw{Role::kIndex, i, {"order", Cat("padding comes before ", element)}};
-    if (i == 0 || !ranking.Precedes(element, picks[i - 1].element)) continue;
-    return Flaw{Role::kIndex, i - 1,
-                ranking.Inversion("order", picks[i - 1].element, " comes before ", element)};
+    if (i > 0 && ranking.Precedes(element, previous))
+      return Flaw{Role::kIndex, i - 1,
+                  ranking.Inversion("order", previous, " comes before ", element)};
+    previous = element;
   }
   return std::nullopt;
 }
@@ -95,26 +101,44 @@ struct Copying {
 // For an answer without indices: gives each value the best unused element that it may be a copy of,
 // among the leading ones and those that tie with the last of them.
 std::optional<Flaw> InferPicks(const Tensor& candidates, const Tensor& values, const Order& order,
-                               Copying copying, std::vector<Pick>& picks) {
-  std::vector<Element> eligible = Leading(candidates, values.size(), order);
-  const Element last = eligible.back();
-  for (int64_t i = last.index + 1; i < candidates.size(); ++i) {
-    if (order.Tied(candidates.Flat(i), last.value)) eligible.push_back({candidates.Flat(i), i});
+                               Copying copying, Picks& picks) {
+  Ranker ranker(order);
+  std::vector<int64_t> eligible =
+      std::move(ranker.Leading(candidates, candidates.size(), values.size()));
+  const int64_t last = eligible.back();
+  for (int64_t i = last + 1; i < candidates.size(); ++i) {
+    if (order.Tied(candidates.Flat(i), candidates.Flat(last))) eligible.push_back(i);
   }
-  std::unordered_map<uint64_t, std::vector<Element>> unused;  // With the best at the back.
-  for (const Element& element : std::views::reverse(eligible))
-    unused[copying.KeyOf(element.value)].push_back(element);
+  const auto key_of = [&](int64_t index) { return copying.KeyOf(candidates.Flat(index)); };
+  // Only values that are somewhere out of place need a list. It has the best at the back.
+  std::unordered_map<uint64_t, std::vector<int64_t>> unused;
   for (int64_t place = 0; place < values.size(); ++place) {
-    const auto alike = unused.find(copying.KeyOf(values.Flat(place)));
-    if (alike == unused.end() || alike->second.empty()) {
-      return Flaw{
-          Role::kData,
-          place,
-          {"selected", Cat(values.Flat(place),
-                           alike == unused.end() ? " is not" : " is given more often than it is",
-                           " among the first ", values.size(), " in order")}};
+    const uint64_t given = copying.KeyOf(values.Flat(place));
+    if (given == key_of(eligible[place])) continue;
+    unused.try_emplace(given);
+    unused.try_emplace(key_of(eligible[place]));
+  }
+  for (const int64_t index : std::views::reverse(eligible)) {
+    if (const auto alike = unused.find(key_of(index)); alike != unused.end())
+      alike->second.push_back(index);
+  }
+  picks.Reset(candidates.size(), values.size());
+  for (int64_t place = 0; place < values.size(); ++place) {
+    const uint64_t given = copying.KeyOf(values.Flat(place));
+    const auto alike = unused.find(given);
+    if (alike == unused.end()) {
+      picks.Add(eligible[place], place);
+      continue;
     }
-    picks.push_back({alike->second.back(), place});
+    if (alike->second.empty()) {
+      const bool absent = std::ranges::find(eligible, given, key_of) == eligible.end();
+      return Flaw{Role::kData,
+                  place,
+                  {"selected",
+                   Cat(values.Flat(place), absent ? " is not" : " is given more often than it is",
+                       " among the first ", values.size(), " in order")}};
+    }
+    picks.Add(alike->second.back(), place);
     alike->second.pop_back();
   }
   return std::nullopt;
@@ -125,30 +149,34 @@ class SelectExaminer : public ChoiceExaminer {
   SelectExaminer(const Case& c, const Model& model, const Tensors& answer)
       : ChoiceExaminer(c, model, answer, Selection(c).axis),
         attrs_(c.attrs.As<SelectAttrs>()),
-        selection_(c) {}
+        selection_(c),
+        x_(c.x(), selection_.axis) {}
 
  private:
   std::optional<Flaw> FlawIn(int64_t row, const Rules& rules) const override {
-    const Tensor candidates = Candidates(call(), selection_.axis, row);
+    if (call().op != Op::kRaggedTopK) return FlawAmong(x_[row], row, rules);
+    return FlawAmong(x_[row].Slice({0}, {call().inputs[1].Flat(row).ToInt()}), row, rules);
+  }
+
+  std::optional<Flaw> FlawAmong(const Tensor& candidates, int64_t row, const Rules& rules) const {
     const SpecialValues special = SpecialValuesOf(candidates);
-    const std::vector<Order> orders = SortOrdersFor(special, selection_.direction, rules);
+    const Orders orders = SortOrdersFor(special, selection_.direction, rules);
     if (!IndicesOf(row).present()) {
       return FlawUnderAll(orders, [&](const Order& order) {
         return FlawInValues(row, candidates, special, order, rules);
       });
     }
-    std::vector<Pick> picks;
-    if (auto flaw = ReadPicks(row, candidates, picks)) return flaw;
-    if (auto flaw = CheckValues(row, picks, rules)) return flaw;
-    return FlawUnderAll(
-        orders, [&](const Order& order) { return FlawInPicks(candidates, picks, order, rules); });
+    if (auto flaw = ReadPicks(row, candidates, picks_)) return flaw;
+    if (auto flaw = CheckValues(row, candidates, picks_, rules)) return flaw;
+    return FlawUnderAll(orders,
+                        [&](const Order& order) { return FlawInPicks(candidates, order, rules); });
   }
 
-  std::optional<Flaw> FlawInPicks(const Tensor& candidates, const std::vector<Pick>& picks,
-                                  const Order& order, const Rules& rules) const {
+  std::optional<Flaw> FlawInPicks(const Tensor& candidates, const Order& order,
+                                  const Rules& rules) const {
     const Ranking ranking{order, !TiesOpen(call(), rules), NaNTiesOpen(rules)};
-    if (auto flaw = CheckNoneLeftOut(candidates, picks, ranking)) return flaw;
-    return attrs_.sorted ? CheckOrder(picks, ranking) : std::nullopt;
+    if (auto flaw = CheckNoneLeftOut(candidates, picks_, ranking)) return flaw;
+    return attrs_.sorted ? CheckOrder(candidates, picks_, ranking) : std::nullopt;
   }
 
   std::optional<Flaw> FlawInValues(int64_t row, const Tensor& candidates, SpecialValues special,
@@ -157,10 +185,9 @@ class SelectExaminer : public ChoiceExaminer {
     for (const Copying copying :
          {Copying{false, false}, {true, false}, {false, true}, {true, true}}) {
       if ((copying.any_nan && !special.nan) || (copying.flushes && !special.tiny)) continue;
-      std::vector<Pick> picks;
-      std::optional<Flaw> flaw = InferPicks(candidates, ValuesOf(row), order, copying, picks);
-      if (!flaw) flaw = CheckValues(row, picks, rules);
-      if (!flaw) flaw = FlawInPicks(candidates, picks, order, rules);
+      std::optional<Flaw> flaw = InferPicks(candidates, ValuesOf(row), order, copying, picks_);
+      if (!flaw) flaw = CheckValues(row, candidates, picks_, rules);
+      if (!flaw) flaw = FlawInPicks(candidates, order, rules);
       if (!flaw) return std::nullopt;
       if (!first) first = flaw;
     }
@@ -169,6 +196,8 @@ class SelectExaminer : public ChoiceExaminer {
 
   const SelectAttrs& attrs_;
   Selection selection_;
+  RowCursor x_;
+  mutable Picks picks_;
 };
 
 class SelectFamily : public FamilyJudge {
@@ -205,15 +234,18 @@ class SelectFamily : public FamilyJudge {
   Traits DeepTraits(const Case& c) const override {
     const Selection selection(c);
     const Order order = Order::OfSorting(selection.direction);
-    const auto tied = [&](const Element& a, const Element& b) {
-      return order.Tied(a.value, b.value);
-    };
+    const RowCursor x(c.x(), selection.axis);
+    Ranker ranker(order);
     Traits traits;
-    for (int64_t row = 0; row < selection.rows(); ++row) {
-      const Tensor candidates = Candidates(c, selection.axis, row);
-      traits.AddIf(candidates.size() < selection.k, Trait::kPadding);
+    for (int64_t row = 0, rows = selection.rows(); row < rows; ++row) {
+      const Tensor& whole = x[row];
+      const int64_t length = c.op == Op::kRaggedTopK ? c.inputs[1].Flat(row).ToInt() : whole.size();
+      traits.AddIf(length < selection.k, Trait::kPadding);
       if (traits.Has(Trait::kTie)) continue;
-      const std::vector<Element> leading = Leading(candidates, selection.k + 1, order);
+      const auto tied = [&](int64_t a, int64_t b) {
+        return order.Tied(whole.Flat(a), whole.Flat(b));
+      };
+      const std::vector<int64_t>& leading = ranker.Leading(whole, length, selection.k + 1);
       traits.AddIf(std::ranges::adjacent_find(leading, tied) != leading.end(), Trait::kTie);
     }
     return traits;

@@ -25,6 +25,10 @@ std::optional<int64_t> Evaluation::Resolve(const Tensor& tuples, int64_t n, cons
   return complete ? std::optional(offset) : std::nullopt;
 }
 
+void Evaluation::NoteOverflow(DType dtype, int64_t index) {
+  NoteError(Rule::kIndexOverflow, "index ", index, " does not fit in ", dtype);
+}
+
 Scalar Evaluation::Missing(DType dtype) const {
   if (reading_.stray != Choice::kFill) return {dtype, 0};
   if (IsFloat(dtype)) return Scalar::QuietNaN(dtype);

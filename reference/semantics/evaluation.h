@@ -36,11 +36,10 @@ class Evaluation {
   // What reading through an index that names nothing gives.
   Scalar Missing(DType dtype) const;
 
-  // `index` as a result of type `dtype`, which may be too narrow for it.
-  Scalar Index(DType dtype, int64_t index) {
-    const Scalar result = Scalar::FromInt(dtype, index);
-    if (result.ToInt() != index)
-      NoteError(Rule::kIndexOverflow, "index ", index, " does not fit in ", dtype);
+  // `index` as a result of the integer type `dtype`, which may be too narrow for it.
+  [[gnu::always_inline]] Scalar Index(DType dtype, int64_t index) {
+    const Scalar result{dtype, static_cast<uint64_t>(index) & AllBits(dtype)};
+    if (result.ToInt() != index) NoteOverflow(dtype, index);
     return result;
   }
 
@@ -60,6 +59,7 @@ class Evaluation {
 
  private:
   std::optional<int64_t> ResolveUnusual(Scalar index, int64_t extent);
+  void NoteOverflow(DType dtype, int64_t index);
 
   Reading reading_;
   RuleSet touched_;

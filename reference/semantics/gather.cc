@@ -54,18 +54,19 @@ Tensor Gather(const Tensor& x, const Tensor& indices, int axis, Evaluation& eval
   SliceCopier slices(x, before + indices.shape() + after, ElementCount(after), evaluation);
   const int64_t tables = slices.result().size() > 0 ? ElementCount(before) : 0;
   for (int64_t table = 0; table < tables; ++table) {
-    for (const Scalar index : indices)
-      slices.Add(table * extent, evaluation.Resolve(index, extent));
+    for (int64_t i = 0; i < indices.size(); ++i)
+      slices.Add(table * extent, evaluation.Resolve(indices.Flat(i), extent));
   }
   return slices.result();
 }
 
 Tensor GatherElements(const Tensor& x, const Tensor& indices, int axis, Evaluation& evaluation) {
-  const std::vector<int64_t> sources = ElementsNamed(x.shape(), indices, axis, evaluation);
+  const ElementIndices sources(x.shape(), indices, axis, evaluation);
   Tensor result = Tensor::Uninitialized(x.dtype(), indices.shape());
-  int64_t position = 0;
-  for (const int64_t source : sources)
-    result.SetFlat(position++, source == kNowhere ? evaluation.Missing(x.dtype()) : x.Flat(source));
+  for (int64_t i = 0; i < result.size(); ++i) {
+    const int64_t source = sources.Resolve(i, evaluation);
+    result.SetFlat(i, source == kNowhere ? evaluation.Missing(x.dtype()) : x.Flat(source));
+  }
   return result;
 }
 
@@ -96,10 +97,10 @@ Tensor GatherOffsets(const Tensor& x, const Tensor& offsets, IndexForm form,
   // A global offset is a local one into the single subspan that covers everything.
   const Subspans spans = Subspans::MarkedBy(x.shape(), global ? Dims{} : offsets.shape());
   Tensor result = Tensor::Uninitialized(x.dtype(), offsets.shape());
-  for (int64_t i = 0; i < offsets.size(); ++i) {
-    const auto local = evaluation.Resolve(offsets.Flat(i), spans.length());
-    result.SetFlat(
-        i, local ? x.At(spans.CoordsOf(global ? 0 : i, *local)) : evaluation.Missing(x.dtype()));
+  const RowCursor rows(x, spans);
+  for (int64_t i = 0, length = spans.length(); i < offsets.size(); ++i) {
+    const auto local = evaluation.Resolve(offsets.Flat(i), length);
+    result.SetFlat(i, local ? rows[global ? 0 : i].Flat(*local) : evaluation.Missing(x.dtype()));
   }
   return result;
 }
@@ -116,19 +117,11 @@ void CheckElementIndices(const Dims& x, const Dims& indices, int axis, Evaluatio
 
 }  // namespace
 
-std::vector<int64_t> ElementsNamed(const Dims& x, const Tensor& indices, int axis,
-                                   Evaluation& evaluation) {
+ElementIndices::ElementIndices(const Dims& x, const Tensor& indices, int axis,
+                               Evaluation& evaluation)
+    : indices_(indices), extent_(x[axis]), stride_(RowMajorStrides(x)[axis]) {
   CheckElementIndices(x, indices.shape(), axis, evaluation);
-  const int64_t stride = RowMajorStrides(x)[axis];
-  std::vector<int64_t> named;
-  named.reserve(ByteCount(DType::kI64, indices.shape()) / sizeof(int64_t));
-  Tensor::Iterator next = indices.begin();
-  for (const Dims& at : Coordinates(indices.shape())) {
-    const auto index = evaluation.Resolve(*next, x[axis]);
-    named.push_back(index ? Ravel(at, x) + (*index - at[axis]) * stride : kNowhere);
-    ++next;
-  }
-  return named;
+  off_axis_ = {indices.shape(), RowMajorStrides(x).With(axis, 0)};
 }
 
 int TupleLength(const Dims& x, const Dims& indices, int batch_dims) {

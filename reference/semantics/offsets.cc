@@ -10,10 +10,11 @@ Scalar I64(int64_t value) { return Scalar::FromInt(DType::kI64, value); }
 
 Tensor LocalToGlobal(const Tensor& offsets, const Dims& shape, Evaluation& evaluation) {
   const Subspans spans = Subspans::MarkedBy(shape, offsets.shape());
+  const OffsetMap convert(spans);
   Tensor result = Tensor::Zeros(DType::kI64, offsets.shape());
-  for (int64_t i = 0; i < offsets.size(); ++i) {
-    if (const auto local = evaluation.Resolve(offsets.Flat(i), spans.length())) {
-      result.SetFlat(i, I64(Ravel(spans.CoordsOf(i, *local), shape)));
+  for (int64_t i = 0, length = spans.length(); i < offsets.size(); ++i) {
+    if (const auto local = evaluation.Resolve(offsets.Flat(i), length)) {
+      result.SetFlat(i, I64(convert.Global(i, *local)));
     }
   }
   return result;
@@ -21,11 +22,12 @@ Tensor LocalToGlobal(const Tensor& offsets, const Dims& shape, Evaluation& evalu
 
 Tensor GlobalToLocal(const Tensor& offsets, const Dims& shape, Evaluation& evaluation) {
   const Subspans spans = Subspans::MarkedBy(shape, offsets.shape());
+  const OffsetMap convert(spans);
   Tensor result = Tensor::Zeros(DType::kI64, offsets.shape());
-  for (int64_t i = 0; i < offsets.size(); ++i) {
-    const auto global = evaluation.Resolve(offsets.Flat(i), ElementCount(shape));
+  for (int64_t i = 0, count = ElementCount(shape); i < offsets.size(); ++i) {
+    const auto global = evaluation.Resolve(offsets.Flat(i), count);
     if (!global) continue;
-    if (const auto local = spans.LocalOf(i, Unravel(*global, shape))) {
+    if (const auto local = convert.Local(i, *global)) {
       result.SetFlat(i, I64(*local));
     } else {
       evaluation.NoteError(Rule::kOutOfRange, "global offset ", *global,
@@ -47,8 +49,8 @@ Tensor RavelAll(const Tensor& coords, const Dims& shape, Evaluation& evaluation)
 
 Tensor UnravelAll(const Tensor& offsets, const Dims& shape, Evaluation& evaluation) {
   Tensor result = Tensor::Zeros(DType::kI64, offsets.shape() + Dims{shape.size()});
-  for (int64_t i = 0; i < offsets.size(); ++i) {
-    if (const auto offset = evaluation.Resolve(offsets.Flat(i), ElementCount(shape))) {
+  for (int64_t i = 0, count = ElementCount(shape); i < offsets.size(); ++i) {
+    if (const auto offset = evaluation.Resolve(offsets.Flat(i), count)) {
       int64_t position = i * shape.size();
       for (const int64_t coord : Unravel(*offset, shape)) result.SetFlat(position++, I64(coord));
     }
@@ -58,10 +60,12 @@ Tensor UnravelAll(const Tensor& offsets, const Dims& shape, Evaluation& evaluati
 
 Tensor OneHot(const Tensor& offsets, const Dims& shape, DType dtype, Evaluation& evaluation) {
   const Subspans spans = Subspans::MarkedBy(shape, offsets.shape());
+  const OffsetMap convert(spans);
+  const Scalar one = Scalar::FromInt(dtype, 1);
   Tensor result = Tensor::Zeros(dtype, shape);
-  for (int64_t i = 0; i < offsets.size(); ++i) {
-    if (const auto local = evaluation.Resolve(offsets.Flat(i), spans.length())) {
-      result.Set(spans.CoordsOf(i, *local), Scalar::FromInt(dtype, 1));
+  for (int64_t i = 0, length = spans.length(); i < offsets.size(); ++i) {
+    if (const auto local = evaluation.Resolve(offsets.Flat(i), length)) {
+      result.SetFlat(convert.Global(i, *local), one);
     }
   }
   return result;

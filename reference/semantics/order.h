@@ -33,7 +33,19 @@ struct Order {
   [[gnu::always_inline]] bool PlainlyBeats(Scalar a, Scalar b) const {
     return !flush_denormals && (direction == Direction::kMax ? Less(b, a) : Less(a, b));
   }
-  bool Tied(Scalar a, Scalar b) const { return !Beats(a, b) && !Beats(b, a); }
+  bool Tied(Scalar a, Scalar b) const { return a == b || (!Beats(a, b) && !Beats(b, a)); }
+  // The place of `value` in the order, in as many bits as its type has. The lower of two ranks
+  // beats the other, and equal ones tie.
+  [[gnu::always_inline]] uint64_t Rank(Scalar value) const {
+    const uint64_t all = AllBits(value.dtype);
+    const uint64_t sign = SignBit(value.dtype);
+    if (value.IsNaN()) return NaNRank(value) > 0 ? 0 : all;
+    if (flush_denormals) value = Flushed(value);
+    if (zeros_tie && value.IsZero()) value.bits = 0;
+    uint64_t rising = IsSigned(value.dtype) ? value.bits ^ sign : value.bits;
+    if (IsFloat(value.dtype)) rising ^= value.HasSignBit() ? all : sign;
+    return direction == Direction::kMin ? rising : all - rising;
+  }
 
  private:
   // 1 for a NaN that beats every number, -1 for one that loses to them, and 0 for a number.

@@ -41,38 +41,52 @@ Tensors MaxPool(const Case& c, Evaluation& evaluation) {
   const Tensor values = Tensor::Zeros(c.x().dtype(), windows.output());
   const Tensor indices = Tensor::Zeros(DType::kI64, windows.output());
   WindowCells competing(c, windows);
-  for (const Dims& at : Coordinates(windows.output())) {
+  for (int64_t next = 0; const Dims& at : Coordinates(windows.output())) {
+    const int64_t window = next++;
     competing.MoveTo(at);
     if (competing.values().size() == 0) {
       evaluation.NoteError(Rule::kEmptyAxis, "the window at ", at, " covers only padding");
       continue;
     }
     const int64_t winner = Winner(competing.values(), Order{}, Tie::kFirst);
-    values.Set(at, competing.values().Flat(winner));
-    indices.Set(at, Scalar::FromInt(DType::kI64, competing.IndexOf(winner)));
+    values.SetFlat(window, competing.values().Flat(winner));
+    indices.SetFlat(window, Scalar::FromInt(DType::kI64, competing.IndexOf(winner)));
   }
   return {values, indices};
 }
 
-// Where the index of the window at `at` points.
-struct Pointee {
-  std::optional<Dims> element;
-  bool stray = false;  // With no element: out of range, rather than in a constant border.
-};
+// In place of a position: a cell of a constant border, which holds zero.
+constexpr int64_t kConstantCell = -2;
 
-Pointee Follow(const Case& c, const Windows& windows, const Dims& at, Evaluation& evaluation) {
+// Calls `visit(window, position)` with the row-major position in the input that each window's index
+// names. That is kNowhere if the index is out of range.
+void Follow(const Case& c, const Windows& windows, Evaluation& evaluation, const auto& visit) {
   const auto& attrs = c.attrs.As<PoolAttrs>();
   const bool in_window = attrs.pool_index == PoolIndex::kWindow;
   const int first = FirstIndexedAxis(attrs);
-  const Dims indexed = in_window ? windows.window() : windows.input().From(first);
-  const auto index = evaluation.Resolve(c.inputs[1].At(at), ElementCount(indexed));
-  if (!index) return {std::nullopt, true};
-  if (!in_window) return {at.Sub(0, first) + Unravel(*index, indexed)};
-  const std::optional<Dims> source = windows.Source(at, Unravel(*index, indexed));
-  if (source || attrs.border == Border::kConstant) return {source};
-  evaluation.NoteError(Rule::kOutOfRange, "index ", *index, " of the window at ", at,
-                       " is out of range: it points into an ignored border");
-  return {std::nullopt, true};
+  const int64_t count = ElementCount(in_window ? windows.window() : windows.input().From(first));
+  const Dims strides = RowMajorStrides(windows.input());
+  const auto position_of = [&](const Dims& at, int64_t index) {
+    int64_t position = in_window ? 0 : index;
+    for (int axis = 0; axis < first; ++axis) position += at[axis] * strides[axis];
+    int64_t rest = index;
+    for (int axis = at.size() - 1; in_window && axis >= 0; --axis) {
+      const int64_t source = windows.SourceOn(axis, at[axis], rest % windows.window()[axis]);
+      if (source == kNowhere) {
+        if (attrs.border == Border::kConstant) return kConstantCell;
+        evaluation.NoteError(Rule::kOutOfRange, "index ", index, " of the window at ", at,
+                             " is out of range: it points into an ignored border");
+        return kNowhere;
+      }
+      position += source * strides[axis];
+      rest /= windows.window()[axis];
+    }
+    return position;
+  };
+  for (int64_t window = 0; const Dims& at : Coordinates(windows.output())) {
+    const auto index = evaluation.Resolve(c.inputs[1].Flat(window), count);
+    visit(window++, index ? position_of(at, *index) : kNowhere);
+  }
 }
 
 Tensor Sample(const Case& c, Evaluation& evaluation) {
@@ -81,11 +95,10 @@ Tensor Sample(const Case& c, Evaluation& evaluation) {
   Require(c.inputs[1].shape() == windows.output(), "indices ", c.inputs[1].shape(),
           " must have the pooled shape ", windows.output());
   Tensor result = Tensor::Zeros(x.dtype(), windows.output());
-  for (const Dims& at : Coordinates(windows.output())) {
-    const Pointee pointee = Follow(c, windows, at, evaluation);
-    if (pointee.element) result.Set(at, x.At(*pointee.element));
-    if (pointee.stray) result.Set(at, evaluation.Missing(x.dtype()));
-  }
+  Follow(c, windows, evaluation, [&](int64_t window, int64_t position) {
+    if (position == kConstantCell) return;
+    result.SetFlat(window, position == kNowhere ? evaluation.Missing(x.dtype()) : x.Flat(position));
+  });
   return result;
 }
 
@@ -104,7 +117,36 @@ WindowCells::WindowCells(const Case& c, const Windows& windows)
       at_(Dims::Filled(x_.rank(), -1)),
       cells_(x_.rank() + 1, std::vector<Cell>(1)),
       storage_(Tensor::Uninitialized(x_.dtype(), {ElementCount(windows.window())})),
-      values_(storage_) {}
+      values_(storage_) {
+  if (x_.size() == 0) return;
+  const bool in_window = attrs_.pool_index == PoolIndex::kWindow;
+  index_strides_ = RowMajorStrides(x_.shape());
+  Dims steps = windows.dilation();
+  Dims index_steps = windows.dilation();
+  for (int axis = 0; axis < x_.rank(); ++axis) {
+    if (in_window || axis < FirstIndexedAxis(attrs_)) index_strides_[axis] = 0;
+    // A window that never fits is never viewed, and its steps could overflow.
+    if (windows.dilation()[axis] * (windows.window()[axis] - 1) >= x_.shape()[axis]) return;
+    steps[axis] *= windows.window()[axis] > 1 ? x_.strides()[axis] : 0;
+    index_steps[axis] *= index_strides_[axis];
+  }
+  view_ = {x_.dtype(), windows.window(), steps, x_.origin()};
+  index_steps_ = {windows.window(), in_window ? RowMajorStrides(windows.window()) : index_steps};
+}
+
+bool WindowCells::MoveView(const Dims& at) {
+  int64_t offset = 0;
+  first_index_ = 0;
+  for (int axis = 0; axis < at.size(); ++axis) {
+    const int64_t first = windows_.PositionOn(axis, at[axis], 0);
+    const int64_t last = windows_.PositionOn(axis, at[axis], windows_.window()[axis] - 1);
+    if (first < 0 || last >= x_.shape()[axis]) return false;
+    offset += first * x_.strides()[axis];
+    first_index_ += first * index_strides_[axis];
+  }
+  view_.MoveTo(x_.origin() + offset * SizeOf(x_.dtype()));
+  return true;
+}
 
 void WindowCells::AddAxis(int axis, int64_t at) {
   const int64_t window = windows_.window()[axis];
@@ -129,6 +171,8 @@ void WindowCells::AddAxis(int axis, int64_t at) {
 }
 
 void WindowCells::MoveTo(const Dims& at) {
+  in_place_ = MoveView(at);
+  if (in_place_) return;
   bool moved = false;
   for (int axis = 0; axis < at.size(); ++axis) {
     moved |= std::exchange(at_[axis], at[axis]) != at[axis];
@@ -152,10 +196,10 @@ Scatter ResolveDesample(const Case& c, Evaluation& evaluation) {
   Require(x.shape() == windows.output() && c.inputs[1].shape() == windows.output(), "x ", x.shape(),
           " and indices ", c.inputs[1].shape(), " must have the pooled shape ", windows.output());
   Scatter scatter{Tensor::Zeros(x.dtype(), shape), Reduction::kAdd, x};
-  for (const Dims& at : Coordinates(windows.output())) {
-    const std::optional<Dims> to = Follow(c, windows, at, evaluation).element;
-    scatter.targets.push_back(to ? Ravel(*to, shape) : kNowhere);
-  }
+  scatter.targets.reserve(x.size());
+  Follow(c, windows, evaluation, [&](int64_t, int64_t position) {
+    scatter.targets.push_back(position == kConstantCell ? kNowhere : position);
+  });
   return scatter;
 }
 

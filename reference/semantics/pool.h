@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "reference/semantics/evaluation.h"
+#include "reference/semantics/ravel.h"
 #include "reference/semantics/scatter.h"
 #include "reference/semantics/windows.h"
 
@@ -23,8 +24,10 @@ class WindowCells {
 
   // To the window at `at`. That overwrites the values of the one before.
   void MoveTo(const Dims& at);
-  const Tensor& values() const { return values_; }
-  int64_t IndexOf(int64_t cell) const { return cells_.back()[cell].index; }
+  const Tensor& values() const { return in_place_ ? view_ : values_; }
+  int64_t IndexOf(int64_t cell) const {
+    return in_place_ ? first_index_ + index_steps_[cell] : cells_.back()[cell].index;
+  }
 
  private:
   struct Cell {
@@ -33,11 +36,21 @@ class WindowCells {
     bool inside = true;  // Otherwise it lies in a constant border.
   };
 
+  bool MoveView(const Dims& at);
   void AddAxis(int axis, int64_t at);
 
   const Tensor& x_;
   const PoolAttrs& attrs_;
   const Windows& windows_;
+
+  // A window that meets no border is a view of x.
+  bool in_place_ = false;
+  Tensor view_;
+  Dims index_strides_;  // What a step along each axis of x adds to an index.
+  Spacing index_steps_;
+  int64_t first_index_ = 0;
+
+  // Any other is a copy.
   Dims at_;
   std::vector<std::vector<Cell>> cells_;  // Over no axis, the first, the first two, and so on.
   Tensor storage_;

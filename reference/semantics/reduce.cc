@@ -8,17 +8,7 @@
 namespace tiebreak {
 namespace {
 
-// The numbers that name a winner in a wider form: one offset, or one coordinate per listed axis.
-Dims IndexOf(const Subspans& spans, const Dims& axes, int64_t subspan, int64_t local,
-             IndexForm form) {
-  const Dims coords = spans.CoordsOf(subspan, local);
-  if (form == IndexForm::kGlobal) return {Ravel(coords, spans.shape)};
-  Dims listed;
-  for (const int64_t axis : axes) listed.push_back(coords[axis]);
-  return listed;
-}
-
-// Their values, and their indices.
+// The values of the winners, and their indices.
 Tensors Winners(const Case& c, const Dims& axes, Evaluation& evaluation) {
   const auto& attrs = c.attrs.As<ReduceAttrs>();
   const Subspans spans = Subspans::Over(c.x().shape(), axes);
@@ -34,12 +24,19 @@ Tensors Winners(const Case& c, const Dims& axes, Evaluation& evaluation) {
   const auto add = [&](int64_t index) {
     indices.SetFlat(position++, evaluation.Index(attrs.index_dtype, index));
   };
-  spans.ForEach(c.x(), [&](int64_t subspan, const Tensor& rivals) {
+  const RowCursor rows(c.x(), spans);
+  const OffsetMap offsets(spans);
+  for (int64_t subspan = 0; subspan < values.size(); ++subspan) {
+    const Tensor& rivals = rows[subspan];
     const int64_t local = Winner(rivals, {DirectionOf(c.op)}, attrs.tie);
     values.SetFlat(subspan, rivals.Flat(local));
-    if (attrs.index == IndexForm::kLocal) return add(local);
-    std::ranges::for_each(IndexOf(spans, axes, subspan, local, attrs.index), add);
-  });
+    if (attrs.index == IndexForm::kCoords) {
+      const Dims coords = Unravel(local, spans.extents);
+      for (const int64_t axis : axes) add(coords[axis]);
+    } else {
+      add(attrs.index == IndexForm::kLocal ? local : offsets.Global(subspan, local));
+    }
+  }
   return {values, indices};
 }
 
@@ -55,9 +52,11 @@ Tensor Extremum(const Case& c, const Dims& axes, Evaluation& evaluation) {
     evaluation.Note(Rule::kEmptyAxis);
     return result;
   }
-  spans.ForEach(c.x(), [&](int64_t subspan, const Tensor& values) {
+  const RowCursor rows(c.x(), spans);
+  for (int64_t subspan = 0; subspan < result.size(); ++subspan) {
+    const Tensor& values = rows[subspan];
     result.SetFlat(subspan, values.Flat(Winner(values, {direction}, Tie::kFirst)));
-  });
+  }
   return result;
 }
 

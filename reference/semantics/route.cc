@@ -31,38 +31,54 @@ Scalar Sum(Scalar a, Scalar b) {
                             a.ToDouble() + b.ToDouble());
 }
 
-Tensor Biased(const Tensor& scores, const Tensor& bias) {
-  Tensor biased = Tensor::Uninitialized(Sum(scores.Flat(0), bias.Flat(0)).dtype, scores.shape());
-  for (int64_t i = 0; i < scores.size(); ++i) biased.SetFlat(i, Sum(scores.Flat(i), bias.Flat(i)));
-  return biased;
-}
+// Routes one token after another, in memory that it reuses.
+class Router {
+ public:
+  explicit Router(const Case& c)
+      : attrs_(c.attrs.As<RouteAttrs>()),
+        bias_(c.inputs[1]),
+        size_(bias_.size() / attrs_.groups),
+        biased_(
+            Tensor::Uninitialized(Sum(bias_.Flat(0), bias_.Flat(0)).dtype, {attrs_.groups, size_})),
+        groups_(biased_, 1),
+        group_scores_(Tensor::Uninitialized(biased_.dtype(), {attrs_.groups})),
+        kept_scores_(Tensor::Uninitialized(biased_.dtype(), {attrs_.groups_kept * size_})) {}
 
-// Best first.
-std::vector<int64_t> ChosenExperts(const Tensor& biased, const RouteAttrs& attrs) {
-  const Order order = Order::OfSorting(Direction::kMax);
-  const int64_t size = biased.size() / attrs.groups;
-  const Tensor group_scores = Tensor::Uninitialized(biased.dtype(), {attrs.groups});
-  for (int64_t group = 0; group < attrs.groups; ++group) {
-    const std::vector<Element> best = Leading(biased.Slice({group * size}, {size}), 2, order);
-    group_scores.SetFlat(group, attrs.group_score == GroupScore::kMax
-                                    ? best[0].value
-                                    : Sum(best[0].value, best[1].value));
-  }
-  std::vector<bool> kept(attrs.groups);
-  for (const Element& group : Leading(group_scores, attrs.groups_kept, order))
-    kept[group.index] = true;
-  const Tensor scores = Tensor::Uninitialized(biased.dtype(), {attrs.groups_kept * size});
-  std::vector<int64_t> experts;
-  for (int64_t group = 0; group < attrs.groups; ++group) {
-    for (int64_t expert = group * size; kept[group] && expert < (group + 1) * size; ++expert) {
-      scores.SetFlat(std::ssize(experts), biased.Flat(expert));
-      experts.push_back(expert);
+  // Best first. The next call overwrites them.
+  const std::vector<int64_t>& ChosenExperts(const Tensor& scores) {
+    for (int64_t i = 0; i < scores.size(); ++i)
+      biased_.SetFlat(i, Sum(scores.Flat(i), bias_.Flat(i)));
+    if (attrs_.groups_kept == attrs_.groups)
+      return ranker_.Leading(biased_, biased_.size(), attrs_.k);
+    for (int64_t group = 0; group < attrs_.groups; ++group) {
+      const Tensor& members = groups_[group];
+      const std::vector<int64_t>& best = ranker_.Leading(members, size_, 2);
+      group_scores_.SetFlat(group, attrs_.group_score == GroupScore::kMax
+                                       ? members.Flat(best[0])
+                                       : Sum(members.Flat(best[0]), members.Flat(best[1])));
     }
+    kept_ = ranker_.Leading(group_scores_, attrs_.groups, attrs_.groups_kept);
+    std::ranges::sort(kept_);
+    for (int64_t position = 0; const int64_t group : kept_) {
+      for (int64_t i = 0; i < size_; ++i)
+        kept_scores_.SetFlat(position++, biased_.Flat(group * size_ + i));
+    }
+    std::vector<int64_t>& chosen = ranker_.Leading(kept_scores_, kept_scores_.size(), attrs_.k);
+    for (int64_t& expert : chosen) expert = kept_[expert / size_] * size_ + expert % size_;
+    return chosen;
   }
-  std::vector<int64_t> chosen;
-  for (const Element& best : Leading(scores, attrs.k, order)) chosen.push_back(experts[best.index]);
-  return chosen;
-}
+
+ private:
+  const RouteAttrs& attrs_;
+  const Tensor& bias_;
+  int64_t size_;  // Of a group.
+  Tensor biased_;
+  RowCursor groups_;
+  Tensor group_scores_;
+  Tensor kept_scores_;
+  std::vector<int64_t> kept_;
+  Ranker ranker_{Order::OfSorting(Direction::kMax)};
+};
 
 }  // namespace
 
@@ -73,9 +89,11 @@ Tensors EvaluateRoute(const Case& c, Evaluation& evaluation) {
   const Dims shape = c.x().shape().With(1, attrs.k);
   const Tensor values = Tensor::Uninitialized(c.x().dtype(), shape);
   const Tensor indices = Tensor::Uninitialized(attrs.index_dtype, shape);
+  const RowCursor tokens(c.x(), 1);
+  Router router(c);
   for (int64_t token = 0, position = 0; position < indices.size(); ++token) {
-    const Tensor scores = RowOf(c.x(), 1, token);
-    for (const int64_t expert : ChosenExperts(Biased(scores, c.inputs[1]), attrs)) {
+    const Tensor& scores = tokens[token];
+    for (const int64_t expert : router.ChosenExperts(scores)) {
       values.SetFlat(position, scores.Flat(expert));
       indices.SetFlat(position++, evaluation.Index(attrs.index_dtype, expert));
     }

@@ -8,23 +8,32 @@ namespace tiebreak {
 
 Tensors EvaluateScan(const Case& c, Evaluation& evaluation) {
   const auto& attrs = c.attrs.As<ScanAttrs>();
-  const Subspans rows = ScannedRows(c);
+  const int axis = ScannedAxis(c);
   const Order order{ScanDirection(c.op)};
-  const Tensor values = Tensor::Uninitialized(c.x().dtype(), rows.shape);
-  const Tensor indices = Tensor::Uninitialized(attrs.index_dtype, rows.shape);
-  for (int64_t row = 0; values.size() > 0 && row < rows.count(); ++row) {
-    const Tensor x = rows.Of(c.x(), row);
-    const Tensor row_values = rows.Of(values, row);
-    const Tensor row_indices = rows.Of(indices, row);
-    int64_t winner = 0;
-    for (int64_t i = 0; i < x.size(); ++i) {
-      const Scalar best = x.Flat(winner);
-      if (attrs.tie == Tie::kFirst ? order.Beats(x.Flat(i), best) : !order.Beats(best, x.Flat(i)))
-        winner = i;
-      row_values.SetFlat(i, x.Flat(winner));
-      row_indices.SetFlat(i, evaluation.Index(attrs.index_dtype, winner));
+  const Tensor values = Tensor::Uninitialized(c.x().dtype(), c.x().shape());
+  const Tensor indices = Tensor::Uninitialized(attrs.index_dtype, c.x().shape());
+  const RowCursor x(c.x(), axis);
+  const RowCursor value_rows(values, axis);
+  const RowCursor index_rows(indices, axis);
+  const int64_t rows = values.size() > 0 ? ScannedRows(c).count() : 0;
+  WithType(values.dtype(), [&](auto type) {
+    for (int64_t row = 0; row < rows; ++row) {
+      const Tensor& row_values = value_rows[row];
+      const Tensor& row_indices = index_rows[row];
+      Scalar winner;
+      uint64_t bits = 0;
+      x[row].ForEach(type, [&](int64_t i, Scalar next) __attribute__((always_inline)) {
+        const Scalar best{type, bits};
+        if (i == 0 ||
+            (attrs.tie == Tie::kFirst ? order.Beats(next, best) : !order.Beats(best, next))) {
+          bits = next.bits;
+          winner = evaluation.Index(attrs.index_dtype, i);
+        }
+        row_values.SetFlat(i, {type, bits});
+        row_indices.SetFlat(i, winner);
+      });
     }
-  }
+  });
   return {values, indices};
 }
 

@@ -1,6 +1,8 @@
 // scatter, scatter_elements and scatter_nd.
 #include "reference/semantics/scatter.h"
 
+#include <cmath>
+
 #include "reference/semantics/families.h"
 #include "reference/semantics/gather.h"
 #include "reference/semantics/order.h"
@@ -11,9 +13,12 @@ namespace {
 void AimElements(const Case& c, Evaluation& evaluation, Scatter& scatter) {
   const Tensor& indices = c.inputs[1];
   const int axis = NormalAxis(c.attrs.As<ScatterAttrs>().axis, c.x().rank());
-  scatter.targets = ElementsNamed(c.x().shape(), indices, axis, evaluation);
+  const ElementIndices targets(c.x().shape(), indices, axis, evaluation);
   Require(scatter.updates.shape() == indices.shape(), "updates ", scatter.updates.shape(),
           " must have the shape of indices ", indices.shape());
+  scatter.targets.reserve(ByteCount(DType::kI64, indices.shape()) / sizeof(int64_t));
+  for (int64_t i = 0; i < indices.size(); ++i)
+    scatter.targets.push_back(targets.Resolve(i, evaluation));
 }
 
 void AimSlices(const Case& c, Evaluation& evaluation, Scatter& scatter) {
@@ -27,9 +32,10 @@ void AimSlices(const Case& c, Evaluation& evaluation, Scatter& scatter) {
   for (const Scalar index : indices) evaluation.Resolve(index, shape[axis]);
   scatter.width = ElementCount(shape.From(axis + 1));
   const int64_t tables = scatter.updates.size() > 0 ? ElementCount(shape.Sub(0, axis)) : 0;
+  scatter.targets.reserve(tables * indices.size());
   for (int64_t table = 0; table < tables; ++table) {
-    for (const Scalar index : indices) {
-      const auto row = evaluation.Resolve(index, shape[axis]);
+    for (int64_t i = 0; i < indices.size(); ++i) {
+      const auto row = evaluation.Resolve(indices.Flat(i), shape[axis]);
       scatter.targets.push_back(row ? table * shape[axis] + *row : kNowhere);
     }
   }
@@ -45,6 +51,7 @@ void AimTuples(const Case& c, Evaluation& evaluation, Scatter& scatter) {
           " must have shape ", tuples + slice);
   if (scatter.updates.size() == 0 && indices.size() == 0) return;
   scatter.width = ElementCount(slice);
+  scatter.targets.reserve(ElementCount(tuples));
   for (int64_t n = 0, count = ElementCount(tuples); n < count; ++n)
     scatter.targets.push_back(evaluation.Resolve(indices, n, indexed).value_or(kNowhere));
 }
@@ -61,8 +68,9 @@ void AimTuples(const Case& c, Evaluation& evaluation, Scatter& scatter) {
     return Scalar::FromInt(element.dtype, static_cast<int64_t>(wrapped));
   }
   // A double has over twice the digits of the narrower types, so rounding twice changes nothing.
-  const double a = element.ToDouble();
   const double b = update.ToDouble();
+  // Of two NaNs the update stays, whichever way round the compiler puts the operands.
+  const double a = std::isnan(b) ? b : element.ToDouble();
   return Scalar::FromDouble(element.dtype, add ? a + b : a * b);
 }
 
@@ -87,20 +95,26 @@ Tensor Apply(const Scatter& scatter, Evaluation& evaluation) {
   const int64_t width = scatter.width;
   if (width == 0) return result;
   std::vector<bool> updated(result.size() / width);
-  for (int64_t slice = 0; slice < std::ssize(scatter.targets); ++slice) {
-    const int64_t target = scatter.targets[slice];
+  for (const int64_t target : scatter.targets) {
     if (target == kNowhere) continue;
-    if (updated[target]) evaluation.Note(Rule::kDuplicates);
+    if (updated[target]) {
+      evaluation.Note(Rule::kDuplicates);
+      break;
+    }
     updated[target] = true;
-    WithType(result.dtype(), [&](auto type) {
-      std::byte* const elements = result.origin() + target * width * SizeOf(type);
-      for (int64_t i = 0; i < width; ++i) {
-        std::byte* const element = elements + i * SizeOf(type);
-        const Scalar update{type, scatter.updates.Flat(slice * width + i).bits};
-        Combined(Scalar::Load(type, element), update, scatter.reduction).Store(element);
-      }
-    });
   }
+  const Tensor updates = scatter.updates.Reshaped(scatter.updates.shape());
+  WithType(result.dtype(), [&, to = result.origin(), reduction = scatter.reduction](auto type) {
+    const int64_t bytes = width * SizeOf(type);
+    for (const std::byte* from = updates.origin(); const int64_t target : scatter.targets) {
+      for (int64_t i = 0; i < bytes && target != kNowhere; i += SizeOf(type)) {
+        std::byte* const element = to + target * bytes + i;
+        Combined(Scalar::Load(type, element), Scalar::Load(type, from + i), reduction)
+            .Store(element);
+      }
+      from += bytes;
+    }
+  });
   return result;
 }
 

@@ -7,20 +7,21 @@
 namespace tiebreak {
 namespace {
 
-void CheckSorted(const Tensor& table, int64_t row, const Order& order, Evaluation& evaluation) {
+void CheckSorted(auto type, const Tensor& table, int64_t row, const Order& order,
+                 Evaluation& evaluation) {
   for (int64_t i = 1; i < table.size(); ++i) {
-    if (!order.Beats(table.Flat(i), table.Flat(i - 1))) continue;
+    if (!order.Beats({type, table.Flat(i).bits}, {type, table.Flat(i - 1).bits})) continue;
     return evaluation.NoteError(Rule::kUnsortedTable, "row ", row,
                                 " of the table is not sorted: ", table.Flat(i), " at ", i,
                                 " follows ", table.Flat(i - 1));
   }
 }
 
-int64_t PlaceOf(const Tensor& table, Scalar value, Side side, const Order& order) {
+int64_t PlaceOf(auto type, const Tensor& table, Scalar value, Side side, const Order& order) {
   int64_t least = 0;
   for (int64_t most = table.size(); least < most;) {
     const int64_t middle = least + (most - least) / 2;
-    if (LiesBefore(table.Flat(middle), value, side, order)) {
+    if (LiesBefore({type, table.Flat(middle).bits}, {type, value.bits}, side, order)) {
       least = middle + 1;
     } else {
       most = middle;
@@ -42,14 +43,18 @@ Tensors EvaluateSearch(const Case& c, Evaluation& evaluation) {
   const Order order = Order::OfSorting(Direction::kMin);
   const Tensor indices = Tensor::Uninitialized(attrs.index_dtype, shape);
   const int64_t rows = c.ElementTotal() > 0 ? ElementCount(shape.Without(axis)) : 0;
-  for (int64_t row = 0, position = 0; row < rows; ++row) {
-    const Tensor table = RowOf(c.x(), axis, row);
-    CheckSorted(table, row, order, evaluation);
-    for (const Tensor values = RowOf(c.inputs[1], axis, row); const Scalar value : values) {
-      indices.SetFlat(position++, evaluation.Index(attrs.index_dtype,
-                                                   PlaceOf(table, value, attrs.side, order)));
+  const RowCursor tables(c.x(), axis);
+  const RowCursor values(c.inputs[1], axis);
+  WithType(c.x().dtype(), [&](auto type) {
+    for (int64_t row = 0, position = 0; row < rows; ++row) {
+      const Tensor& table = tables[row];
+      CheckSorted(type, table, row, order, evaluation);
+      values[row].ForEach(type, [&](int64_t, Scalar value) {
+        const int64_t place = PlaceOf(type, table, value, attrs.side, order);
+        indices.SetFlat(position++, evaluation.Index(attrs.index_dtype, place));
+      });
     }
-  }
+  });
   return {indices};
 }
 

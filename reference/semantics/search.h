@@ -7,7 +7,8 @@
 namespace tiebreak {
 
 // Whether an entry of the table lies before the place of `value`. `order` seeks the minimum.
-inline bool LiesBefore(Scalar entry, Scalar value, Side side, const Order& order) {
+[[gnu::always_inline]] inline bool LiesBefore(Scalar entry, Scalar value, Side side,
+                                              const Order& order) {
   return side == Side::kLeft ? order.Beats(entry, value) : !order.Beats(value, entry);
 }
 

@@ -2,6 +2,9 @@
 #include "reference/semantics/select.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
 
 #include "reference/semantics/families.h"
 
@@ -22,39 +25,85 @@ void CheckLengths(const Case& c) {
   Require(IsSigned(c.attrs.index_dtype()), "index_dtype must be signed, to hold the padding of -1");
 }
 
+// A radix sort pays on rows of this length or more, if an eighth of the row is wanted.
+constexpr int64_t kLongRow = 256;
+// It keeps an index in the low bits of a word, and as many bits of the rank above them.
+constexpr int kHalfBits = 32;
+constexpr int64_t kLowHalf = (int64_t{1} << kHalfBits) - 1;
+
+// Sorts stably by the byte that lies `shift` bits up.
+void SortByByte(std::vector<int64_t>& words, int shift, std::vector<int64_t>& spare) {
+  std::array<int64_t, 256> next{};
+  for (const int64_t word : words) ++next[word >> shift & 255];
+  if (next[words.front() >> shift & 255] == std::ssize(words)) return;
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), int64_t{0});
+  spare.resize(words.size());
+  for (const int64_t word : words) spare[next[word >> shift & 255]++] = word;
+  words.swap(spare);
+}
+
+// Copies the listed elements of one row to another. A loop this short overlaps its cache misses.
+void Take(const Tensor& from, const std::vector<int64_t>& indices, const Tensor& to) {
+  WithType(from.dtype(), [&, source = from.origin(), target = to.origin()](auto type) {
+    const int64_t from_step = from.strides()[0] * SizeOf(type);
+    const int64_t to_step = to.strides()[0] * SizeOf(type);
+    for (int64_t place = 0; const int64_t index : indices)
+      Scalar::Load(type, source + index * from_step).Store(target + place++ * to_step);
+  });
+}
+
+}  // namespace
+
 // Whenever there are 2k, the best k stay. A later element then has to beat the last of those.
-std::vector<Element> LeadingOfType(auto type, const Tensor& row, int64_t k, Order order) {
-  const auto before = [=](const Element& a, const Element& b) {
-    const Scalar first{type, a.value.bits};
-    const Scalar second{type, b.value.bits};
-    return order.PlainlyBeats(first, second) ||
-           (!order.PlainlyBeats(second, first) &&
-            (a.index < b.index ? !order.Beats(second, first) : order.Beats(first, second)));
-  };
-  std::vector<Element> leading;
-  leading.reserve(std::min(row.size(), 2 * k));
+void Ranker::Compare(auto type, const Tensor& row, int64_t length, int64_t k) {
+  const Order order = order_;
+  best_.clear();
   const auto keep_best = [&] {
-    std::nth_element(leading.begin(), leading.begin() + k - 1, leading.end(), before);
-    leading.resize(k);
+    std::nth_element(best_.begin(), best_.begin() + k - 1, best_.end());
+    best_.resize(k);
   };
   Scalar last{type, 0};
   bool full = false;
   row.ForEach(type, [&](int64_t index, Scalar value) __attribute__((always_inline)) {
-    if (full &&
-        (value.bits == last.bits || order.PlainlyBeats(last, value) || !order.Beats(value, last)))
+    if (index >= length || (full && (value.bits == last.bits || order.PlainlyBeats(last, value) ||
+                                     !order.Beats(value, last))))
       return;
-    leading.push_back({value, index});
-    if (std::ssize(leading) < 2 * k) return;
+    best_.emplace_back(order.Rank(value), index);
+    if (std::ssize(best_) < 2 * k || index + 1 == length) return;
     keep_best();
-    last.bits = leading.back().value.bits;
+    last.bits = row.Flat(best_.back().second).bits;
     full = true;
   });
-  if (std::ssize(leading) > k) keep_best();
-  std::sort(leading.begin(), leading.end(), before);
-  return leading;
+  if (k == 1 && !best_.empty()) return indices_.push_back(std::ranges::min(best_).second);
+  if (std::ssize(best_) > k) keep_best();
+  std::sort(best_.begin(), best_.end());
+  for (const auto& [rank, index] : best_) indices_.push_back(index);
 }
 
-}  // namespace
+// A stable radix sort, from the lowest byte of the ranks to the highest.
+void Ranker::SortByRank(auto type, const Tensor& row, int64_t length) {
+  indices_.resize(length);
+  for (int64_t i = 0; i < length; ++i) indices_[i] = i;
+  for (int done = 0; done < BitsOf(type); done += kHalfBits) {
+    for (int64_t& word : indices_)
+      word |= static_cast<int64_t>(order_.Rank({type, row.Flat(word).bits}) >> done << kHalfBits);
+    for (int shift = 0; shift < std::min(BitsOf(type), kHalfBits); shift += 8)
+      SortByByte(indices_, kHalfBits + shift, spare_);
+    for (int64_t& word : indices_) word &= kLowHalf;
+  }
+}
+
+std::vector<int64_t>& Ranker::Leading(const Tensor& row, int64_t length, int64_t k) {
+  indices_.clear();
+  if (k <= 0) return indices_;
+  WithType(row.dtype(), [&](auto type) {
+    if (length < kLongRow || length > kLowHalf || k < length / 8)
+      return Compare(type, row, length, k);
+    SortByRank(type, row, length);
+    indices_.resize(std::min(length, k));
+  });
+  return indices_;
+}
 
 void CheckK(Op op, int64_t k, int64_t most) {
   Require(k != kRequired, op, " needs the attribute k");
@@ -76,8 +125,8 @@ Tensor Candidates(const Case& c, int axis, int64_t row) {
 
 std::vector<Element> Leading(const Tensor& row, int64_t k, const Order& order) {
   std::vector<Element> leading;
-  if (k > 0)
-    WithType(row.dtype(), [&](auto type) { leading = LeadingOfType(type, row, k, order); });
+  for (Ranker ranker(order); const int64_t index : ranker.Leading(row, row.size(), k))
+    leading.push_back({row.Flat(index), index});
   return leading;
 }
 
@@ -89,15 +138,18 @@ Tensors EvaluateSelect(const Case& c, Evaluation& evaluation) {
   const DType index_dtype = c.attrs.index_dtype();
   const Tensor values = Tensor::Uninitialized(c.x().dtype(), selection.shape);
   const Tensor indices = Tensor::Full(selection.shape, Scalar::FromInt(index_dtype, kNoIndex));
-  for (int64_t row = 0; row < selection.rows(); ++row) {
-    const Tensor row_values = RowOf(values, selection.axis, row);
-    const Tensor row_indices = RowOf(indices, selection.axis, row);
-    int64_t place = 0;
-    for (const auto [value, index] : Leading(Candidates(c, selection.axis, row), selection.k,
-                                             Order::OfSorting(selection.direction))) {
-      row_values.SetFlat(place, value);
+  const RowCursor x(c.x(), selection.axis);
+  const RowCursor value_rows(values, selection.axis);
+  const RowCursor index_rows(indices, selection.axis);
+  Ranker ranker(Order::OfSorting(selection.direction));
+  for (int64_t row = 0, rows = selection.rows(); row < rows; ++row) {
+    const Tensor& candidates = x[row];
+    const Tensor& row_indices = index_rows[row];
+    const int64_t length = ragged ? c.inputs[1].Flat(row).ToInt() : candidates.size();
+    const std::vector<int64_t>& leading = ranker.Leading(candidates, length, selection.k);
+    for (int64_t place = 0; const int64_t index : leading)
       row_indices.SetFlat(place++, evaluation.Index(index_dtype, index));
-    }
+    if (!ragged) Take(candidates, leading, value_rows[row]);
   }
   return ragged ? Tensors{indices} : Tensors{values, indices};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/case.h"
@@ -41,7 +42,26 @@ struct Element {
   int64_t index;
 };
 
-// Up to `k` elements of a row, best first, and of equal ones the lower index first.
+// Finds the leading elements of one row after another, in memory that it reuses.
+class Ranker {
+ public:
+  explicit Ranker(const Order& order) : order_(order) {}
+
+  // The indices of up to `k` of the first `length` elements of `row`: best first, and of equal ones
+  // the lower index first. The next call overwrites them.
+  std::vector<int64_t>& Leading(const Tensor& row, int64_t length, int64_t k);
+
+ private:
+  void Compare(auto type, const Tensor& row, int64_t length, int64_t k);
+  void SortByRank(auto type, const Tensor& row, int64_t length);
+
+  Order order_;
+  std::vector<int64_t> indices_;
+  std::vector<int64_t> spare_;
+  std::vector<std::pair<uint64_t, int64_t>> best_;  // Ranks and indices.
+};
+
+// The same for the whole of one row, with the values.
 std::vector<Element> Leading(const Tensor& row, int64_t k, const Order& order);
 
 // Throws InvalidCase unless `k` is given, and lies in [0, most].

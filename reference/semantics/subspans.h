@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <utility>
 
 #include "core/dims.h"
 #include "core/tensor.h"
@@ -48,19 +47,6 @@ struct Subspans {
     return x.Slice(Unravel(subspan, starts), extents);
   }
 
-  // Calls `visit(subspan, view)` for each in turn. They must not be empty.
-  void ForEach(const Tensor& x, const auto& visit) const {
-    const Dims zeros = Dims::Filled(shape.size(), 0);
-    const Tensor firsts = x.Slice(zeros, starts);
-    if (firsts.size() == 0) return;
-    Tensor view = x.Slice(zeros, extents);
-    int64_t subspan = 0;
-    for (Tensor::Iterator first = firsts.begin(); first != Tensor::end(); ++first) {
-      view.MoveTo(first.address());
-      visit(subspan++, std::as_const(view));
-    }
-  }
-
   Dims CoordsOf(int64_t subspan, int64_t local) const {
     Dims coords = Unravel(subspan, starts);
     const Dims step = Unravel(local, extents);
@@ -80,12 +66,64 @@ struct Subspans {
   }
 };
 
+// Between local and global offsets, for many elements of one shape.
+class OffsetMap {
+ public:
+  explicit OffsetMap(const Subspans& spans)
+      : starts_(spans.starts, RowMajorStrides(spans.shape)),
+        steps_(spans.extents, RowMajorStrides(spans.shape)) {
+    Dims strides = RowMajorStrides(spans.extents);
+    for (int axis = 0; axis < strides.size(); ++axis) {
+      if (spans.extents[axis] == 1) strides[axis] = 0;
+    }
+    locals_ = {spans.shape, strides};
+  }
+
+  int64_t Global(int64_t subspan, int64_t local) const { return starts_[subspan] + steps_[local]; }
+  // Nothing, if `global` names an element of another subspan.
+  std::optional<int64_t> Local(int64_t subspan, int64_t global) const {
+    const int64_t local = locals_[global];
+    return Global(subspan, local) == global ? std::optional(local) : std::nullopt;
+  }
+
+ private:
+  Spacing starts_;
+  Spacing steps_;
+  Spacing locals_;
+};
+
+// The subspans of a tensor, which must outlive it, seen through one view that moves. So a row costs
+// a few instructions, and stays valid only until the next is asked for.
+class RowCursor {
+ public:
+  RowCursor(const Tensor& tensor, const Subspans& spans)
+      : RowCursor(tensor, spans.starts, spans.extents, tensor.strides()) {}
+  // The runs along `axis`, each of rank 1. Those of an absent tensor are absent.
+  RowCursor(const Tensor& tensor, int axis) {
+    if (!tensor.present()) return;
+    *this = {
+        tensor, tensor.shape().With(axis, 1), {tensor.shape()[axis]}, {tensor.strides()[axis]}};
+  }
+
+  const Tensor& operator[](int64_t row) const {
+    view_.MoveTo(origin_ + starts_[row] * SizeOf(view_.dtype()));
+    return view_;
+  }
+
+ private:
+  RowCursor(const Tensor& tensor, const Dims& starts, const Dims& extents, const Dims& strides)
+      : origin_(tensor.origin()), view_(tensor.dtype(), extents, strides, origin_) {
+    if (tensor.size() > 0) starts_ = {starts, tensor.strides()};
+  }
+
+  std::byte* origin_ = nullptr;
+  Spacing starts_;
+  mutable Tensor view_ = Tensor::Absent();
+};
+
 // The `row`th run along `axis`, as a view of rank 1 that `tensor` must outlive.
 inline Tensor RowOf(const Tensor& tensor, int axis, int64_t row) {
-  return {tensor.dtype(),
-          {tensor.shape()[axis]},
-          {tensor.strides()[axis]},
-          Subspans::Over(tensor.shape(), {axis}).Of(tensor, row).origin()};
+  return RowCursor(tensor, axis)[row];
 }
 
 }  // namespace tiebreak

@@ -20,6 +20,7 @@ class Windows {
   const Dims& input() const { return input_; }
   const Dims& output() const { return output_; }
   const Dims& window() const { return window_; }
+  const Dims& dilation() const { return dilation_; }
   const Padding& padding() const { return padding_; }
 
   // The input element under `cell` of the window at `at`. There is none in a constant or an
@@ -27,8 +28,12 @@ class Windows {
   std::optional<Dims> Source(const Dims& at, const Dims& cell) const;
   // Its coordinate on one axis, or kNowhere.
   int64_t SourceOn(int axis, int64_t at, int64_t cell) const {
-    const int64_t position = at * stride_[axis] + cell * dilation_[axis] - padding_.before[axis];
+    const int64_t position = PositionOn(axis, at, cell);
     return position >= 0 && position < input_[axis] ? position : InBorder(position, input_[axis]);
+  }
+  // The coordinate of the cell itself, which in a border lies outside the input.
+  int64_t PositionOn(int axis, int64_t at, int64_t cell) const {
+    return at * stride_[axis] + cell * dilation_[axis] - padding_.before[axis];
   }
 
  private:
