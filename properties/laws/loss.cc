@@ -10,16 +10,8 @@ namespace {
 
 // How far each element of the answer to `c` may be from the exact one.
 Tensor Tolerances(const Subject& subject, const Case& c) {
-  Evaluation evaluation;
-  const Approximations exact = ApproximateLoss(c, evaluation);
-  Tensor tolerances = Tensor::Uninitialized(DType::kF64, exact.shape);
-  int64_t position = 0;
-  for (const Approximation& element : exact.elements) {
-    const auto tolerance =
-        static_cast<double>(LossTolerance(c, position, element, subject.profile()[c.op]));
-    Assume(!element.degenerate && tolerance < 1);
-    tolerances.SetFlat(position++, Scalar::FromDouble(DType::kF64, tolerance));
-  }
+  Tensor tolerances = LossTolerance(c, subject.profile()[c.op]);
+  for (const Scalar tolerance : tolerances) Assume(tolerance.ToDouble() < 1);
   return tolerances;
 }
 

@@ -1,74 +1,250 @@
-// Legal losses: the extended-precision value, give or take the bound that comes with it.
+// Legal losses: the exact value, give or take a bound on a correct kernel's rounding error.
+// docs/operators.md derives the bounds.
 #include "reference/judge/loss.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "reference/judge/families.h"
 #include "reference/judge/float_format.h"
-#include "reference/profile.h"
+#include "reference/semantics/loss.h"
+#include "reference/semantics/subspans.h"
 
 namespace tiebreak {
 namespace {
 
+// exp and log may each be 4 ulp off, and an ulp is at most two units of roundoff.
+constexpr double kLibraryUnits = 8;
+// Rescaling a partial sum takes an exp and a product.
+constexpr double kRescaleUnits = kLibraryUnits + 1;
 // The additions that one term of a sum goes through, if it is summed as a tree.
-constexpr int32_t kTreeDepth = 32;
+constexpr int kTreeDepth = 32;
 
-class LossExaminer : public ElementExaminer {
+// How a kernel is taken to compute.
+enum class Arithmetic : uint8_t { kWidened, kStorage, kStorageTree };
+
+Arithmetic ArithmeticOf(const Rules& rules) {
+  return rules.Allow(Rule::kLossPrecision, Choice::kStorage) ? Arithmetic::kStorage
+                                                             : Arithmetic::kWidened;
+}
+
+// An element of the result, and how far from that a kernel may land. A NaN has no tolerance.
+template <class Real>
+struct Bound {
+  Real value = NAN;
+  Real tolerance = NAN;
+};
+
+// The bounds of a call, by part: a row of a softmax, or an element of a sigmoid.
+template <class Real>
+class LossBounds {
  public:
-  LossExaminer(const Case& c, const Model& model, const Tensors& answer)
-      : ElementExaminer(model, answer), call_(c), stored_(c.x().dtype()) {
-    Evaluation evaluation(model.reading);
-    exact_ = ApproximateLoss(c, evaluation);
+  LossBounds(const Case& c, Reading reading)
+      : call_(c),
+        evaluation_(reading),
+        spans_(c.op == Op::kSigmoidCrossEntropy
+                   ? Subspans::Over(c.x().shape(), {})
+                   : Subspans::MarkedBy(c.x().shape(), c.inputs[1].shape())),
+        rows_(c.x(), spans_),
+        offsets_(spans_),
+        length_(spans_.length()),
+        log_length_(std::log(static_cast<Real>(length_))),
+        stored_(c.x().dtype()),
+        widened_(c.x().dtype() == DType::kF64 ? DType::kF64 : DType::kF32) {}
+
+  int64_t parts() const { return call_.inputs[1].size(); }
+  // The elements of the result in a part, and the position of each.
+  int64_t width() const { return gradient() ? length_ : 1; }
+  int64_t Position(int64_t part, int64_t i) const {
+    return gradient() ? offsets_.Global(part, i) : part;
+  }
+  // Whether a running sum in the tensor's type may be much further off than a tree or f32 is.
+  bool LongAndNarrow() const {
+    return length_ - 1 > kTreeDepth && stored_.roundoff > widened_.roundoff;
   }
 
-  bool Legal(int64_t position, const Rules& rules) const override {
-    const Approximation& exact = exact_.elements[position];
-    const double answer = result().Flat(position).ToDouble();
-    const bool loose = rules.Allow(Rule::kLossPrecision, Choice::kStorage);
-    if (exact.degenerate) return loose || std::isnan(answer);
-    const long double tolerance = LossTolerance(call_, position, exact, rules);
-    if (loose && std::isinf(tolerance) && call_.op == Op::kSigmoidCrossEntropy) return true;
-    if (std::isinf(exact.value)) return answer == exact.value;
-    if (std::isinf(answer)) return answer > 0 && exact.value + tolerance > stored_.greatest;
-    return std::abs(answer - exact.value) <= tolerance;
-  }
-
-  // A long sum in a narrow type may lose most of its terms, and a fault could hide behind that.
-  bool Inconclusive(int64_t position, const Rules& rules) const override {
-    const Approximation& exact = exact_.elements[position];
-    if (exact.degenerate || std::isinf(exact.value) || exact.additions <= kTreeDepth) return false;
-    Approximation as_tree = exact;
-    as_tree.error_units -= static_cast<long double>(exact.additions - kTreeDepth) * exact.weight;
-    as_tree.additions = kTreeDepth;
-    return std::abs(result().Flat(position).ToDouble() - exact.value) >
-           std::max(LossTolerance(call_, position, as_tree, rules),
-                    LossTolerance(call_, position, exact, StrictProfile()[call_.op]));
-  }
-
-  Breach Explain(int64_t position) const override {
-    const auto rounded = [](long double value) {
-      return Scalar::FromDouble(DType::kF64, static_cast<double>(value));
+  // Calls `visit(position, bound)` for each element of a part.
+  void ForEach(int64_t part, Arithmetic arithmetic, const auto& visit) const {
+    const Format& format = arithmetic == Arithmetic::kWidened ? widened_ : stored_;
+    // Doubling covers the second-order terms, and exp may flush a result that underflows.
+    const Real unit = 2 * format.roundoff;
+    const Real floor = stored_.least + 4 * format.least_normal;
+    const auto bound = [&](Real value, Real error) {
+      return Bound<Real>{value, error + stored_.roundoff * std::abs(value) + floor};
     };
-    const Approximation& exact = exact_.elements[position];
-    const long double excess = std::abs(result().Flat(position).ToDouble() - exact.value) /
-                               LossTolerance(call_, position, exact, StrictProfile()[call_.op]);
-    return {"error-bound",
-            Cat(result().Flat(position), " is further from ", rounded(exact.value),
-                " than rounding can explain"),
-            excess < 1e300L ? static_cast<double>(excess) : HUGE_VAL};
+    if (call_.op == Op::kSigmoidCrossEntropy) {
+      const Softplus<Real> softplus(call_, part);
+      Real units = 2 * kLibraryUnits * softplus.tail + softplus.value;
+      // Forms such as x - log(sigmoid(x)) and log(1 + exp(x)) cancel, and have an absolute error.
+      if (arithmetic != Arithmetic::kWidened)
+        units += 4 + 2 * std::abs(call_.x().Flat(part).ToDouble());
+      return visit(part, bound(softplus.value, unit * units));
+    }
+    const auto label = evaluation_.Resolve(call_.inputs[1].Flat(part), length_);
+    const Tensor& logits = rows_[part];
+    const auto softmax = label ? std::optional(Softmax<Real>(logits)) : std::nullopt;
+    if (!softmax || softmax->degenerate()) {
+      for (int64_t i = 0; i < width(); ++i) visit(Position(part, i), Bound<Real>());
+      return;
+    }
+    const Real log_sum = softmax->LogSum();
+    // Rounding z moves exp(z) by |z| units, and the softmax-weighted mean of |z| is at most log n.
+    const Real of_terms = log_length_ + kLibraryUnits;
+    Real of_sum = SummingUnits(*softmax, logits, format.roundoff);
+    if (arithmetic == Arithmetic::kStorageTree) of_sum = std::min<Real>(of_sum, kTreeDepth);
+    if (!gradient()) {
+      const Real z = softmax->Shifted(logits.Flat(*label));
+      const Real loss = log_sum - z;
+      // The loss takes the logarithm of the sum, error and all.
+      return visit(part, bound(loss, unit * (of_terms + kLibraryUnits * log_sum - z + loss) +
+                                         std::log1p(unit * of_sum)));
+    }
+    // Enough for p computed as exp(z) / sum or as exp(z - log(sum)).
+    const Real of_row = kLibraryUnits + of_terms + of_sum + (kLibraryUnits + 1) * log_sum + 2;
+    logits.ForEach(logits.dtype(), [&](int64_t i, Scalar logit) {
+      const Real p = softmax->Probability(logit);
+      const Real slope = i == *label ? softmax->GradientAtTarget(logit) : p;
+      const Real of_p = p == 0 ? 0 : p * (of_row - 2 * softmax->Shifted(logit));
+      visit(offsets_.Global(part, i), bound(slope, unit * (of_p + std::abs(slope))));
+    });
   }
 
  private:
+  struct Format {
+    explicit Format(DType dtype)
+        : roundoff(static_cast<Real>(FloatFormat(dtype).roundoff)),
+          least(static_cast<Real>(FloatFormat(dtype).least)),
+          least_normal(static_cast<Real>(FloatFormat(dtype).least_normal)) {}
+
+    Real roundoff;
+    Real least;
+    Real least_normal;
+  };
+
+  bool gradient() const { return call_.op == Op::kSoftmaxCrossEntropyGrad; }
+
+  // The relative error of summing the exponentials in any order, in units of `roundoff`. Each term
+  // but the largest pays for one addition and one rescaling, and a small term can spoil neither
+  // much.
+  Real SummingUnits(const Softmax<Real>& softmax, const Tensor& logits, Real roundoff) const {
+    const auto n = static_cast<Real>(length_);
+    if (n - 1 <= kTreeDepth) return n - 1;
+    const Real reach = 1 / roundoff + 2 * n;
+    Real units = -(1 + kRescaleUnits);
+    for (int64_t i = 0; i < length_ && units < n - 1; ++i) {
+      const Real p = softmax.Probability(logits.Flat(i));
+      units += std::min<Real>(1, reach * p) + kRescaleUnits * std::min<Real>(1, n * p);
+    }
+    return std::min(units, n - 1);
+  }
+
   const Case& call_;
-  FloatFormat stored_;
-  Approximations exact_;
+  mutable Evaluation evaluation_;
+  Subspans spans_;
+  RowCursor rows_;
+  OffsetMap offsets_;
+  int64_t length_;
+  Real log_length_;
+  Format stored_;
+  Format widened_;
 };
+
+template <class Real>
+class LossExaminer : public Examiner {
+ public:
+  LossExaminer(const Case& c, const Model& model, const Tensors& answer)
+      : op_(c.op),
+        wanted_(model.results.front()),
+        result_(answer.front()),
+        bounds_(c, model.reading) {}
+
+  int64_t parts() const override { return bounds_.parts(); }
+
+  bool IsModel(int64_t part) const override {
+    for (int64_t i = 0; i < bounds_.width(); ++i) {
+      const int64_t position = bounds_.Position(part, i);
+      if (result_.Flat(position) != wanted_.Flat(position)) return false;
+    }
+    return true;
+  }
+
+  bool Legal(int64_t part, const Rules& rules) const override {
+    return FirstIllegal(part, ArithmeticOf(rules)) == kNowhere;
+  }
+
+  // A long sum in a narrow type may lose most of its terms, and a fault could hide behind that.
+  bool Inconclusive(int64_t part, const Rules& rules) const override {
+    if (ArithmeticOf(rules) == Arithmetic::kWidened || !bounds_.LongAndNarrow()) return false;
+    return FirstIllegal(part, Arithmetic::kStorageTree) != kNowhere &&
+           FirstIllegal(part, Arithmetic::kWidened) != kNowhere;
+  }
+
+  Place Locate(int64_t part, const Rules& rules) const override {
+    return {0, FirstIllegal(part, ArithmeticOf(rules))};
+  }
+
+  Breach Explain(int64_t part) const override {
+    const int64_t wrong = FirstIllegal(part, Arithmetic::kStorage);
+    Bound<Real> exact;
+    bounds_.ForEach(part, Arithmetic::kWidened, [&](int64_t position, const Bound<Real>& bound) {
+      if (position == wrong) exact = bound;
+    });
+    const Scalar answer = result_.Flat(wrong);
+    const Real excess = std::abs(answer.ToDouble() - exact.value) / exact.tolerance;
+    return {"error-bound",
+            Cat(answer, " is further from ",
+                Scalar::FromDouble(DType::kF64, static_cast<double>(exact.value)),
+                " than rounding can explain"),
+            excess < 1e300 ? static_cast<double>(excess) : HUGE_VAL};
+  }
+
+ private:
+  int64_t FirstIllegal(int64_t part, Arithmetic arithmetic) const {
+    int64_t first = kNowhere;
+    bounds_.ForEach(part, arithmetic, [&](int64_t position, const Bound<Real>& bound) {
+      if (first == kNowhere &&
+          !Within(result_.Flat(position).ToDouble(), bound, arithmetic != Arithmetic::kWidened))
+        first = position;
+    });
+    return first;
+  }
+
+  bool Within(double answer, const Bound<Real>& exact, bool loose) const {
+    if (std::isnan(exact.value)) return loose || std::isnan(answer);
+    if (loose && std::isinf(exact.tolerance) && op_ == Op::kSigmoidCrossEntropy) return true;
+    if (std::isinf(exact.value)) return answer == exact.value;
+    if (std::isinf(answer))
+      return answer > 0 && exact.value + exact.tolerance > FloatFormat(result_.dtype()).greatest;
+    return std::abs(answer - exact.value) <= exact.tolerance;
+  }
+
+  Op op_;
+  const Tensor& wanted_;
+  const Tensor& result_;
+  LossBounds<Real> bounds_;
+};
+
+template <class Real>
+Tensor Tolerances(const Case& c, Arithmetic arithmetic) {
+  const Tensor& like = c.op == Op::kSoftmaxCrossEntropy ? c.inputs[1] : c.x();
+  Tensor tolerances = Tensor::Uninitialized(DType::kF64, like.shape());
+  const LossBounds<Real> bounds(c, {});
+  for (int64_t part = 0; part < bounds.parts(); ++part) {
+    bounds.ForEach(part, arithmetic, [&](int64_t position, const Bound<Real>& bound) {
+      tolerances.SetFlat(position,
+                         Scalar::FromDouble(DType::kF64, static_cast<double>(bound.tolerance)));
+    });
+  }
+  return tolerances;
+}
 
 class LossFamily : public FamilyJudge {
  public:
   std::unique_ptr<Examiner> Examine(const Case& c, const Model& model,
                                     const Tensors& answer) const override {
-    return std::make_unique<LossExaminer>(c, model, answer);
+    if (c.x().dtype() == DType::kF64)
+      return std::make_unique<LossExaminer<long double>>(c, model, answer);
+    return std::make_unique<LossExaminer<double>>(c, model, answer);
   }
 
   Ops Under(Rule rule) const override {
@@ -83,26 +259,9 @@ class LossFamily : public FamilyJudge {
 
 }  // namespace
 
-long double LossTolerance(const Case& c, int64_t position, const Approximation& exact,
-                          const Rules& rules) {
-  const DType dtype = c.x().dtype();
-  const bool loose = rules.Allow(Rule::kLossPrecision, Choice::kStorage);
-  const FloatFormat stored(dtype);
-  const FloatFormat arithmetic(loose || dtype == DType::kF64 ? dtype : DType::kF32);
-  long double units = exact.error_units;
-  // Forms such as x - log(sigmoid(x)) and log(1 + exp(x)) cancel, and have an absolute error.
-  if (loose && c.op == Op::kSigmoidCrossEntropy) {
-    units += 4 + 2 * std::abs(c.x().Flat(position).ToDouble());
-  }
-  // Doubling covers the second-order terms.
-  long double error = 2 * arithmetic.roundoff * units;
-  if (c.op == Op::kSoftmaxCrossEntropy) {  // It takes the logarithm of the sum, error and all.
-    const long double of_sum = 2 * arithmetic.roundoff * exact.additions;
-    error -= of_sum - std::log1p(of_sum);
-  }
-  // exp may flush a result that underflows.
-  return error + stored.roundoff * std::abs(exact.value) + stored.least +
-         4 * arithmetic.least_normal;
+Tensor LossTolerance(const Case& c, const Rules& rules) {
+  return c.x().dtype() == DType::kF64 ? Tolerances<long double>(c, ArithmeticOf(rules))
+                                      : Tolerances<double>(c, ArithmeticOf(rules));
 }
 
 const FamilyJudge& LossJudge() {

@@ -1,12 +1,13 @@
 // The error bound of the losses.
 #pragma once
 
-#include "reference/semantics/loss.h"
+#include "core/case.h"
+#include "reference/rules.h"
 
 namespace tiebreak {
 
-// How far one element of a loss may be from its exact value.
-long double LossTolerance(const Case& c, int64_t position, const Approximation& exact,
-                          const Rules& rules);
+// How far each element of a well-formed loss may be from its exact value, as f64 in the shape of
+// the result. It is NaN where the loss is.
+Tensor LossTolerance(const Case& c, const Rules& rules);
 
 }  // namespace tiebreak
