@@ -37,8 +37,9 @@ struct Standings {
   std::vector<std::pair<ExactSum, ExactSum>> terms;
 };
 
-Standings OfExperts(const Case& c, int64_t token, Standings standings) {
-  const Tensor scores = RowOf(c.x(), 1, token);
+Standings OfExperts(const Case& c, const Tensor& scores, Standings standings) {
+  standings.bounds.reserve(scores.size());
+  standings.terms.reserve(scores.size());
   for (int64_t expert = 0; expert < scores.size(); ++expert) {
     const Scalar score = scores.Flat(expert);
     const Scalar bias = c.inputs[1].Flat(expert);
@@ -68,6 +69,7 @@ Standings OfGroups(const Standings& experts, const RouteAttrs& attrs) {
 
 // Adds to `members` each group that is `linked` to one of them, until there is none.
 void Close(std::vector<int64_t>& members, int64_t groups, const auto& linked) {
+  if (members.empty() || std::ssize(members) == groups) return;
   std::vector<bool> inside(groups);
   for (const int64_t member : members) inside[member] = true;
   for (size_t i = 0; i < members.size(); ++i) {
@@ -84,25 +86,25 @@ class RouteExaminer : public ChoiceExaminer {
   RouteExaminer(const Case& c, const Model& model, const Tensors& answer)
       : ChoiceExaminer(c, model, answer, 1),
         attrs_(c.attrs.As<RouteAttrs>()),
-        size_(c.x().shape()[1] / attrs_.groups) {}
+        size_(c.x().shape()[1] / attrs_.groups),
+        tokens_(c.x(), 1) {}
 
  private:
   std::optional<Flaw> FlawIn(int64_t token, const Rules& rules) const override {
-    const Tensor scores = RowOf(call().x(), 1, token);
-    Picks picks;
-    if (auto flaw = ReadPicks(token, scores, picks)) return flaw;
-    if (auto flaw = CheckValues(token, scores, picks, rules)) return flaw;
+    const Tensor& scores = tokens_[token];
+    if (auto flaw = ReadPicks(token, scores, picks_)) return flaw;
+    if (auto flaw = CheckValues(token, scores, picks_, rules)) return flaw;
     // A sum may be special though neither of its terms is.
     SpecialValues special{.tiny = true};
-    for (const Tensor& operand : {scores, call().inputs[1]}) {
-      for (const Scalar value : operand)
-        special.nan |= TraitsOf(value).HasAny({Trait::kNaN, Trait::kExtreme});
+    for (int64_t expert = 0; expert < scores.size(); ++expert) {
+      special.nan |= (TraitsOf(scores.Flat(expert)) | TraitsOf(call().inputs[1].Flat(expert)))
+                         .HasAny({Trait::kNaN, Trait::kExtreme});
     }
     return FlawUnderAll(SortOrdersFor(special, Direction::kMax, rules), [&](const Order& order) {
       const Standings experts = OfExperts(
-          call(), token, {order, !rules.Allow(Rule::kTieOrder, Choice::kAny), NaNTiesOpen(rules)});
-      const std::optional<Flaw> flaw = CheckChoice(token, picks.list, experts);
-      return flaw || !attrs_.sorted ? flaw : CheckOrder(token, picks.list, experts);
+          call(), scores, {order, !rules.Allow(Rule::kTieOrder, Choice::kAny), NaNTiesOpen(rules)});
+      const std::optional<Flaw> flaw = CheckChoice(token, experts);
+      return flaw || !attrs_.sorted ? flaw : CheckOrder(token, picks_.list, experts);
     });
   }
 
@@ -113,13 +115,12 @@ class RouteExaminer : public ChoiceExaminer {
 
   // Some set of groups must hold every pick and no better expert, and no better group be outside
   // it.
-  std::optional<Flaw> CheckChoice(int64_t token, const std::vector<Pick>& picks,
-                                  const Standings& experts) const {
-    const Standings groups = OfGroups(experts, attrs_);
+  std::optional<Flaw> CheckChoice(int64_t token, const Standings& experts) const {
+    const std::vector<Pick>& picks = picks_.list;
+    // A lone group is never compared.
+    const Standings groups = attrs_.groups > 1 ? OfGroups(experts, attrs_) : Standings{};
     std::vector<int64_t> needed;
-    std::vector<bool> chosen(experts.bounds.size());
     for (const auto [index, place] : picks) {
-      chosen[index] = true;
       const int64_t group = index / size_;
       if (std::ranges::count(needed, group) > 0) continue;
       needed.push_back(group);
@@ -132,9 +133,9 @@ class RouteExaminer : public ChoiceExaminer {
     }
     std::vector<int64_t> barred;
     std::optional<Flaw> flaw;
-    for (int64_t rival = 0; rival < std::ssize(chosen); ++rival) {
+    for (int64_t rival = 0; rival < std::ssize(picks_.taken); ++rival) {
       const int64_t group = rival / size_;
-      if (chosen[rival] || (!barred.empty() && barred.back() == group)) continue;
+      if (picks_.taken[rival] != 0 || (!barred.empty() && barred.back() == group)) continue;
       const auto beaten = std::ranges::find_if(
           picks, [&](const Pick& pick) { return experts.Precedes(rival, pick.index); });
       if (beaten == picks.end()) continue;
@@ -168,12 +169,15 @@ class RouteExaminer : public ChoiceExaminer {
 
   const RouteAttrs& attrs_;
   int64_t size_;  // Of a group.
+  RowCursor tokens_;
+  mutable Picks picks_;
 };
 
 // Whether the standings of the experts or the groups, under `strict`, pass `test` for any token.
 bool AnyStandings(const Case& c, bool (*test)(const Standings&)) {
   for (int64_t token = 0; token < c.x().shape()[0]; ++token) {
-    const Standings experts = OfExperts(c, token, {Order::OfSorting(Direction::kMax)});
+    const Standings experts =
+        OfExperts(c, RowOf(c.x(), 1, token), {Order::OfSorting(Direction::kMax)});
     if (test(experts) || test(OfGroups(experts, c.attrs.As<RouteAttrs>()))) return true;
   }
   return false;
