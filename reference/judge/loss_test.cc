@@ -2,6 +2,8 @@
 // few peaks hold the mass, small faults fail.
 #include "reference/judge/loss.h"
 
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 #include <functional>
@@ -9,7 +11,6 @@
 #include <span>
 #include <vector>
 
-#include "core/testing.h"
 #include "reference/judge/judge.h"
 
 namespace tiebreak {
@@ -108,7 +109,7 @@ Tensor TensorOf(DType dtype, const Dims& shape, Logits values) {
 }
 
 Case CallOf(Op op, DType dtype, Logits row) {
-  return {op, {}, {TensorOf(dtype, {std::ssize(row)}, row), I64({}, {kLabel})}};
+  return {op, {}, {TensorOf(dtype, {std::ssize(row)}, row), Tensor::Of(DType::kI64, {}, {kLabel})}};
 }
 
 // What a kernel answers, given its sum.

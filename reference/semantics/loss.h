@@ -15,7 +15,7 @@ static_assert(std::numeric_limits<long double>::digits >= 64,
 
 // Each cut-off lies far below the least denormal, and the library is slow to underflow.
 inline long double Exp(long double z) { return z < -1000 ? 0 : std::exp(z); }
-inline double Exp(double z) { return z < -700 ? 0 : std::exp(z); }
+inline double Exp(double z) { return z < -700 ? 0 : z == 0 ? 1 : std::exp(z); }
 
 // That of one row of logits, which must not be empty.
 template <class Real>

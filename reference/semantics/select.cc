@@ -59,7 +59,7 @@ void Ranker::Compare(auto type, const Tensor& row, int64_t length, int64_t k) {
   const Order order = order_;
   best_.clear();
   const auto keep_best = [&] {
-    std::nth_element(best_.begin(), best_.begin() + k - 1, best_.end());
+    std::ranges::nth_element(best_, best_.begin() + k - 1);
     best_.resize(k);
   };
   Scalar last{type, 0};
@@ -76,7 +76,7 @@ void Ranker::Compare(auto type, const Tensor& row, int64_t length, int64_t k) {
   });
   if (k == 1 && !best_.empty()) return indices_.push_back(std::ranges::min(best_).second);
   if (std::ssize(best_) > k) keep_best();
-  std::sort(best_.begin(), best_.end());
+  std::ranges::sort(best_);
   for (const auto& [rank, index] : best_) indices_.push_back(index);
 }
 

@@ -47,6 +47,9 @@ struct Subspans {
     return x.Slice(Unravel(subspan, starts), extents);
   }
 
+  // Calls `visit(subspan, view)` for each in turn.
+  void ForEach(const Tensor& x, const auto& visit) const;
+
   Dims CoordsOf(int64_t subspan, int64_t local) const {
     Dims coords = Unravel(subspan, starts);
     const Dims step = Unravel(local, extents);
@@ -120,6 +123,11 @@ class RowCursor {
   Spacing starts_;
   mutable Tensor view_ = Tensor::Absent();
 };
+
+void Subspans::ForEach(const Tensor& x, const auto& visit) const {
+  const RowCursor rows(x, *this);
+  for (int64_t subspan = 0, end = count(); subspan < end; ++subspan) visit(subspan, rows[subspan]);
+}
 
 // The `row`th run along `axis`, as a view of rank 1 that `tensor` must outlive.
 inline Tensor RowOf(const Tensor& tensor, int axis, int64_t row) {
