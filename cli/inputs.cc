@@ -75,9 +75,8 @@ Scenario ReadInput(const Input& input, const Scope& scope) {
     return Within(input.path.string(), [&] {
       const std::string bytes = ReadFile(input.path, kMaxRawBytes);
       RequireInput(!scope.ops.empty(), "the target has no operator to decode it for");
-      return Scenario{
-          Decode(Recipe::Of({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}), scope)
-              .call};
+      return ScenarioOf(Recipe::Of({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()}),
+                        scope);
     });
   }
   Scenario scenario = ReadCaseFile(input.path);

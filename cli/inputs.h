@@ -7,7 +7,7 @@
 
 #include "core/case.h"
 #include "core/files/files.h"
-#include "fuzz/generate/recipe.h"
+#include "fuzz/generate/decode.h"
 
 namespace tiebreak {
 

@@ -106,40 +106,44 @@ class CommandParser {
 
   void AddFuzz() {
     CLI::App& fuzz = Command("fuzz", "Sweep and fuzz a target against the reference", [this] {
-      return FuzzCommand(target_, output_, FinishedPlan(), {NamedOps(), min_compared_}, accept_);
+      return FuzzCommand(target_, output_, FinishedSettings(), {NamedOps(), min_compared_},
+                         accept_);
     });
     AddTarget(fuzz, true);
-    plan_.seed = std::random_device()();
-    plan_.seconds = 0;
+    settings_.seed = std::random_device()();
     fuzz.add_option("--ops", ops_, "Only these operators")->type_name("A,B")->delimiter(',');
-    fuzz.add_option("--time", plan_.seconds, "By default 60, unless --cases is given")
+    fuzz.add_option("--time", settings_.seconds, "By default 60, unless --cases or --plan is given")
         ->type_name("SECONDS")
         ->check(kPositive);
-    fuzz.add_option("--cases", plan_.cases,
+    fuzz.add_option("--cases", settings_.cases,
                     "Stop once this many are compared; alone, it makes a run repeatable")
         ->type_name("N")
         ->check(kPositive);
+    fuzz.add_flag("--plan", whole_plan_, "Run until the plan is complete, or else exit with 2")
+        ->excludes("--time")
+        ->excludes("--cases");
     fuzz.add_option("--min-compared", min_compared_, "Exit with 2 if fewer cases were compared")
         ->type_name("N")
         ->check(kPositive);
-    fuzz.add_option("--seed", plan_.seed, "By default a random one")->type_name("N");
-    fuzz.add_option("--max-elements", plan_.max_elements, "In any one tensor")
+    fuzz.add_option("--seed", settings_.seed, "By default a random one")->type_name("N");
+    fuzz.add_option("--max-elements", settings_.max_elements, "In any one tensor")
         ->type_name("N")
         ->check(kPositive);
-    fuzz.add_option("--jobs", plan_.jobs, "Worker processes")
+    fuzz.add_option("--jobs", settings_.jobs, "Worker processes")
         ->type_name("N")
         ->check(CLI::Range(1, 256).description(""));
-    fuzz.add_option("--corpus", plan_.corpus,
+    fuzz.add_option("--corpus", settings_.corpus,
                     "A folder in which libFuzzer's inputs carry over between runs")
         ->type_name("DIR");
-    fuzz.add_option("--sweep", plan_.sweep_share, "The sweep's share of the run, from 0 to 1")
+    fuzz.add_option("--sweep", settings_.sweep_share,
+                    "The share of the plan and the sweep, from 0 to 1")
         ->type_name("SHARE")
         ->capture_default_str()
         ->check(NumberIn(0, 1));
     fuzz.add_option("--shard", shard_, "Take only this part of the sweep, counting from 1")
         ->type_name("I/N")
         ->delimiter('/');
-    fuzz.add_flag("--huge", plan_.huge, "Also sweep past 2^31 and 2^32 bytes; needs about 20 GB");
+    fuzz.add_flag("--huge", settings_.huge, "Also go past 2^31 and 2^32 bytes; needs about 20 GB");
     AddOutput(fuzz);
     fuzz.add_flag("--accept", accept_,
                   "Add this run's findings to the --known file, and drop those fixed")
@@ -209,16 +213,17 @@ class CommandParser {
     return ops;
   }
 
-  Plan FinishedPlan() const {
-    Plan plan = plan_;
-    if (plan.seconds == 0 && plan.cases == 0) plan.seconds = Plan{}.seconds;
-    if (!ops_.empty()) plan.ops = NamedOps();
+  RunSettings FinishedSettings() const {
+    RunSettings settings = settings_;
+    if (!settings.bounded() && !whole_plan_) settings.seconds = 60;
+    if (!ops_.empty()) settings.ops = NamedOps();
     const auto [part, parts] = shard_;
     RequireInput(part >= 1 && part <= parts, "--shard takes I/N, with I from 1 to N");
-    plan.shard = part - 1;
-    plan.shards = parts;
-    if (plan.huge && plan.max_elements == kDefaultMaxElements) plan.max_elements = kMaxTensorBytes;
-    return plan;
+    settings.shard = part - 1;
+    settings.shards = parts;
+    if (settings.huge && settings.max_elements == kDefaultMaxElements)
+      settings.max_elements = kMaxTensorBytes;
+    return settings;
   }
 
   static inline const CLI::Validator kPositive = NumberIn(1e-3, 1e18);
@@ -229,10 +234,11 @@ class CommandParser {
   int status_ = 0;
   TargetFlags target_;
   OutputFlags output_;
-  Plan plan_;
+  RunSettings settings_;
   std::vector<std::string> ops_;
   std::pair<int, int> shard_{1, 1};
   int64_t min_compared_ = 0;
+  bool whole_plan_ = false;
   bool accept_ = false;
   std::vector<Path> paths_;
   Path path_;

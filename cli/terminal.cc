@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <iostream>
 #include <sstream>
@@ -54,15 +55,17 @@ std::string Painted(Colour colour, std::string_view text) {
   return Cat("\033[", static_cast<int>(colour), "m", text, "\033[0m");
 }
 
+void ShowProgressOn(int descriptor, const std::string& line) {
+  static double last_line = Now();
+  if (Now() - last_line < kSecondsBetweenPlainLines) return;
+  last_line = Now();
+  dprintf(descriptor, "%s\n", line.c_str());
+}
+
 void ShowProgress(const std::string& line) {
-  static double last_plain_line = Now();
-  if (isatty(STDERR_FILENO) != 0) {
-    std::cerr << kClearLine << line;
-    progress_shown = true;
-  } else if (Now() - last_plain_line >= kSecondsBetweenPlainLines) {
-    last_plain_line = Now();
-    std::cerr << line << '\n';
-  }
+  if (isatty(STDERR_FILENO) == 0) return ShowProgressOn(STDERR_FILENO, line);
+  std::cerr << kClearLine << line;
+  progress_shown = true;
 }
 
 void Print(std::string_view line) {

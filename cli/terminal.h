@@ -14,6 +14,8 @@ std::string Painted(Colour colour, std::string_view text);
 
 // On standard error: one line redrawn on a terminal, and otherwise a new one every few seconds.
 void ShowProgress(const std::string& line);
+// A plain line every ten seconds.
+void ShowProgressOn(int descriptor, const std::string& line);
 // These clear any progress line first.
 void Print(std::string_view line);
 void Complain(std::string_view message);

@@ -8,7 +8,7 @@ include(Catch)
 set(folders bench cli compatibility core fuzz properties reference targets)
 list(TRANSFORM folders APPEND "/*_test.cc" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
-add_library(tiebreak_test_cases OBJECT ${sources} properties/falsify.cc)
+add_library(tiebreak_test_cases OBJECT ${sources} properties/testing/generators.cc)
 target_precompile_headers(tiebreak_test_cases REUSE_FROM tiebreak_precompiled)
 set_source_files_properties(fuzz/generate/recipe_test.cc PROPERTIES
   COMPILE_DEFINITIONS "TIEBREAK_CORPUS=\"${PROJECT_SOURCE_DIR}/corpus\"")

@@ -144,7 +144,7 @@ TIEBREAK_PLUGIN(plugin) { plugin.ReduceMax(most).Without("nan negative-zero").LI
 @pytest.mark.parametrize(
     ("limits", "status", "message"),
     [
-        ("Rows({1, 4}).Aligned()", 0, "rows 1 to 4;"),
+        ("Rows({1, 4}).Aligned()", 0, " 4 x "),
         ("Shape({2, 9}).Shape({5, 777})", 1, "memory beside the result was written"),
         ('Without("\\"")', 2, 'unknown kind of value """'),
     ],

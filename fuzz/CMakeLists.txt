@@ -1,7 +1,7 @@
 tiebreak_library(shrink FOLDERS shrink USES tiebreak_reference tiebreak_targets)
 tiebreak_library(generate FOLDERS generate generate/common USES tiebreak_shrink)
-tiebreak_library(trial trial.cc campaign/coverage.cc campaign/sweep.cc campaign/workloads.cc
-                 USES tiebreak_laws tiebreak_generate)
+tiebreak_library(trial trial.cc campaign/sweep.cc campaign/workloads.cc FOLDERS plan
+                 USES tiebreak_laws tiebreak_generate tiebreak_files)
 tiebreak_library(family_fuzzer entry_points/family_fuzzer.cc
                  USES tiebreak_trial tiebreak_highway_targets)
 
@@ -35,8 +35,8 @@ find_library(TIEBREAK_LIBFUZZER
              HINTS "${resource_folder}/lib/linux" REQUIRED)
 find_package(Threads REQUIRED)
 tiebreak_library(campaign
-  campaign/boundaries.cc campaign/campaign.cc campaign/domain_learner.cc campaign/engine.cc
-  campaign/features.cc campaign/law_picker.cc campaign/tally.cc campaign/worker.cc
+  campaign/budget.cc campaign/campaign.cc campaign/engine.cc campaign/law_picker.cc
+  campaign/runner.cc campaign/tally.cc campaign/worker.cc
   FOLDERS triage
   USES tiebreak_trial tiebreak_outside_targets "${TIEBREAK_LIBFUZZER}" Threads::Threads)
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "properties/judged_limits.h"
+#include "properties/judged_domain.h"
 #include "properties/laws/laws.h"
 
 namespace tiebreak {
@@ -30,28 +30,19 @@ std::optional<Fault> CheckExpected(const Scenario& scenario, const Judge& judge,
 
 }  // namespace
 
-Trial::Trial(const Case& c, const Profile& profile, std::optional<Tensors> known_answer)
-    : call_(c), profile_(profile) {
-  const Rules& rules = profile[c.op];
-  if (AdmitsStrictValues(rules) && !rules.Allow(Rule::kNaN, Choice::kUndefined))
-    passed_ = std::move(known_answer);
-}
-
 const Judge& Trial::judge() { return judge_ ? *judge_ : judge_.emplace(call_, profile_); }
 
 std::optional<Verdict> Trial::Screen(const Target& target) {
   if (const auto missing = Lacks(target.abilities(), call_)) {
     return Verdict{.state = State::kUnsupported, .outcome = Outcome::Unsupported(*missing)};
   }
-  if (passed_) return std::nullopt;
   if (const std::optional<Rule> rule = judge().undefined()) {
     const std::string& cause = judge().strict_error();
     return Verdict{.state = State::kUndefined,
                    .outcome = Outcome::Unsupported(Cat("the profile leaves ", *rule, " undefined",
                                                        cause.empty() ? "" : ": ", cause))};
   }
-  if (const auto outside =
-          Outside(target.abilities()[call_.op].limits, profile_[call_.op], judge())) {
+  if (const auto outside = Outside(target.abilities()[call_.op], profile_[call_.op], judge())) {
     return Verdict{.state = State::kUnsupported,
                    .outcome = Outcome::Unsupported(Cat(*outside, ", which is outside its limits"))};
   }

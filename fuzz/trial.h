@@ -13,8 +13,8 @@ namespace tiebreak {
 
 class Trial {
  public:
-  // Both must outlive the trial. An outcome equal to `known_answer` passes without the reference.
-  Trial(const Case& c, const Profile& profile, std::optional<Tensors> known_answer = {});
+  // Both must outlive the trial.
+  Trial(const Case& c, const Profile& profile) : call_(c), profile_(profile) {}
 
   // Runs the reference, the first time that it is called.
   const Judge& judge();

@@ -1,11 +1,10 @@
 #include "properties/lowerings.h"
 
 #include "core/testing.h"
-#include "properties/falsify.h"
+#include "properties/testing/generators.h"
 #include "reference/semantics/order.h"
 #include "reference/semantics/reference.h"
 #include "reference/semantics/subspans.h"
-#include "targets/highway/targets.h"
 
 namespace tiebreak {
 namespace {
@@ -30,9 +29,8 @@ Backend TakingTieAt(double share) {
 }
 
 std::vector<Backend> ExactBackends() {
-  static const TargetGroup kGroup = OpenHighway();
-  std::vector<Backend> backends{Reference};
-  for (const auto& member : kGroup) {
+  std::vector<Backend> backends;
+  for (const auto& member : RightTargets()) {
     backends.emplace_back([&member](const Case& c) { return member->Run(c).results.front(); });
   }
   return backends;
@@ -40,11 +38,12 @@ std::vector<Backend> ExactBackends() {
 
 template <class Lowering>
 bool Works(const Lowering& lowering, const Backend& backend, Ops ops = kArgOps) {
-  return !Falsify(ops, 300, [&](Case c) {
+  const rc::Gen<Case> calls = gen::NonEmptyCall(ops);
+  return rc::check([&] {
+    Case c = *calls;
     c.attrs.As<ReduceAttrs>().index = IndexForm::kLocal;
     c.attrs.As<ReduceAttrs>().index_dtype = DType::kI64;
-    if (c.x().size() == 0) return "";
-    return Identical(lowering(backend, c), Reference(c)) ? "" : "the answers differ";
+    RC_ASSERT(Show(lowering(backend, c)) == Show(Reference(c)));
   });
 }
 
@@ -55,11 +54,9 @@ TEST_CASE("one prepared flip lowering gives the last tie over changing shapes") 
   const LastByFlip lowering(Op::kArgmin, last);
   CHECK(Show(lowering(Reference, F32({0, 1, -5, 3, -5, 4}))) == "i64 [] = 4");
   for (const Backend& backend : ExactBackends()) {
-    CHECK_FALSE(Falsify(kArgOps, 300, [&](const Case& c) {
-      if (c.x().rank() == 0 || c.x().size() == 0) return "";
-      return Identical(lowering(backend, c.x()), Reference({Op::kArgmin, last, {c.x()}}))
-                 ? ""
-                 : "differs";
+    CHECK(rc::check([&] {
+      const Tensor x = (*gen::NonEmptyCall(kArgOps, {.rank = Numbers({{1, kMaxRank}})})).x();
+      RC_ASSERT(Show(lowering(backend, x)) == Show(Reference({Op::kArgmin, last, {x}})));
     }));
   }
 }

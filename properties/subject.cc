@@ -1,6 +1,6 @@
 #include "properties/subject.h"
 
-#include "properties/judged_limits.h"
+#include "properties/judged_domain.h"
 #include "reference/judge/families.h"
 #include "reference/judge/judge.h"
 #include "reference/judge/traits.h"
@@ -9,12 +9,6 @@
 
 namespace tiebreak {
 namespace {
-
-// Whether the case is within the limits, and has to be answered.
-bool Answerable(const Case& c, const Judge& judge, const Profile& profile, const Limits& limits) {
-  return judge.strict_answer() && !judge.undefined() && !Outside(limits, profile[c.op], judge) &&
-         !judge.Assess(Outcome::Without(Status::kRefused, "")).passed();
-}
 
 // Whether it has one answer, which the profile shares with `strict`.
 bool Settled(const Case& c, const Judge& judge, const Profile& profile) {
@@ -37,12 +31,12 @@ bool Settled(const Case& c, const Judge& judge, const Profile& profile) {
 }
 
 // The same call, in a layout and with a type of index that the target takes.
-Case Fitted(Case c, const Limits& limits) {
+Case Fitted(Case c, const Domain& domain) {
   for (Tensor& input : c.inputs) {
-    input = WithinLayout(limits.layout, input);
-    if (limits.aligned) input.set_placement({});
+    input = WithinLayout(domain.layout, input);
+    if (domain.aligned) input.set_placement({});
   }
-  const AttrLimit* const index_dtype = limits.Find("index_dtype");
+  const AttrLimit* const index_dtype = domain.Find("index_dtype");
   if (index_dtype != nullptr && !index_dtype->Allows(c.attrs)) index_dtype->Apply(0, c.attrs);
   return c;
 }
@@ -57,10 +51,10 @@ Tensor Converted(const Tensor& indices, DType dtype) {
 }  // namespace
 
 Tensors Subject::Run(const Case& wanted, bool only_if_settled) {
-  const Case c = Fitted(wanted, limits(wanted.op));
-  Assume(!Lacks(target_.abilities(), c));
+  const Case c = Fitted(wanted, domain(wanted.op));
+  Assume(!Lacks(target_.abilities(), c) && (only_like_ == nullptr || SameShapes(c, *only_like_)));
   const Judge judge(c, profile_);
-  Assume(Answerable(c, judge, profile_, limits(c.op)) &&
+  Assume(Answerable(domain(c.op), profile_[c.op], judge) &&
          (!only_if_settled || Settled(c, judge, profile_)));
   calls_.push_back(c);
   Outcome outcome = target_.Run(c);

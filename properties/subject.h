@@ -32,7 +32,9 @@ inline Tensor Given(const Tensor& result) {
 
 class Subject {
  public:
-  Subject(Target& target, const Profile& profile) : target_(target), profile_(profile) {}
+  // With `only_like`, a call that has other shapes than that one counts as lacking.
+  Subject(Target& target, const Profile& profile, const Case* only_like = nullptr)
+      : target_(target), profile_(profile), only_like_(only_like) {}
 
   // Throws NotApplicable if the target lacks the case or the profile leaves its answer open, and
   // LawBroken if no answer comes. Layouts and the type of index give way to the target's limits.
@@ -52,7 +54,7 @@ class Subject {
                   const Tensors& right) const;
 
   const Profile& profile() const { return profile_; }
-  const Limits& limits(Op op) const { return target_.abilities()[op].limits; }
+  const Domain& domain(Op op) const { return target_.abilities()[op]; }
   // All that the target has been given.
   const std::vector<Case>& calls() const { return calls_; }
   // The first of those whose outcome the judge does not allow, with its verdict.
@@ -63,6 +65,7 @@ class Subject {
 
   Target& target_;
   const Profile& profile_;
+  const Case* only_like_;
   std::vector<Case> calls_;
   std::optional<std::pair<Case, Verdict>> first_failure_;
 };

@@ -1,5 +1,5 @@
-tiebreak_library(targets target.cc host/guarded_memory.cc host/kernel_target.cc host/rows.cc
-                 FOLDERS limits USES tiebreak_core)
+tiebreak_library(targets host/guarded_memory.cc host/kernel_target.cc host/rows.cc
+                 FOLDERS domain USES tiebreak_core)
 if(NOT TIEBREAK_PARTS STREQUAL "all")
   return()
 endif()

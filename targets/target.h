@@ -10,29 +10,9 @@
 
 #include "core/case.h"
 #include "core/outcome.h"
-#include "targets/limits/limits.h"
+#include "targets/domain/domain.h"
 
 namespace tiebreak {
-
-// The index types that outside code gets unless it asks for others.
-inline constexpr DTypes kUsualIndexTypes{DType::kI32, DType::kI64};
-
-// How much of one operator a target implements.
-struct Support {
-  AttrNames fixed_attrs;  // These must keep their defaults.
-  bool one_axis = false;  // `axes` must list exactly one.
-  DTypes types = kAllTypes;
-  DTypes index_types = kIntegerTypes;  // Of index operands, and for `index_dtype`.
-  Limits limits;
-
-  bool Takes(std::string_view attr) const { return !Has(fixed_attrs, attr); }
-};
-
-// The attributes of `op` that are not in `taken`.
-AttrNames AttrsBut(Op op, const AttrNames& taken);
-
-// Throws InputError if the target has no way to learn an attribute that has no default.
-void CheckRequiredAttrs(Op op, const Support& support);
 
 // What makes a call far more costly the first time: new attributes, types or ranks; or a new shape.
 enum class Compiles : uint8_t { kNever, kPerGraph, kPerShape };
@@ -45,7 +25,7 @@ inline NameList NamesOf(Compiles) {
 
 struct Abilities {
   Ops ops = Ops::All();
-  std::array<Support, kOpCount> support{};
+  std::array<Domain, kOpCount> domains{};
   std::string profile = "strict";    // What it promises, unless the user says otherwise.
   std::string version;               // Of the library under test.
   int64_t max_elements = INT64_MAX;  // Larger tensors would be too slow to be worth making.
@@ -57,16 +37,20 @@ struct Abilities {
   double timeout = 3;                 // How long a small case may take, if the user has not said.
   std::vector<std::string> warnings;  // About how the target describes itself.
 
-  Support& operator[](Op op) { return support[static_cast<size_t>(op)]; }
-  const Support& operator[](Op op) const { return support[static_cast<size_t>(op)]; }
+  Domain& operator[](Op op) { return domains[static_cast<size_t>(op)]; }
+  const Domain& operator[](Op op) const { return domains[static_cast<size_t>(op)]; }
 };
 
 // What `c` needs that the target has declared it lacks.
-std::optional<std::string> Lacks(const Abilities& abilities, const Case& c);
-std::optional<std::string> Lacks(const Support& support, const Case& c);
+inline std::optional<std::string> Lacks(const Abilities& abilities, const Case& c) {
+  if (!abilities.ops.Has(c.op)) return Cat("the operator ", c.op);
+  return Outside(abilities[c.op], c);
+}
 
 // The value types with which a target can be given an operator.
-DTypes ValueTypes(const Abilities& abilities, Op op);
+inline DTypes ValueTypes(const Abilities& abilities, Op op) {
+  return abilities.ops.Has(op) ? ValueTypes(abilities[op], op) : DTypes{};
+}
 
 class Target {
  public:
@@ -81,8 +65,8 @@ class Target {
 
   Outcome Run(const Case& c) {
     if (const auto missing = Lacks(abilities_, c)) return Outcome::Unsupported(*missing);
-    const Limits& limits = abilities_[c.op].limits;
-    return limits.axis.declared() ? Compute(AsDeclared(limits, c)) : Compute(c);
+    const Domain& domain = abilities_[c.op];
+    return domain.axis.declared() ? Compute(AsDeclared(domain, c)) : Compute(c);
   }
 
   // For a target in its own process: forgets all earlier calls.

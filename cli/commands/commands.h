@@ -6,7 +6,7 @@
 
 #include "cli/loaded_target.h"
 #include "cli/report/report.h"
-#include "fuzz/campaign/plan.h"
+#include "fuzz/campaign/settings.h"
 
 namespace tiebreak {
 
@@ -23,7 +23,7 @@ inline void CheckReports(const TargetFlags& target, const OutputFlags& output,
   CheckReportPaths(output.reports, inputs);
 }
 
-int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const Plan& plan,
+int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const RunSettings& settings,
                 Demands demands, bool accept);
 int ReplayCommand(const TargetFlags& target, const OutputFlags& output,
                   const std::vector<Path>& paths);

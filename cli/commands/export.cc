@@ -109,7 +109,7 @@ int ExportCommand(const TargetFlags& target, const Path& path, const std::string
                ", so there is nothing to report");
   Expect(shown, loaded, reproducer);
   Target& member = *shown.member;
-  for (Case& c : reproducer.calls) c = AsDeclared(member.abilities()[c.op].limits, c);
+  for (Case& c : reproducer.calls) c = AsDeclared(member.abilities()[c.op], c);
   const std::string source =
       form == "issue"
           ? IssueText(loaded, member,

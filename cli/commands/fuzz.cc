@@ -12,31 +12,40 @@
 namespace tiebreak {
 namespace {
 
-std::string ProgressLine(const Results& results, const Plan& plan, int64_t found) {
+std::string ProgressLine(const Results& results, const RunSettings& settings, int64_t found) {
   const auto rate = static_cast<int64_t>(static_cast<double>(results.tally.cases) /
                                          std::max(results.seconds, 0.1));
   return Cat(std::format("{:.0f}", results.seconds),
-             plan.seconds > 0 ? Cat(" of ", std::format("{:.0f}", plan.seconds)) : "",
-             " s: ", Grouped(results.tally.cases), " cases, ", Grouped(rate), " a second, ", found,
-             " found");
+             settings.seconds > 0 ? Cat(" of ", std::format("{:.0f}", settings.seconds)) : "",
+             " s: ", Grouped(results.tally.cases), " cases, ", Grouped(rate), " a second, ",
+             Grouped(results.obligations.met), " of ", Grouped(results.obligations.possible),
+             " obligations, ", found, " found");
 }
 
-Run Fuzz(const LoadedTarget& loaded, const Plan& plan, Demands demands, const OutputFlags& output,
-         KnownFaults& known) {
+Run Fuzz(const LoadedTarget& loaded, const RunSettings& settings, Demands demands,
+         const OutputFlags& output, KnownFaults& known, std::optional<int> terminal) {
   Run run(loaded);
-  run.plan = plan;
+  run.settings = settings;
   run.demands = demands;
   run.stale = known.Stale();
   run.outdated = known.outdated();
   const std::string& version = loaded.abilities().version;
-  Print(Printable(Cat("Fuzzing ", loaded.name, version.empty() ? "" : " ", version,
-                      " under the profile ", run.profile.name(), " with seed ", plan.seed, ".")));
-  Campaign campaign{loaded.open, &loaded.group, &loaded.profile, plan, output.out, known.live()};
+  Print(
+      Printable(Cat("Fuzzing ", loaded.name, version.empty() ? "" : " ", version,
+                    " under the profile ", run.profile.name(), " with seed ", settings.seed, ".")));
+  Campaign campaign{loaded.open, &loaded.group, &loaded.profile,
+                    settings,    output.out,    known.live()};
   for (Finding& finding : campaign.known) finding.file = output.known;
-  campaign.plan.timeout = loaded.timeout;
+  campaign.settings.timeout = loaded.timeout;
   int64_t found = 0;
   campaign.progress = [&](const Results& results) {
-    ShowProgress(ProgressLine(results, plan, found));
+    const std::string line = ProgressLine(results, settings, found);
+    // The caller's own output is captured until its test ends.
+    if (terminal) {
+      ShowProgressOn(*terminal, Printable(Cat("tiebreak: ", loaded.name, ", ", line)));
+    } else {
+      ShowProgress(line);
+    }
     return Interrupted();
   };
   campaign.found = [&](const Finding& finding) {
@@ -45,7 +54,7 @@ Run Fuzz(const LoadedTarget& loaded, const Plan& plan, Demands demands, const Ou
   };
   run.results = RunCampaign(campaign);
   for (Finding& finding :
-       known.Regressions(run.results.findings, Interrupted() ? Ops{} : plan.ops)) {
+       known.Regressions(run.results.findings, Interrupted() ? Ops{} : settings.ops)) {
     Save(finding, output.out);
     campaign.found(run.results.findings.emplace_back(std::move(finding)));
   }
@@ -79,11 +88,11 @@ Path FolderFor(const std::string& target, std::set<Path>& taken) {
 
 }  // namespace
 
-int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const Plan& plan,
+int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const RunSettings& settings,
                 Demands demands, bool accept) {
   CheckReports(target, output);
   RequireWritable(output.out / "case.json");
-  if (!plan.corpus.empty()) RequireWritable(plan.corpus / "input");
+  if (!settings.corpus.empty()) RequireWritable(settings.corpus / "input");
   std::vector<std::string> names = target.targets;
   RequireInput(names.size() == 1 || output.known.empty(),
                "a known-findings file belongs to one target");
@@ -103,7 +112,9 @@ int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const Plan
       CatchInterrupts();
       OutputFlags own = output;
       if (several) own.out /= FolderFor(name, folders);
-      const Run& run = report.runs.emplace_back(Fuzz(loaded, plan, demands, own, known));
+      const Run& run = report.runs.emplace_back(
+          Fuzz(loaded, settings, demands, own, known,
+               target.caller ? std::optional(std::get<1>(*target.caller)) : std::nullopt));
       WriteReports(output.reports, report);
       if (accept && report.ExitStatus() != 2) {
         Accept(run, known, output.known);

@@ -1,20 +1,12 @@
 // What a run did not test. Every form of report carries these.
 #include <algorithm>
 
-#include "cli/report/report.h"
+#include "cli/report/coverage.h"
 #include "cli/terminal.h"
-#include "fuzz/campaign/boundaries.h"
-#include "fuzz/campaign/sweep.h"
 #include "properties/laws/laws.h"
 
 namespace tiebreak {
 namespace {
-
-bool HasNewFinding(const Run& run, Op op) {
-  return std::ranges::any_of(run.results.findings, [&](const Finding& finding) {
-    return !finding.known && finding.cause.op == op;
-  });
-}
 
 std::string WhyNoneCompared(const Run& run, Op op) {
   const OpTally& tally = run.results.tally[op];
@@ -37,18 +29,19 @@ void WarnOfThinOperators(const Run& run, std::vector<std::string>& warnings) {
   std::vector<std::string> thin;
   for (const Op op : run.Offered()) {
     const int64_t compared = run.results.tally[op].Compared();
-    if (HasNewFinding(run, op)) continue;
+    if (run.HasNewFinding(op)) continue;
     if (compared == 0 && !run.demands.each_compared.Has(op))
       warnings.push_back(NoneCompared(run, op));
-    if (compared > 0 && compared < kFewCases) thin.push_back(Cat(op, " (", compared, ")"));
+    if (compared > 0 && compared < kFewCases && run.settings->bounded())
+      thin.push_back(Cat(op, " (", compared, ")"));
   }
   if (!thin.empty()) warnings.push_back(Cat("Few cases were compared for: ", Join(thin), "."));
 }
 
 void WarnOfLengthsNotReached(const Run& run, std::vector<std::string>& warnings) {
-  const int64_t limit = run.plan->max_elements;
-  if (limit <= kDefaultMaxElements || run.plan->huge) return;
-  const int64_t wanted = std::min(limit, kLongestWithoutHuge);
+  const int64_t limit = run.settings->max_elements;
+  if (limit <= kDefaultMaxElements || run.settings->huge) return;
+  const int64_t wanted = std::min(limit, Plan::kLongestWithoutHuge);
   if (wanted < limit)
     warnings.push_back(Cat("Without --huge, no axis is longer than ", Grouped(wanted), "."));
   std::vector<std::string> short_of;
@@ -59,34 +52,23 @@ void WarnOfLengthsNotReached(const Run& run, std::vector<std::string>& warnings)
   if (short_of.empty()) return;
   warnings.push_back(
       Cat("The longest axis stayed below --max-elements for: ", Join(short_of),
-          ". Only the reductions are swept that far, as time and the target's own limit allow."));
+          ". Only the reductions go that far, as time and the target's own limit allow."));
 }
 
-// The declared boundaries that `select` picks and that were not tried, as a sentence.
-void ReportMissed(const Run& run, std::string_view reason, const auto& select,
-                  std::vector<std::string>& lines) {
-  for (const Op op : run.plan ? run.Offered() : Ops{}) {
-    const std::vector<Boundary>& boundaries = run.abilities[op].limits.boundaries;
-    std::vector<std::string> missed;
-    for (size_t i = 0; i < boundaries.size() && !HasNewFinding(run, op); ++i) {
-      const Boundary& each = boundaries[i];
-      if (run.results.tally[op].boundaries[i] ||
-          !select(each, WithinReach(each, run.abilities, run.plan->max_elements)))
-        continue;
-      missed.push_back(each.shape ? Cat("shape ", *each.shape)
-                                  : Cat("length ", each.length, " with rows ", each.rows));
-    }
-    if (!missed.empty())
-      lines.push_back(Cat("Not tried for ", op, ", ", reason, ": ", Join(missed), "."));
-  }
+void Extend(std::vector<std::string>& lines, const std::vector<std::string>& more) {
+  lines.insert(lines.end(), more.begin(), more.end());
 }
-
-constexpr std::string_view kCutShort = "as the run was too short or the call was unsupported";
 
 }  // namespace
 
+bool Run::HasNewFinding(Op op) const {
+  return std::ranges::any_of(results.findings, [&](const Finding& finding) {
+    return !finding.known && finding.cause.op == op;
+  });
+}
+
 Ops Run::Offered() const {
-  if (plan) return plan->ops & (abilities.ops | demands.each_compared);
+  if (settings) return settings->ops & (abilities.ops | demands.each_compared);
   Ops ops;
   for (const Op op : Ops::All()) {
     const OpTally& tally = results.tally[op];
@@ -98,48 +80,41 @@ Ops Run::Offered() const {
 
 std::vector<std::pair<std::string_view, LawTally>> Run::Laws() const {
   std::vector<std::pair<std::string_view, LawTally>> laws;
-  for (size_t i = 0; plan && i < AllLaws().size(); ++i) {
-    if (!AllLaws()[i].ops.HasAny(plan->ops & abilities.ops)) continue;
+  for (size_t i = 0; settings && i < AllLaws().size(); ++i) {
+    if (!AllLaws()[i].ops.HasAny(settings->ops & abilities.ops)) continue;
     LawTally& total = laws.emplace_back(AllLaws()[i].name, LawTally()).second;
     for (const OpTally& tally : results.tally.ops) total += tally.laws.at(i);
   }
   return laws;
 }
 
-std::pair<Coverage::Share, Coverage::Share> Run::CoverageOf(Op op) const {
-  const Factors factors(Scope(abilities, StrictProfile(), {op}, plan->max_elements), op);
-  const Coverage& coverage = results.tally[op].coverage;
-  return {coverage.Pairs(factors), coverage.Triples(factors)};
-}
-
 std::vector<std::string> Run::Shortfalls() const {
   std::vector<std::string> shortfalls;
   for (const Op op : demands.each_compared) {
-    if (results.tally[op].Compared() == 0 && !HasNewFinding(*this, op))
+    if (results.tally[op].Compared() == 0 && !HasNewFinding(op))
       shortfalls.push_back(NoneCompared(*this, op));
   }
   if (NewFindings() > 0) return shortfalls;
   const int64_t compared = results.tally.cases;
   // A replayed file may be there to be refused, or to fail as it is known to.
-  const bool replayed = !plan && (results.tally.refused > 0 ||
-                                  std::ranges::any_of(results.findings, &Finding::count));
+  const bool replayed = !settings && (results.tally.refused > 0 ||
+                                      std::ranges::any_of(results.findings, &Finding::count));
   if (results.interrupted) {
     shortfalls.emplace_back("The run was interrupted before its end.");
   } else if (compared == 0 && !replayed) {
-    shortfalls.emplace_back(plan ? "Nothing was compared: no valid case was answered."
-                                 : "Nothing was compared.");
+    shortfalls.emplace_back(settings ? "Nothing was compared: no valid case was answered."
+                                     : "Nothing was compared.");
   } else if (results.gave_up) {
     shortfalls.push_back(
-        Cat("Gave up after comparing ", Grouped(compared), " of the ", Grouped(plan->cases),
+        Cat("Gave up after comparing ", Grouped(compared), " of the ", Grouped(settings->cases),
             " cases asked for: nearly all the others were unsupported or not answered."));
   } else if (compared < demands.least_compared) {
     shortfalls.push_back(Cat("Only ", Grouped(compared),
                              " cases were compared, and --min-compared is ",
                              Grouped(demands.least_compared), "."));
   }
-  ReportMissed(
-      *this, kCutShort, [](const Boundary& each, bool due) { return due && each.shape; },
-      shortfalls);
+  if (settings && !results.interrupted)
+    Extend(shortfalls, settings->bounded() ? ShapesLeft(*this) : ObligationsLeft(*this));
   return shortfalls;
 }
 
@@ -151,15 +126,11 @@ std::vector<std::string> Run::Warnings() const {
     avoided += tally.avoided;
     not_run += tally.Unsupported() + tally.undefined;
   }
-  if (plan) {
+  if (settings) {
     WarnOfThinOperators(*this, warnings);
     WarnOfLengthsNotReached(*this, warnings);
-    ReportMissed(
-        *this, kCutShort, [](const Boundary& each, bool due) { return due && !each.shape; },
-        warnings);
-    ReportMissed(
-        *this, "being past the limit on elements", [](const Boundary&, bool due) { return !due; },
-        warnings);
+    if (settings->bounded()) Extend(warnings, ObligationsLeft(*this));
+    Extend(warnings, DeclaredPastLimit(*this));
   } else if (not_run > 0) {
     warnings.push_back(
         Cat(Grouped(not_run),

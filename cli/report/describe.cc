@@ -146,27 +146,6 @@ std::string DescribeRefusals(const OpTally& tally) {
   return Join(parts);
 }
 
-std::string DescribeCoverage(const OpTally& tally, const Limits& limits) {
-  const auto span = [](Span counts) {
-    return Grouped(counts.least) +
-           (counts.most > counts.least ? " to " + Grouped(counts.most) : "");
-  };
-  std::string text = Cat("length ", span(tally.lengths), "; rows ", span(tally.rows));
-  for (const bool shapes : {true, false}) {
-    int declared = 0;
-    int reached = 0;
-    for (size_t i = 0; i < limits.boundaries.size(); ++i) {
-      if (limits.boundaries[i].shape.has_value() != shapes) continue;
-      ++declared;
-      reached += tally.boundaries[i] ? 1 : 0;
-    }
-    if (declared > 0)
-      text +=
-          Cat("; ", reached, " of ", declared, shapes ? " shapes" : " corners of length and rows");
-  }
-  return text;
-}
-
 std::string DescribeTypes(DTypes types) {
   if (types == kAllTypes) return "all types";
   if (types == kIntegerTypes) return "all integers";

@@ -27,8 +27,6 @@ LabelledLines DescribeReach(const Finding& finding, const Profile& profile);
 std::string DescribeCount(const Finding& finding);
 // Such as "IndexError (12), ValueError (3)".
 std::string DescribeRefusals(const OpTally& tally);
-// Such as "length 64 to 4,096; rows 1 to 300; 2 of 2 shapes".
-std::string DescribeCoverage(const OpTally& tally, const Limits& limits);
 std::string DescribeTypes(DTypes types);
 
 // A stretch of the expected and the actual result, around the first illegal element.

@@ -54,7 +54,7 @@ std::string MatrixCell(const Report& report, const Run& run, const std::string& 
   }
   const OpTally& tally = run.results.tally[op];
   const int64_t compared = tally.Compared();
-  const bool thin = run.plan && compared < kFewCases;
+  const bool thin = run.settings && compared < kFewCases;
   if (compared > 0) {
     return Tag("td", Cat(thin ? "only " : "clean ", Tag("small", Grouped(compared))),
                thin                        ? "thin"

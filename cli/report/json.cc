@@ -17,12 +17,26 @@ Json Counts(const std::array<int64_t, kSize>& counts) {
 
 Json SpanJson(Span span) { return span.least > span.most ? Json() : Json{span.least, span.most}; }
 
-Json ShareJson(Coverage::Share share) { return {{"met", share.met}, {"possible", share.possible}}; }
+Json ShareJson(PlanReport::Share share) {
+  return {{"met", share.met}, {"possible", share.possible}};
+}
 
-Json CoverageJson(const Run& run, Op op) {
-  if (!run.plan || !run.abilities.ops.Has(op)) return {};
-  const auto [pairs, triples] = run.CoverageOf(op);
-  return {{"pairs", ShareJson(pairs)}, {"triples", ShareJson(triples)}};
+void AddPlan(const Run& run, Op op, Json& json) {
+  json.update({{"plan", nullptr}, {"workloads", nullptr}, {"learnt", ""}});
+  if (!run.results.plans.contains(op)) return;
+  const PlanReport& plan = run.results.plans.at(op);
+  const auto both = [](std::vector<std::string> names, const std::vector<std::string>& more) {
+    names.insert(names.end(), more.begin(), more.end());
+    return names;
+  };
+  json["plan"] = ShareJson(plan.all);
+  json["plan"].update({{"left", plan.left},
+                       {"unsupported", plan.declined},
+                       {"avoided", plan.avoided},
+                       {"impossible", both(plan.impossible_sizes, plan.impossible)},
+                       {"past_limit", both(plan.declared_past_limit, plan.past_limit)}});
+  json["workloads"] = {{"pairs", ShareJson(plan.pairs)}, {"triples", ShareJson(plan.large)}};
+  if (!plan.declined.empty()) json["learnt"] = "all but " + Join(plan.declined, "; ");
 }
 
 Json FindingJson(const Run& run, const Finding& finding) {
@@ -57,7 +71,7 @@ Json FindingJson(const Run& run, const Finding& finding) {
 Json RunJson(const Run& run) {
   const Tally& tally = run.results.tally;
   Json operators = Json::object();
-  for (const Op op : run.plan ? run.plan->ops : Ops::All()) {
+  for (const Op op : run.settings ? run.settings->ops : Ops::All()) {
     Json refusals = Json::object();
     for (const auto& [exception, count] : tally[op].refusals) {
       if (count > 0) refusals[exception.data()] = count;
@@ -72,13 +86,12 @@ Json RunJson(const Run& run) {
                            {"legal_differences", Counts<Rule>(tally[op].legal_differences)},
                            {"largest_rank", tally[op].largest_rank},
                            {"longest_axis", tally[op].longest_axis},
-                           {"limits", run.abilities[op].limits.text},
+                           {"limits", run.abilities[op].text},
                            {"lengths", SpanJson(tally[op].lengths)},
                            {"rows", SpanJson(tally[op].rows)},
                            {"seconds", tally[op].seconds},
-                           {"workloads", CoverageJson(run, op)},
-                           {"steered", tally[op].steered},
-                           {"learnt", tally[op].learnt ? tally[op].learnt->Describe(op) : ""}};
+                           {"steered", tally[op].steered}};
+    AddPlan(run, op, operators[Name(op)]);
   }
   Json laws = Json::object();
   for (const auto& [name, law] : run.Laws())
@@ -87,8 +100,9 @@ Json RunJson(const Run& run) {
           {"version", run.abilities.version},
           {"profile", run.profile.name()},
           {"members", run.members},
-          {"seed", run.plan ? Json(run.plan->seed) : Json()},
+          {"seed", run.settings ? Json(run.settings->seed) : Json()},
           {"cases", tally.cases},
+          {"calls", tally.calls},
           {"swept", tally.swept},
           {"law_checks", tally.law_checks},
           {"laws", laws},

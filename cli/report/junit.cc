@@ -77,9 +77,9 @@ std::string RunXml(const Run& run) {
       continue;
     const OpTally& tally = run.results.tally[op];
     const int64_t compared = tally.Compared();
-    if (compared > 0 || (!run.plan && tally.Refused() > 0)) {
+    if (compared > 0 || (!run.settings && tally.Refused() > 0)) {
       suite.Pass(Name(op), compared,
-                 Cat(run.plan && compared < kFewCases ? "Only " : "", Grouped(compared),
+                 Cat(run.settings && compared < kFewCases ? "Only " : "", Grouped(compared),
                      " cases were compared",
                      tally.Refused() > 0 ? Cat("; refusals: ", DescribeRefusals(tally)) : ""));
     } else if (run.abilities.ops.Has(op)) {

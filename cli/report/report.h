@@ -25,6 +25,7 @@ struct Run {
 
   std::string ReplayCommand(const Finding& finding) const;
   int64_t NewFindings() const;
+  bool HasNewFinding(Op op) const;
   // Why the run cannot pass, apart from its findings: too little was tested.
   std::vector<std::string> Shortfalls() const;
   // What its reader should know, though it fails nothing.
@@ -33,15 +34,13 @@ struct Run {
   Ops Offered() const;
   // Those that start from an operator that was fuzzed, by name.
   std::vector<std::pair<std::string_view, LawTally>> Laws() const;
-  // Of pairs, and of triples. It must have fuzzed.
-  std::pair<Coverage::Share, Coverage::Share> CoverageOf(Op op) const;
 
   std::string target;
   Profile profile;
   std::vector<std::string> members;
   std::vector<std::string> flags;
   Abilities abilities;
-  std::optional<Plan> plan;  // If it fuzzed.
+  std::optional<RunSettings> settings;  // If it fuzzed.
   Demands demands;
   Results results;
   std::vector<std::string> stale;     // Known findings that no longer fail.

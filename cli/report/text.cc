@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <format>
 
+#include "cli/report/coverage.h"
 #include "cli/report/describe.h"
 #include "cli/report/report.h"
 #include "cli/terminal.h"
@@ -53,39 +54,6 @@ std::string OperatorTable(const Run& run) {
   return rows.size() > 1 ? Table(rows, "lrlrrrrrr") + "\n" : "";
 }
 
-void NoteLimits(const Run& run, std::vector<std::string>& notes) {
-  for (const Op op : run.plan ? run.Offered() : Ops{}) {
-    const Limits& limits = run.abilities[op].limits;
-    if (!limits.declared()) continue;
-    notes.push_back(Cat("Limits of ", op, ": ", Printable(limits.text), "."));
-    if (run.results.tally[op].Compared() > 0)
-      notes.push_back(Cat("Covered: ", DescribeCoverage(run.results.tally[op], limits), "."));
-  }
-}
-
-void NoteLearntDomains(const Run& run, std::vector<std::string>& notes) {
-  for (const Op op : run.Offered()) {
-    const OpTally& tally = run.results.tally[op];
-    const std::string words = tally.learnt ? tally.learnt->Describe(op) : "";
-    if (!words.empty())
-      notes.push_back(
-          Cat("Most calls of ", op, " were kept to what it was seen to take: ", words, "."));
-  }
-}
-
-void NoteWorkloads(const Run& run, std::vector<std::string>& notes) {
-  std::array<Coverage::Share, 2> totals;
-  for (const Op op : run.plan ? run.Offered() & run.abilities.ops : Ops{}) {
-    const auto [pairs, triples] = run.CoverageOf(op);
-    totals[0] = {totals[0].met + pairs.met, totals[0].possible + pairs.possible};
-    totals[1] = {totals[1].met + triples.met, totals[1].possible + triples.possible};
-  }
-  const auto percent = [](Coverage::Share share) { return 100 * share.met / share.possible; };
-  if (totals[1].possible == 0) return;
-  notes.push_back(Cat("Workloads met ", percent(totals[0]), "% of the pairs and ",
-                      percent(totals[1]), "% of the triples of size, type, layout and pattern."));
-}
-
 void NoteLaws(const Run& run, std::vector<std::string>& notes) {
   std::vector<std::string> checked;
   std::vector<std::string_view> inapplicable;
@@ -105,12 +73,10 @@ std::vector<std::string> Notes(const Run& run) {
   const Tally& tally = run.results.tally;
   std::vector<std::string> notes;
   if (run.members.size() > 1) notes.push_back(Cat("Each case ran on: ", Join(run.members), "."));
-  const Ops missing = run.plan ? run.plan->ops - run.abilities.ops : Ops{};
+  const Ops missing = run.settings ? run.settings->ops - run.abilities.ops : Ops{};
   if (!missing.empty() && !run.abilities.in_caller)
     notes.push_back(Cat("The target does not have: ", Join(missing), "."));
-  NoteLimits(run, notes);
-  NoteLearntDomains(run, notes);
-  NoteWorkloads(run, notes);
+  std::ranges::move(CoverageNotes(run), std::back_inserter(notes));
   NoteLaws(run, notes);
   std::vector<std::string> reasons;
   std::array<int64_t, kRuleCount> differences{};
@@ -161,12 +127,11 @@ std::string VerdictText(const Run& run) {
   const Results& results = run.results;
   const int64_t found = run.NewFindings();
   std::string work = Cat(Plural(results.tally.cases, "case"));
-  if (!run.plan && results.tally.refused > 0)
+  if (!run.settings && results.tally.refused > 0)
     work += Cat(" and ", Plural(results.tally.refused, "right refusal"));
-  if (run.plan) {
-    work += Cat(" (", Grouped(results.tally.swept), " swept) and ",
-                Plural(results.tally.law_checks, "law check"), ", ",
-                std::format("{:.1f}", results.seconds), " s, seed ", run.plan->seed);
+  if (run.settings) {
+    work += Cat(" and ", Plural(results.tally.law_checks, "law check"), ", ",
+                std::format("{:.1f}", results.seconds), " s, seed ", run.settings->seed);
   }
   if (found == 0 && !run.Shortfalls().empty()) {
     return Cat(Painted(Colour::kRed, "Inconclusive"), " after ", work, ".");

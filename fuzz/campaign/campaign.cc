@@ -10,6 +10,7 @@
 
 #include "fuzz/campaign/worker.h"
 #include "fuzz/triage/triage.h"
+#include "fuzz/triage/unanswered.h"
 #include "properties/laws/laws.h"
 #include "targets/host/child.h"
 #include "targets/host/clock.h"
@@ -51,30 +52,31 @@ class Supervisor {
  public:
   explicit Supervisor(const Campaign& campaign)
       : campaign_(campaign),
-        plan_(campaign.plan),
-        scope_(campaign.group->front()->abilities(), *campaign.profile, plan_.ops,
-               plan_.max_elements),
-        meter_(plan_.seconds == 0),
-        triage_(
-            *campaign.group, *campaign.profile,
-            {.budget = {plan_.timeout > 0 ? plan_.timeout : scope_.abilities.timeout,
-                        scope_.max_elements, &meter_, [this] { return SecondsLeft(); }},
-             .shrink_seconds = plan_.seconds == 0 ? 10 : std::clamp(plan_.seconds / 4, 8.0, 60.0),
-             .out = campaign.out,
-             .found = campaign.found}),
-        jobs_(static_cast<size_t>(plan_.jobs)) {
+        settings_(campaign.settings),
+        scope_(campaign.group->front()->abilities(), *campaign.profile, settings_.ops,
+               settings_.max_elements),
+        meter_(settings_.seconds == 0),
+        triage_(*campaign.group, *campaign.profile,
+                {.budget = {settings_.timeout > 0 ? settings_.timeout : scope_.abilities.timeout,
+                            scope_.max_elements, &meter_, [this] { return SecondsLeft(); }},
+                 .shrink_seconds =
+                     settings_.seconds == 0 ? 10 : std::clamp(settings_.seconds / 4, 8.0, 60.0),
+                 .out = campaign.out,
+                 .found = campaign.found}),
+        jobs_(static_cast<size_t>(settings_.jobs)) {
     RequireInput(!scope_.ops.empty(), "the target has none of the operators asked for",
-                 plan_.ops.HasAny(scope_.abilities.ops) ? " in a type that they take" : "",
+                 settings_.ops.HasAny(scope_.abilities.ops) ? " in a type that they take" : "",
                  "; it has: ", Join(scope_.abilities.ops));
+    for (const Op op : scope_.ops) plans_.emplace_back(scope_, op, settings_.huge);
     for (const Finding& known : campaign.known) triage_.Expect(known);
-    if (!plan_.corpus.empty()) std::filesystem::create_directories(plan_.corpus);
+    if (!settings_.corpus.empty()) std::filesystem::create_directories(settings_.corpus);
   }
 
   Results Run() {
     for (Job& job : jobs_) Start(job);
     while (!results_.interrupted && (!queue_.empty() || std::ranges::any_of(jobs_, Running))) {
       if (queue_.empty())
-        std::ranges::find_if(jobs_, Running)->worker->Await(kTickSeconds / plan_.jobs);
+        std::ranges::find_if(jobs_, Running)->worker->Await(kTickSeconds / settings_.jobs);
       Collect();
       Tick();
       // A call in the caller's own process would go on without us.
@@ -88,11 +90,12 @@ class Supervisor {
     // After an interrupt, a failure of a new kind is still saved as it is.
     triage_.WindDown();
     while (results_.interrupted && !queue_.empty()) HandleOldest();
-    if (!plan_.stop_at_first_failure || results_.findings.empty()) {
+    if (!settings_.stop_at_first_failure || results_.findings.empty()) {
       Total();
       results_.gave_up =
           std::ranges::any_of(jobs_, [](const Job& job) { return job.shared->gave_up; });
       results_.findings = triage_.Distinct();
+      for (const Plan& plan : plans_) Conclude(plan);
     }
     return std::move(results_);
   }
@@ -106,13 +109,32 @@ class Supervisor {
 
   static bool Running(const Job& job) { return job.worker != nullptr; }
 
+  PlanProgress& ProgressOf(Op op) const {
+    return jobs_[PlanningJob(op, settings_.jobs)].shared->plans[static_cast<size_t>(op)];
+  }
+
+  // What was declared and never answered is a finding.
+  void Conclude(const Plan& plan) {
+    const PlanReport& report = results_.plans[plan.op()] =
+        Planner(plan, scope_, 0, ProgressOf(plan.op())).Report();
+    for (const PlanReport::Unanswered& unanswered : report.unanswered) {
+      Finding finding = UnansweredFinding(unanswered.names, Decode(unanswered.recipe, scope_).call,
+                                          *campaign_.group->front(), *scope_.profile);
+      if (ExcuseUnanswered(finding, results_.findings)) continue;
+      if (!campaign_.out.empty()) Save(finding, campaign_.out);
+      campaign_.found(results_.findings.emplace_back(std::move(finding)));
+    }
+  }
+
   void Start(Job& job) {
     WorkerState& shared = *job.shared;
     shared.timeout = triage_.timeout();
     shared.call_deadline = 0;
+    for (const Finding& known : campaign_.known) shared.with_known_faults.Add(known.cause.op);
     const auto number = static_cast<int>(&job - jobs_.data());
-    job.worker = std::make_unique<Child>(
-        [&](int socket) { RunWorker(campaign_.open, scope_, plan_, number, shared, socket); });
+    job.worker = std::make_unique<Child>([&](int socket) {
+      RunWorker(campaign_.open, scope_, plans_, settings_, number, shared, socket);
+    });
   }
 
   // Takes in what the workers have sent, and notices those that have died or hang.
@@ -152,25 +174,24 @@ class Supervisor {
     failure.cause = Cause::Of(c, judge, Symptom::Of(verdict));
     failure.SetFault(verdict.fault);
     failure.seconds = shared.meter.Spent();
-    failure.cases = shared.tally.cases;
+    failure.calls = shared.tally.calls;
     shared.isolated.Add(c.op);
-    if (failure.recipe().boundary) shared.tally[c.op].boundaries.set(*failure.recipe().boundary);
     queue_.push_back({failure, &job, true});
   }
 
   // False ends the run.
   bool HandleOldest() {
     // A worker waits on a costly failure, so with a clock running those go first.
-    auto next = plan_.seconds > 0
+    auto next = settings_.seconds > 0
                     ? std::ranges::find_if(
                           queue_, [](const Pending& p) { return p.failure.cause.symptom.Costly(); })
                     : queue_.end();
     if (next == queue_.end()) next = queue_.begin();
     const auto [failure, job, worker_died] = *next;
     queue_.erase(next);
-    if (plan_.stop_at_first_failure) {
+    if (settings_.stop_at_first_failure) {
       results_.findings.push_back({.cause = failure.cause});
-      results_.tally.cases = failure.cases;
+      results_.tally.calls = failure.calls;
       results_.seconds = failure.seconds;
       return false;
     }
@@ -210,15 +231,15 @@ class Supervisor {
   // How far the run is past its time, once shrinking has had a little extra.
   double Overtime() const {
     const WorkerState& shared = *jobs_.front().shared;
-    if (plan_.seconds == 0 || !shared.started) return -plan_.seconds;
-    return shared.meter.Spent() - plan_.seconds - std::clamp(plan_.seconds / 10, 1.0, 10.0);
+    if (settings_.seconds == 0 || !shared.started) return -settings_.seconds;
+    return shared.meter.Spent() - settings_.seconds - std::clamp(settings_.seconds / 10, 1.0, 10.0);
   }
 
   // For calls to the target, before the run must end.
   double SecondsLeft() {
     Tick();
     if (results_.interrupted) return 0;
-    return plan_.seconds == 0 ? HUGE_VAL : kGraceSeconds - Overtime();
+    return settings_.seconds == 0 ? HUGE_VAL : kGraceSeconds - Overtime();
   }
 
   void Tick() {
@@ -233,14 +254,25 @@ class Supervisor {
   void Total() {
     results_.tally = {};
     for (const Job& job : jobs_) results_.tally += job.shared->tally;
+    results_.obligations = {};
+    for (const Plan& plan : plans_) {
+      const auto entries =
+          std::span(ProgressOf(plan.op()).entries).first(plan.obligations().size());
+      results_.obligations.possible += std::ssize(entries);
+      results_.obligations.met +=
+          std::ssize(entries) -
+          std::ranges::count(entries, PlanProgress::State::kOpen, &PlanProgress::Entry::state);
+    }
     if (!jobs_.front().shared->started) return;
-    if (start_ == 0) start_ = Now() - (plan_.seconds > 0 ? jobs_.front().shared->meter.Spent() : 0);
+    if (start_ == 0)
+      start_ = Now() - (settings_.seconds > 0 ? jobs_.front().shared->meter.Spent() : 0);
     results_.seconds = Now() - start_;
   }
 
   const Campaign& campaign_;
-  const Plan& plan_;
+  const RunSettings& settings_;
   Scope scope_;
+  std::vector<Plan> plans_;
   Meter meter_;
   Triage triage_;
   std::vector<Job> jobs_;
@@ -254,7 +286,7 @@ class Supervisor {
 
 Results RunCampaign(const Campaign& campaign) {
   // Large cases would otherwise spend most of their time faulting fresh pages in.
-  mallopt(M_MMAP_MAX, campaign.plan.huge ? 64 : 0);
+  mallopt(M_MMAP_MAX, campaign.settings.huge ? 64 : 0);
   mallopt(M_TRIM_THRESHOLD, 400 << 20);
   return Supervisor(campaign).Run();
 }

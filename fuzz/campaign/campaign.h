@@ -3,10 +3,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <vector>
 
-#include "fuzz/campaign/plan.h"
+#include "fuzz/campaign/settings.h"
 #include "fuzz/campaign/tally.h"
+#include "fuzz/plan/planner.h"
 #include "fuzz/triage/finding.h"
 
 namespace tiebreak {
@@ -15,17 +17,19 @@ struct Results {
   Tally tally;
   double seconds = 0;
   std::vector<Finding> findings;
+  std::map<Op, PlanReport> plans;
+  PlanReport::Share obligations;  // Of all the plans, while the run goes on.
   int64_t slow_calls = 0;       // They ran past the timeout once, and nearly did when tried again.
   int64_t abandoned_calls = 0;  // Still running, within the timeout, when time ran out.
   bool interrupted = false;
-  bool gave_up = false;  // Too few cases could be compared to reach `Plan::cases`.
+  bool gave_up = false;  // Too few cases could be compared to reach `RunSettings::cases`.
 };
 
 struct Campaign {
   TargetFactory open;
   const TargetGroup* group = nullptr;  // Made by `open`, then isolated.
   const Profile* profile = nullptr;
-  Plan plan;
+  RunSettings settings;
   Path out;
   std::vector<Finding> known;
 
@@ -34,7 +38,7 @@ struct Campaign {
   std::function<void(const Finding&)> found = [](const Finding&) {};
 };
 
-// Throws InputError if the target has none of the operators.
+// Throws InputError if the target has none of the operators, or if a declaration cannot be met.
 Results RunCampaign(const Campaign& campaign);
 
 }  // namespace tiebreak

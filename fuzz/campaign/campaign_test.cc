@@ -25,13 +25,12 @@ class MutantRun {
 
   Results Run(int64_t cases, int64_t max_elements = 300, int jobs = 1,
               const std::vector<Finding>& known = {}) {
-    return RunCampaign(
-        {[&] { return OpenMutants(mutants_); },
-         &group_,
-         &StrictProfile(),
-         {.max_elements = max_elements, .seconds = 0, .cases = cases, .jobs = jobs, .timeout = 1},
-         out_.path(),
-         known});
+    return RunCampaign({[&] { return OpenMutants(mutants_); },
+                        &group_,
+                        &StrictProfile(),
+                        {.max_elements = max_elements, .cases = cases, .jobs = jobs, .timeout = 1},
+                        out_.path(),
+                        known});
   }
 
   // The only finding, whose saved case must fail again.

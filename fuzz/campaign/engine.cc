@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,10 @@ extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t most);
 
 namespace tiebreak {
 namespace {
+
+// libFuzzer clears and reads this section around each input.
+[[gnu::used,
+  gnu::section("__libfuzzer_extra_counters")]] alignas(64) std::array<uint8_t, 1024> counters;
 
 Mutator& TheMutator() {
   static Mutator mutator;
@@ -27,6 +32,8 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t mos
   std::copy_n(mutated.begin(), std::min(mutated.size(), most), data);
   return std::min(mutated.size(), most);
 }
+
+void ReportFeature(uint64_t feature) { counters[feature % counters.size()] = 1; }
 
 void RunLibFuzzer(uint64_t seed, size_t max_bytes, const Path& corpus, const Mutator& mutate,
                   const std::function<void(Input)>& run) {

@@ -14,6 +14,10 @@ using Input = std::span<const uint8_t>;
 // Gives a changed copy of an input, of no more than the most bytes. The number seeds its choices.
 using Mutator = std::function<std::vector<uint8_t>(Input, uint64_t)>;
 
+// Counts a feature of the input at hand beside its edges. libFuzzer stops if it never sees either,
+// and a target in another process gives it no edges.
+void ReportFeature(uint64_t feature);
+
 // Gives `run` inputs until that ends the process. Crashes, hangs and memory are the caller's to
 // watch, from another process. Without a `corpus` folder, the corpus stays in memory. Without
 // `mutate`, libFuzzer's own mutations are used.

@@ -7,8 +7,8 @@
 
 namespace tiebreak {
 
-// The positions in AllLaws() of those to try on a case now, the least checked first. It is empty
-// unless the run is behind its share of law checks.
-std::vector<int> LawsDue(const Case& c, const Limits& limits, const Tally& tally);
+// The positions in AllLaws() of those to try on a case now, founding laws and then the least
+// checked first.
+std::vector<int> LawsDue(const Case& c, const Domain& domain, const Tally& tally);
 
 }  // namespace tiebreak

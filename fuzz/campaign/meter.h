@@ -17,6 +17,7 @@ class Meter {
 
   static double CostOf(int64_t elements) { return 5e-5 + 5e-9 * static_cast<double>(elements); }
   void Charge(int64_t elements) { charged_ += CostOf(elements); }
+  void ChargeSeconds(double seconds) { charged_ += seconds; }
   void ChargeRestart() { charged_ += 0.02; }
 
  private:

@@ -34,7 +34,7 @@ def share_compared(operator):
 
 @pytest.mark.parametrize(
     ("source", "op", "learnt"),
-    [(NARROW_POOL, "max_pool", "some values of"), (NARROW_ARGMAX, "argmax", "64 and up by 64")],
+    [(NARROW_POOL, "max_pool", "dilation"), (NARROW_ARGMAX, "argmax", "x permuted")],
     ids=["pool", "argmax"],
 )
 def test_an_undeclared_domain_is_learnt(tiebreak, source, op, learnt):
@@ -66,12 +66,12 @@ def test_laws_get_their_share_and_are_listed(tiebreak):
     assert target["law_checks"] * 10 >= target["cases"]
     assert min(laws[name]["checked"] for name in ("layout", "repeat", "transpose")) > 10
     assert laws["flip"]["checked"] == 0 < laws["flip"]["inapplicable"]  # It takes no `tie`.
+    assert laws["gather-argmax"]["checked"] >= 600
     assert "scatter-gather" not in laws
     text = tiebreak(
         "fuzz", "--target", adapter, "--seed", 1, "--cases", 300, "--max-elements", 3000
     )
     assert "Laws that could not apply: flip, index-forms" in text
-    assert "% of the triples of size, type, layout and pattern" in text
 
 
 def test_a_fast_path_for_wide_rows_is_reached(tiebreak):

@@ -31,6 +31,21 @@ std::vector<std::string_view> OpTally::Omitted(Op op) const {
   return names;
 }
 
+std::vector<Extents> OpTally::Largest() const {
+  std::vector<Extents> largest;
+  for (const Extents& extents : longest) {
+    if (extents.length == 1 && extents.rows == 1) continue;
+    std::erase_if(largest, [&](const Extents& fewer) { return fewer.length <= extents.length; });
+    largest.push_back(extents);
+  }
+  return largest;
+}
+
+void OpTally::AddLongest(Extents extents) {
+  Extents& kept = longest.at(BitWidth(extents.rows) / 4);
+  if (std::pair(extents.length, extents.rows) > std::pair(kept.length, kept.rows)) kept = extents;
+}
+
 void OpTally::AddRefusals(std::string_view exception, int64_t count) {
   exception = exception.substr(0, refusals.front().exception.size() - 1);
   Refusals* slot = refusals.data();
@@ -66,6 +81,7 @@ void Tally::Record(const Case& c, const Verdict& verdict) {
     if (const std::optional<Extents> extents = WorkedExtents(c)) {
       op.lengths.Add({extents->length, extents->length});
       op.rows.Add({extents->rows, extents->rows});
+      if (extents->rows > 0 && c.x().size() > 0) op.AddLongest(*extents);
     }
   }
 }
@@ -87,18 +103,18 @@ Tally& Tally::operator+=(const Tally& other) {
     to.longest_axis = std::max(to.longest_axis, from.longest_axis);
     to.lengths.Add(from.lengths);
     to.rows.Add(from.rows);
-    to.boundaries |= from.boundaries;
+    for (const Extents& extents : from.longest) to.AddLongest(extents);
     to.omitted |= from.omitted;
     for (size_t i = 0; i < to.laws.size(); ++i) to.laws[i] += from.laws[i];
-    to.coverage += from.coverage;
     to.steered += from.steered;
-    if (!to.learnt) to.learnt = from.learnt;
     to.seconds += from.seconds;
   }
   cases += other.cases;
   refused += other.refused;
   swept += other.swept;
+  calls += other.calls;
   law_checks += other.law_checks;
+  founding_checks += other.founding_checks;
   return *this;
 }
 

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "core/case.h"
-#include "fuzz/campaign/coverage.h"
 #include "fuzz/trial.h"
 
 namespace tiebreak {
@@ -47,34 +46,38 @@ struct OpTally {
   int64_t avoided = 0;    // Too like a crash or a hang already found.
   int64_t largest_rank = 0;
   int64_t longest_axis = 0;
-  Span lengths;                             // Along the axes worked on ...
-  Span rows;                                // ... and across them.
-  std::bitset<kMostBoundaries> boundaries;  // The declared ones that were judged.
-  std::bitset<8> omitted;                   // The results that some answer left out.
-  std::array<LawTally, 48> laws{};          // By their position in AllLaws().
-  Coverage coverage;                        // Of the workloads that were compared.
-  int64_t steered = 0;  // Calls that were kept to what the target had been seen to take ...
-  std::optional<Domain> learnt;  // ... and what that was in the end.
-  double seconds = 0;            // On the run's meter.
+  Span lengths;  // Along the axes worked on ...
+  Span rows;     // ... and across them.
+  std::array<Extents, 16>
+      longest{};                    // For each fourth power of two of rows, the longest such call.
+  std::bitset<8> omitted;           // The results that some answer left out.
+  std::array<LawTally, 48> laws{};  // By their position in AllLaws().
+  int64_t steered = 0;              // Calls that were made like an answered one.
+  double seconds = 0;               // On the run's meter.
 
   int64_t Compared() const;
   int64_t Unsupported() const;
   int64_t Refused() const;
   std::vector<std::string_view> Omitted(Op op) const;
+  // Calls that were compared, of which none has both more rows and a greater length than another.
+  std::vector<Extents> Largest() const;
+  void AddLongest(Extents extents);
   void AddRefusals(std::string_view exception, int64_t count);
 };
 
 struct Tally {
   std::array<OpTally, kOpCount> ops{};
   int64_t cases = 0;    // Compared; each counts once, however many targets got it.
-  int64_t swept = 0;    // Those of them that the sweep made.
+  int64_t swept = 0;    // Those of them that the plans and the sweep made.
+  int64_t calls = 0;    // Made to the target, for cases and for laws.
   int64_t refused = 0;  // Rightly; they are not among the cases.
   int64_t law_checks = 0;
+  int64_t founding_checks = 0;  // Among them.
 
   OpTally& operator[](Op op) { return ops[static_cast<size_t>(op)]; }
   const OpTally& operator[](Op op) const { return ops[static_cast<size_t>(op)]; }
-  // How far the run is behind one law check for every nine cases.
-  int64_t LawChecksOwed() const { return cases / 9 - law_checks; }
+  // How far the run is behind one check of the other laws for every nine cases.
+  int64_t LawChecksOwed() const { return cases / 9 - (law_checks - founding_checks); }
   void Record(const Case& c, const Verdict& verdict);
   Tally& operator+=(const Tally& other);
 };

@@ -1,16 +1,16 @@
-// A worker is a process that runs the sweep and then libFuzzer, and tells its supervisor of each
-// failure. All that must outlive a crash is in its state, in shared memory.
+// A worker is a process that runs the plans, the sweep and then libFuzzer, and tells its supervisor
+// of each failure. All that must outlive a crash is in its state, in shared memory.
 #pragma once
 
 #include <array>
 #include <atomic>
 #include <cstdint>
 
-#include "fuzz/campaign/domain_learner.h"
 #include "fuzz/campaign/meter.h"
-#include "fuzz/campaign/plan.h"
+#include "fuzz/campaign/settings.h"
 #include "fuzz/campaign/sweep.h"
 #include "fuzz/campaign/tally.h"
+#include "fuzz/plan/planner.h"
 #include "fuzz/triage/cause.h"
 #include "targets/host/clock.h"
 
@@ -31,7 +31,7 @@ struct Failure {
   std::array<char, 32> broke{};
   std::array<char, 240> detail{};
   double seconds = 0;  // Into the run.
-  int64_t cases = 0;
+  int64_t calls = 0;
 };
 
 // A crash, hang or memory fault that has been found. Cases like it are rationed.
@@ -42,6 +42,13 @@ struct CostlyFault {
 };
 
 struct WorkerState {
+  struct Step {
+    enum class Origin : uint8_t { kPlan, kSweep, kSearch };
+    Op op;
+    Origin origin;
+    double start;  // On the meter.
+  };
+
   // The worker writes these.
   std::atomic<bool> started;
   std::atomic<bool> finished;
@@ -52,11 +59,10 @@ struct WorkerState {
   int64_t last_compared = 0;  // The attempt that was.
   int64_t failed = 0;         // Attempts that failed, or were avoided as likely to.
   Tally tally;
-  Sweep::Progress sweep;
-  std::optional<double> step_start;  // On the meter, while the sweep's last step is still unpaid.
-  std::array<DomainLearner, kOpCount> domains;
-  int64_t boundary_steps = 0;
-  double boundary_seconds = 0;
+  std::array<PlanProgress, kOpCount> plans;
+  std::array<Sweep, kOpCount> sweeps;
+  std::array<double, kOpCount> modelled{};  // The seconds that each operator's calls should take.
+  std::optional<Step> step;                 // The latest, until its time has been charged.
   Failure current;
   double resume_at = 0;  // On the meter: when cases like those in `costly` may run again.
 
@@ -65,11 +71,16 @@ struct WorkerState {
   Ops isolated;  // These have taken a worker down, so they now run in a process of their own.
   std::array<CostlyFault, 64> costly;  // The worker keeps their `harmless`.
   size_t costly_count = 0;
+  Ops with_known_faults;
   int restarts = 0;
 };
 
+// Each operator's plan is one job's alone.
+inline int PlanningJob(Op op, int jobs) { return static_cast<int>(op) % jobs; }
+
 // Never returns. Sends each Failure over `socket`, and after a costly one waits for a reply.
-[[noreturn]] void RunWorker(const TargetFactory& open, const Scope& scope, const Plan& plan,
-                            int job, WorkerState& shared, int socket);
+[[noreturn]] void RunWorker(const TargetFactory& open, const Scope& scope,
+                            const std::vector<Plan>& plans, const RunSettings& settings, int job,
+                            WorkerState& shared, int socket);
 
 }  // namespace tiebreak

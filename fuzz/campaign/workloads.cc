@@ -7,67 +7,23 @@ namespace tiebreak {
 namespace {
 
 constexpr int kMostTries = 400;
-constexpr int kCandidates = 12;
-// Costlier workloads are few, so fewer of them are spent on what is unusual.
-constexpr int64_t kMostCheap = 1 << 19;
 
-class WorkloadDrawer {
+class SizeDrawer {
  public:
-  WorkloadDrawer(Draw& draw, const Factors& factors, int64_t above, int64_t most)
-      : draw_(draw), factors_(factors), space_(factors.space()), above_(above), most_(most) {}
+  SizeDrawer(Draw& draw, const SizeRange& range, double above, double most)
+      : draw_(draw),
+        range_(range),
+        usage_(range.usage()),
+        above_(above),
+        most_seconds_(most),
+        most_(static_cast<int64_t>(1e9 * most / usage_.cost.element) + 1) {}
 
-  struct Candidate {
-    Workload workload;
-    DType dtype;
-  };
-
-  Candidate Usual() {
-    using enum LayoutKind;
-    using enum ValuePattern;
-    using enum IndexPattern;
+  Sizes Usual() {
     const std::optional<Sizes> model = draw_.Below(5) < 2 ? OfModel() : std::nullopt;
-    Workload workload{model ? *model : Spread(draw_.OneIn(4) ? AnyForm() : FormOfModel())};
-    // Only feature maps and the like are often in another order.
-    const int turned = workload.sizes.inner > 1 && space_.counted != Counted::kIndices ? 14 : 2;
-    workload.layout = draw_.Weighted<LayoutKind>({{kContiguous, 20},
-                                                  {kPadded, 5},
-                                                  {kChannelsLast, turned},
-                                                  {kBroadcast, 2},
-                                                  {kStepped, 1},
-                                                  {kReversed, 3}});
-    workload.values = draw_.Weighted<ValuePattern>({{kMixed, 12},
-                                                    {kLogits, 3},
-                                                    {kTies, 2},
-                                                    {kMaskedRuns, 2},
-                                                    {kNearlyAllMasked, 1},
-                                                    {kScales, 1},
-                                                    {kNearlyEqual, 1},
-                                                    {kSpecial, 1},
-                                                    {kContested, 2}});
-    workload.indices = draw_.Weighted<IndexPattern>(
-        {{kUniform, 3}, {kSorted, 3}, {kSkewed, 3}, {kUnique, 1}, {kEdges, 1}});
-    const auto usual =
-        draw_.Weighted<DType>({{DType::kF32, 8}, {DType::kF16, 2}, {DType::kBF16, 2}});
-    return {Allowed(workload),
-            factors_.types().Has(usual) && !draw_.OneIn(5) ? usual : draw_.Pick(factors_.types())};
+    return model ? *model : Spread(draw_.OneIn(4) ? AnyForm() : FormOfModel());
   }
-
-  Candidate WithSizes(const Sizes& sizes) {
-    const Workload workload{sizes, static_cast<LayoutKind>(draw_.Below(kLayoutKindCount)),
-                            static_cast<ValuePattern>(draw_.Below(kValuePatternCount)),
-                            static_cast<IndexPattern>(draw_.Below(kIndexPatternCount))};
-    return {Allowed(workload), draw_.Pick(factors_.types())};
-  }
-  Sizes AnySizes() { return Spread(AnyForm()); }
 
  private:
-  Workload Allowed(Workload workload) const {
-    if (!factors_.Has(workload.layout)) workload.layout = {};
-    if (!space_.has_value_patterns) workload.values = {};
-    if (!space_.has_index_patterns) workload.indices = {};
-    return workload;
-  }
-
   // Each order of size is as likely or, if `middling`, those in the middle are likelier.
   int64_t UpTo(int64_t most, bool middling = false) {
     const double share =
@@ -77,26 +33,24 @@ class WorkloadDrawer {
   }
 
   bool TooLarge(const Sizes& sizes) const {
-    return space_.CostAt(sizes) > static_cast<double>(most_) ||
-           space_.ElementsAt(sizes) > static_cast<double>(space_.most_elements);
+    return usage_.SecondsAt(sizes) > most_seconds_ || !range_.Fits(sizes);
   }
   bool Fits(const Sizes& sizes) const {
-    return space_.CostAt(sizes) > static_cast<double>(above_) && !TooLarge(sizes) &&
-           (space_.counted != Counted::kChosen || sizes.count <= sizes.length);
+    return usage_.SecondsAt(sizes) > above_ && !TooLarge(sizes) &&
+           (usage_.counted != Counted::kChosen || sizes.count <= sizes.length);
   }
 
   // A form is the most that each extent may be.
   Sizes AnyForm() {
-    Sizes form = space_.most;
-    for (size_t i = 0; i < Sizes::kCount; ++i)
-      form[i] = i != 1 && draw_.OneIn(4) ? 1 : std::min(form[i], most_);
+    Sizes form = range_.most();
+    for (const size_t i : Sizes::kExtents)
+      form[i] = i != Sizes::kLength && draw_.OneIn(4) ? 1 : std::min(form[i], most_);
     return form;
   }
   Sizes FormOfModel() {
-    const Sizes& model = space_.models[draw_.Below(std::ssize(space_.models))];
-    Sizes form = space_.most;
-    for (size_t i = 0; i < Sizes::kCount; ++i)
-      form[i] = model[i] == 1 ? 1 : std::min(form[i], most_);
+    const Sizes& model = usage_.models[draw_.Below(std::ssize(usage_.models))];
+    Sizes form = range_.most();
+    for (const size_t i : Sizes::kExtents) form[i] = model[i] == 1 ? 1 : std::min(form[i], most_);
     return form;
   }
 
@@ -114,30 +68,30 @@ class WorkloadDrawer {
 
   // Shares the size among the extents of the form. A fast path often needs all of them to be large.
   Sizes Spread(const Sizes& form) {
-    const bool maps = space_.counted == Counted::kChannels;
+    const bool maps = usage_.counted == Counted::kChannels;
     const bool square = draw_.OneIn(2);
     const bool even = !draw_.OneIn(3);
     Sizes sizes;
     for (int tries = 0; tries < kMostTries && (tries == 0 || !Fits(sizes)); ++tries) {
-      for (size_t i = 0; i < Sizes::kCount; ++i) sizes[i] = form[i] > 1 ? UpTo(form[i], even) : 1;
+      for (const size_t i : Sizes::kExtents) sizes[i] = form[i] > 1 ? UpTo(form[i], even) : 1;
       if (maps && even) {
         sizes = {UpTo(draw_.Pick({2, 4, 32})), UpTo(1500, true), 1, UpTo(2000, true)};
         sizes.inner = draw_.Between(sizes.length / 2 + 1, sizes.length * 3 / 2);
       }
       if (maps && square) sizes.inner = sizes.length;
     }
-    while (TooLarge(sizes)) {
-      int64_t& extent = sizes[draw_.Below(Sizes::kCount)];
+    while (TooLarge(sizes) && sizes != Sizes{}) {
+      int64_t& extent = sizes[draw_.Below(Sizes::kExtents.size())];
       extent = (extent + 1) / 2;
     }
     // A batch is seldom round.
     if (draw_.OneIn(3)) sizes.outer = Rounded(sizes.outer);
     sizes.length = Rounded(sizes.length);
-    sizes.count = Rounded(space_.counted == Counted::kChosen ? std::min(sizes.count, sizes.length)
+    sizes.count = Rounded(usage_.counted == Counted::kChosen ? std::min(sizes.count, sizes.length)
                                                              : sizes.count);
     if (maps && square) {
       sizes.inner = sizes.length;
-    } else if (!maps && space_.counted != Counted::kIndices && draw_.OneIn(2)) {
+    } else if (!maps && usage_.counted != Counted::kIndices && draw_.OneIn(2)) {
       const int64_t side = Rounded(static_cast<int64_t>(std::sqrt(sizes.inner)));  // Of an image.
       sizes.inner =
           side * (sizes.inner / side < 2 * side && draw_.OneIn(2) ? sizes.inner / side : side);
@@ -149,7 +103,7 @@ class WorkloadDrawer {
 
   // One extent a little longer or shorter, or that of a smaller or a larger model.
   void MoveToNeighbour(Sizes& sizes) {
-    int64_t& extent = sizes[draw_.Below(Sizes::kCount)];
+    int64_t& extent = sizes[draw_.Below(Sizes::kExtents.size())];
     if (extent <= 1) return;
     const auto step = draw_.Pick<int64_t>({1, 1, 2, 3, 8, 32, 64, 128});
     const auto moved = draw_.Pick<int64_t>(
@@ -160,17 +114,17 @@ class WorkloadDrawer {
   std::optional<Sizes> OfModel() {
     const bool neighbour = draw_.OneIn(2);
     for (int tries = 0; tries < kMostTries; ++tries) {
-      Sizes sizes = space_.models[draw_.Below(std::ssize(space_.models))];
+      Sizes sizes = usage_.models[draw_.Below(std::ssize(usage_.models))];
       if (neighbour) MoveToNeighbour(sizes);
       bool allowed = true;
-      for (size_t i = 0; i < Sizes::kCount; ++i) {
-        if (sizes[i] == WorkloadSpace::kBatch) {
-          sizes[i] = UpTo(std::min(space_.most[i], most_));
+      for (const size_t i : Sizes::kExtents) {
+        if (sizes[i] == Usage::kBatch) {
+          sizes[i] = UpTo(std::min(range_.most()[i], most_));
           if (draw_.OneIn(3)) sizes[i] = Rounded(sizes[i]);
         }
         // Another k is still that model's call.
-        if (i == 3) sizes[i] = std::min(sizes[i], space_.most[i]);
-        allowed &= sizes[i] <= space_.most[i];
+        if (i == Sizes::kCounted) sizes[i] = std::min(sizes[i], range_.most()[i]);
+        allowed &= sizes[i] <= range_.most()[i];
       }
       if (allowed && Fits(sizes)) return sizes;
     }
@@ -178,33 +132,29 @@ class WorkloadDrawer {
   }
 
   Draw& draw_;
-  const Factors& factors_;
-  const WorkloadSpace& space_;
-  int64_t above_;
-  int64_t most_;
+  const SizeRange& range_;
+  const Usage& usage_;
+  double above_;
+  double most_seconds_;
+  int64_t most_;  // Of any one extent.
 };
 
 }  // namespace
 
-Recipe DrawWorkload(Draw draw, const Factors& factors, int64_t above, int64_t most,
-                    Coverage& planned) {
-  WorkloadDrawer drawer(draw, factors, above, most);
-  WorkloadDrawer::Candidate best = drawer.Usual();
-  if (draw.OneIn(most <= kMostCheap ? 4 : 10)) {
-    int gain = planned.NewTriples(best.workload, best.dtype);
-    Sizes sizes;
-    for (int i = 0; i < kCandidates; ++i) {
-      if (i % 3 == 0) sizes = drawer.AnySizes();
-      const WorkloadDrawer::Candidate other = drawer.WithSizes(sizes);
-      const int other_gain = planned.NewTriples(other.workload, other.dtype);
-      if (other_gain > gain) std::tie(best, gain) = std::pair(other, other_gain);
-    }
-  }
-  planned.Add(best.workload, best.dtype);
-  Recipe recipe = Recipe::Random(factors.op(), draw.Fork());
-  recipe.dtype = best.dtype;
-  recipe.workload = best.workload;
-  return recipe;
+Pins DrawWorkload(Draw& draw, const SizeRange& range, double above, double most) {
+  using enum IndexPattern;
+  Pins pins;
+  pins.SetSizes(SizeDrawer(draw, range, above, most).Usual());
+  pins.values = Pins::Of(draw.OneIn(2) ? ValuePattern::kMixed
+                                       : static_cast<ValuePattern>(draw.Below(kValuePatternCount)));
+  pins.indices = Pins::Of(draw.Weighted<IndexPattern>(
+      {{kUniform, 3}, {kSorted, 3}, {kSkewed, 3}, {kUnique, 1}, {kEdges, 1}}));
+  pins.cycled = draw.OneIn(6) ? 1 : 0;
+  pins.plain = draw.OneIn(3) ? 1 : 0;
+  if (!draw.OneIn(5))
+    pins.type =
+        Pins::Of(draw.Weighted<DType>({{DType::kF32, 8}, {DType::kF16, 2}, {DType::kBF16, 2}}));
+  return pins;
 }
 
 }  // namespace tiebreak

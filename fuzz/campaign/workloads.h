@@ -1,13 +1,12 @@
-// Draws workloads of about a given size: the shapes of models, their neighbours, and any others.
+// Draws workloads of about a given cost: the shapes of models, their neighbours, and any others.
 #pragma once
 
-#include "fuzz/campaign/coverage.h"
+#include "fuzz/plan/size_range.h"
 
 namespace tiebreak {
 
-// Its cost is more than `above` and no more than `most`, if the operator has such a workload. Most
-// draws are of what is usual, and the others seek what is not yet `planned`.
-Recipe DrawWorkload(Draw draw, const Factors& factors, int64_t above, int64_t most,
-                    Coverage& planned);
+// It is modelled to take more than `above` seconds and no more than `most`, if the operator has
+// such a workload.
+Pins DrawWorkload(Draw& draw, const SizeRange& range, double above, double most);
 
 }  // namespace tiebreak

@@ -1,15 +1,15 @@
 // check CASES CORPUS [ISA BITS]: the Highway kernels on the corpus, then on that many cases from
-// the sweep and as many from random recipes, all in one process.
+// the sweep and as many from random bytes, all in one process.
 //
 // Highway falls back silently, so ISA and BITS state what must really be running.
 #include <cmath>
 #include <iostream>
+#include <map>
 
 #include "core/files/case_file.h"
 #include "fuzz/campaign/meter.h"
 #include "fuzz/campaign/sweep.h"
 #include "fuzz/entry_points/family_fuzzer.h"
-#include "fuzz/generate/common/draw.h"
 #include "fuzz/trial.h"
 #include "targets/highway/microkernels.h"
 #include "targets/highway/targets.h"
@@ -44,12 +44,14 @@ class Checker {
   }
 
   void Generate(int64_t count) {
-    Sweep::Progress progress;
-    Sweep sweep(scope_, {}, 0, progress);
+    std::map<Op, std::pair<SizeRange, Sweep>> sweeps;
+    for (const Op op : scope_.ops) sweeps.try_emplace(op, SizeRange(scope_, op), Sweep());
     for (int64_t i = 0; i < count; ++i) {
-      const Recipe step = *sweep.Next(HUGE_VAL);
+      const Op op = scope_.ops.Nth(i);
+      auto& [range, sweep] = sweeps.at(op);
+      const Recipe step = sweep.Next(op, range, 1, HUGE_VAL);
       Check(step, scope_);
-      progress.Charge(Meter::CostOf(8 * Decode(step, scope_).call.ElementTotal()));
+      sweep.Charge(Meter::CostOf(8 * Decode(step, scope_).call.ElementTotal()));
       Check(Recipe::Of(std::bit_cast<std::array<uint8_t, 8>>(Hash(i))), scope_);
     }
   }
@@ -66,7 +68,7 @@ class Checker {
     ++cases_;
     if (const auto report = FirstFailure(recipe, scope, group_)) {
       const Path file = Cat("tiebreak-out/check_", failures_, ".json");
-      if (failures_ < 10) WriteCaseFile(file, {Decode(recipe, scope).call});
+      if (failures_ < 10) WriteCaseFile(file, ScenarioOf(recipe, scope));
       Fail(Cat(file.string(), ": ", *report));
     }
   }

@@ -14,6 +14,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t mos
   using namespace tiebreak;
   const Recipe recipe =
       Recipe::Of({data, size}).Mutated(Draw(seed), OpsOf(Parse<Family>(TIEBREAK_FAMILY, "family")));
-  std::copy_n(recipe.bytes.begin(), std::min(recipe.size, most), data);
-  return std::min(recipe.size, most);
+  const size_t kept = std::min(recipe.input().size(), most);
+  std::copy_n(recipe.input().begin(), kept, data);
+  return kept;
 }

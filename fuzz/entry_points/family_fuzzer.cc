@@ -10,10 +10,11 @@ namespace tiebreak {
 
 std::optional<std::string> FirstFailure(const Recipe& recipe, const Scope& scope,
                                         const TargetGroup& group) {
-  const Case c = Decode(recipe, scope).call;
+  const Scenario scenario = ScenarioOf(recipe, scope);
+  const Case& c = scenario.call;
   Trial trial(c, *scope.profile);
   for (const auto& member : group) {
-    const Verdict verdict = trial.Run(*member);
+    const Verdict verdict = Replay(scenario, trial, *member, *scope.profile);
     if (!verdict.failed()) continue;
     const Fault& fault = verdict.fault;
     // The instruction set stays out of the signature, since it changes with the machine.
@@ -29,7 +30,7 @@ void FuzzHighway(std::string_view family, std::span<const uint8_t> input) {
   static const TargetGroup kGroup = OpenHighwayWithCuts();
   static const Scope kScope(kGroup.front()->abilities(), StrictProfile());
   const Recipe recipe = Recipe::Of(input);
-  if (Name(Info(recipe.NamedOp()).family) != family) return;
+  if (Name(Info(recipe.op()).family) != family) return;
   if (const std::optional<std::string> report = FirstFailure(recipe, kScope, kGroup)) {
     std::fputs(report->c_str(), stderr);
     std::abort();

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "fuzz/generate/recipe.h"
+#include "fuzz/generate/decode.h"
 
 namespace tiebreak {
 

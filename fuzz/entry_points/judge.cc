@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "fuzz/generate/common/draw.h"
-#include "fuzz/generate/recipe.h"
+#include "fuzz/generate/decode.h"
 #include "reference/judge/families.h"
 #include "reference/judge/judge.h"
 

@@ -34,14 +34,22 @@ inline constexpr FamilyTable<const Generator& (*)()> kGenerators({
 
 inline const Generator& GeneratorOf(Op op) { return generate::kGenerators[Info(op).family](); }
 
-inline const WorkloadSpace& WorkloadsOf(Op op) {
-  static const auto kSpaces = [] {
-    std::array<WorkloadSpace, kOpCount> spaces;
+// The floats that models use, and then any others from the commonest down.
+inline std::vector<DType> UsualTypes(DTypes types) {
+  std::vector<DType> order = ByPreference(types);
+  std::ranges::stable_partition(order,
+                                [](DType dtype) { return IsFloat(dtype) && SizeOf(dtype) <= 4; });
+  return order;
+}
+
+inline const Usage& UsageOf(Op op) {
+  static const auto kUsages = [] {
+    std::array<Usage, kOpCount> usages;
     for (const Op each : Ops::All())
-      spaces[static_cast<size_t>(each)] = GeneratorOf(each).Workloads(each);
-    return spaces;
+      usages[static_cast<size_t>(each)] = GeneratorOf(each).UsageOf(each);
+    return usages;
   }();
-  return kSpaces[static_cast<size_t>(op)];
+  return kUsages[static_cast<size_t>(op)];
 }
 
 }  // namespace tiebreak

@@ -12,7 +12,6 @@ namespace tiebreak {
 namespace {
 
 constexpr int kMostDraws = 6;
-constexpr int64_t kMostQuicklyConverted = 1 << 18;
 
 Scalar Converted(Scalar value, DType dtype) {
   const double number = value.ToDouble();
@@ -33,19 +32,15 @@ Case WithOperandsIn(Case c, Role role, DType dtype) {
 class Changer {
  public:
   Changer(const Case& c, Draw& draw, const Scope& scope)
-      : call_(c), draw_(draw), scope_(scope), support_(scope.abilities[c.op]) {}
+      : call_(c), draw_(draw), scope_(scope), domain_(scope.abilities[c.op]) {}
 
-  std::optional<Case> Changed() {
-    const bool axis = Has(Info(call_.op).attrs, "axis") || Has(Info(call_.op).attrs, "axes");
-    const auto change = draw_.Weighted<bool (Changer::*)()>(
-        {{&Changer::Type, call_.ElementTotal() <= kMostQuicklyConverted ? 4 : 1},
-         {&Changer::IndexType, 1},
-         {&Changer::Strides, 4},
-         {&Changer::Extent, 3},
-         {&Changer::Axis, axis ? 4 : 0},
-         {&Changer::K, Has(Info(call_.op).attrs, "k") ? 4 : 0},
-         {&Changer::OtherAttr, 3}});
-    return (this->*change)() ? std::optional(call_) : std::nullopt;
+  std::optional<Case> Changed(Change change) {
+    constexpr std::array kChangers{&Changer::Type,     &Changer::IndexType, &Changer::Strides,
+                                   &Changer::Extent,   &Changer::Axis,      &Changer::K,
+                                   &Changer::OtherAttr};
+    if (change == Change::kValues) return std::nullopt;
+    return (this->*kChangers[static_cast<size_t>(change) - 1])() ? std::optional(call_)
+                                                                 : std::nullopt;
   }
 
  private:
@@ -58,14 +53,14 @@ class Changer {
     if (others.empty() || ConvertsIndices(call_.op)) return false;
     call_ = InType(call_, draw_.Pick(!alike.empty() && draw_.OneIn(2) ? alike : others));
     for (const size_t i : OperandsIn(call_, Role::kData))
-      generate::RestrictValues(support_.limits, call_.inputs[i]);
+      generate::RestrictValues(domain_, call_.inputs[i]);
     return true;
   }
 
   bool IndexType() {
     const std::vector<size_t> operands = OperandsIn(call_, Role::kIndex);
     if (operands.empty()) return false;
-    const DTypes others = support_.index_types - DTypes{call_.inputs[operands[0]].dtype()};
+    const DTypes others = domain_.index_types - DTypes{call_.inputs[operands[0]].dtype()};
     if (!others.empty()) call_ = WithOperandsIn(call_, Role::kIndex, draw_.Pick(others));
     return !others.empty();
   }
@@ -73,12 +68,10 @@ class Changer {
   bool Strides() {
     Tensor& input = call_.inputs[draw_.OneIn(4) ? draw_.Below(std::ssize(call_.inputs)) : 0];
     const Dims old = input.strides();
-    const auto kind =
-        input.IsRowMajor()
-            ? draw_.Pick({LayoutKind::kPadded, LayoutKind::kPadded, LayoutKind::kChannelsLast,
-                          LayoutKind::kChannelsLast, LayoutKind::kStepped, LayoutKind::kReversed})
-            : LayoutKind::kContiguous;
-    input = WithinLayout(support_.limits.layout,
+    const auto kind = input.IsRowMajor() ? draw_.Pick({LayoutKind::kPadded, LayoutKind::kOddPitch,
+                                                       LayoutKind::kPermuted, LayoutKind::kStepped})
+                                         : LayoutKind::kContiguous;
+    input = WithinLayout(domain_.layout,
                          input.CopyWithStrides(generate::StridesOf(draw_, kind, input.shape())));
     return input.strides() != old;
   }
@@ -89,8 +82,8 @@ class Changer {
     if (structure.links.empty()) return false;
     const Link& link = structure.links[draw_.Below(std::ssize(structure.links))];
     const int64_t old = structure.ExtentOf(call_, link);
-    const int64_t extent = AllowedExtents(support_.limits, call_, link.data_axis)
-                               .RoundDown(draw_.OneIn(2) ? old - 1 : old / 2);
+    const int64_t extent = AllowedExtents(domain_, call_, link.data_axis)
+                               .RoundDown(draw_.Pick<int64_t>({old - 1, old / 2, 1}));
     const std::optional<Case> cut =
         extent < old ? family.Remove(call_, link, {extent, old - extent}) : std::nullopt;
     if (cut) call_ = *cut;
@@ -100,9 +93,10 @@ class Changer {
   bool Axis() {
     const int rank = call_.x().rank();
     const Dims worked = WorkedAxes(call_).value_or(Dims{});
-    if (rank < 2 || worked.empty()) return false;
+    const AttrNames& names = Info(call_.op).attrs;
+    if (rank < 2 || worked.empty() || !(Has(names, "axis") || Has(names, "axes"))) return false;
     const int64_t axis = (worked[0] + draw_.Between(1, rank - 1)) % rank;
-    if (Has(Info(call_.op).attrs, "axis")) {
+    if (Has(names, "axis")) {
       *call_.attrs.Find<int64_t>("axis") = axis;
     } else {
       *call_.attrs.Find<std::optional<Dims>>("axes") = Dims{axis};
@@ -111,8 +105,9 @@ class Changer {
   }
 
   bool K() {
+    if (!Has(Info(call_.op).attrs, "k")) return false;
     int64_t& k = *call_.attrs.Find<int64_t>("k");
-    const AttrLimit* const limit = support_.limits.Find("k");
+    const AttrLimit* const limit = domain_.Find("k");
     const Numbers allowed = limit != nullptr ? limit->numbers : Numbers();
     const int64_t other = draw_.OneIn(2) ? allowed.RoundUp(draw_.Pick({k + 1, 2 * k}))
                                          : allowed.RoundDown(draw_.Pick({k - 1, k / 2}));
@@ -125,34 +120,34 @@ class Changer {
     const std::string_view wanted = names[draw_.Below(std::ssize(names))];
     const Attrs old = call_.attrs;
     call_.attrs.ForEach([&](std::string_view name, auto& value, const auto&) {
-      if (name == wanted && name != "dtype") Change(value);
+      if (name == wanted && name != "dtype") Alter(value);
     });
     return call_.attrs != old;
   }
 
-  static void Change(bool& flag) { flag = !flag; }
-  void Change(DType& index_dtype) { index_dtype = draw_.Pick(support_.index_types); }
-  void Change(Dims& list) {
+  static void Alter(bool& flag) { flag = !flag; }
+  void Alter(DType& index_dtype) { index_dtype = draw_.Pick(domain_.index_types); }
+  void Alter(Dims& list) {
     if (!list.empty())
       list[list.size() - 1 - draw_.Below(std::min(list.size(), 2))] += draw_.Pick({-1, 1});
   }
-  void Change(Padding& padding) {
+  void Alter(Padding& padding) {
     const bool even = padding.before == padding.after;
-    Change(padding.after);
+    Alter(padding.after);
     if (even) padding.before = padding.after;
   }
   template <NamedEnum E>
-  void Change(E& choice) {
+  void Alter(E& choice) {
     choice = draw_.Pick(EnumSet<E>::All() - EnumSet<E>{choice});
   }
   // Another change covers these, or the operands would have to change with them.
-  static void Change(int64_t& /*number*/) {}
-  static void Change(std::optional<Dims>& /*list*/) {}
+  static void Alter(int64_t& /*number*/) {}
+  static void Alter(std::optional<Dims>& /*list*/) {}
 
   Case call_;
   Draw& draw_;
   const Scope& scope_;
-  const Support& support_;
+  const Domain& domain_;
 };
 
 }  // namespace
@@ -163,9 +158,9 @@ Case InType(Case c, DType dtype) {
   return c;
 }
 
-std::optional<Case> FollowUp(const Case& c, Draw draw, const Scope& scope) {
+std::optional<Case> FollowUp(const Case& c, Change change, Draw draw, const Scope& scope) {
   for (int i = 0; i < kMostDraws; ++i) {
-    std::optional<Case> changed = Changer(c, draw, scope).Changed();
+    std::optional<Case> changed = Changer(c, draw, scope).Changed(change);
     if (changed && !Lacks(scope.abilities, *changed)) return changed;
   }
   return std::nullopt;

@@ -1,6 +1,5 @@
 // flip, gather, gather_elements, gather_nd and gather_offsets.
 #include "fuzz/generate/common/indices.h"
-#include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/malformed.h"
 #include "fuzz/generate/common/shapes.h"
@@ -16,11 +15,11 @@ namespace {
 
 // The call with its data; the indices are still to be added.
 Case WithData(Context& in, const GatherAttrs& attrs, const Dims& shape) {
-  return {in.op, attrs, {LayOut(in, DrawPayload(in.values, in.dtype, shape))}};
+  return {in.op, attrs, {DrawPayload(in.values, in.dtype, shape)}};
 }
 
 Case Flip(Context& in) {
-  const int rank = DrawRank(in, in.support.one_axis ? 1 : 0);
+  const int rank = DrawRank(in, in.domain.one_axis ? 1 : 0);
   Dims axes;
   const GatherAttrs attrs{.axes = DrawAxesAttr(in, rank, axes)};
   return WithData(in, attrs, DrawShape(in, rank, axes));
@@ -44,10 +43,10 @@ Case AlongAxis(Context& in) {
 
 Case GatherNd(Context& in) {
   const int rank = DrawRank(in, 1);
-  const int64_t wanted = !in.Supports("batch_dims") ? 0
-                         : in.workload              ? WorkloadAxis(in, rank)
-                         : in.attrs.OneIn(3)        ? in.attrs.Below(rank)
-                                                    : 0;
+  const int64_t wanted = !in.Takes("batch_dims") ? 0
+                         : in.workload           ? WorkloadAxis(in, rank)
+                         : in.attrs.OneIn(3)     ? in.attrs.Below(rank)
+                                                 : 0;
   const auto batch = static_cast<int>(Restricted(in, GatherAttrs{.batch_dims = wanted}).batch_dims);
   Require(batch >= 0 && batch < rank, "batch_dims is ", batch, " for data of rank ", rank);
   const auto length = static_cast<int>(in.workload ? std::max(WorkloadAxis(in, rank) - batch, 0) + 1
@@ -57,7 +56,7 @@ Case GatherNd(Context& in) {
   Case c = WithData(in, {.batch_dims = batch}, shape);
   const int64_t each = ElementCount(shape.Sub(0, batch)) *
                        std::max<int64_t>(ElementCount(shape.From(batch + length)), length);
-  const int tuple_rank = std::min(DrawListRank(in, true), kMaxRank - 1 - batch);
+  const int tuple_rank = std::min(DrawListRank(in), kMaxRank - 1 - batch);
   const Dims tuples = shape.Sub(0, batch) + DrawIndexShape(in, tuple_rank, each);
   c.inputs.push_back(DrawTuples(in, tuples, shape.Sub(batch, batch + length)));
   return c;
@@ -66,10 +65,9 @@ Case GatherNd(Context& in) {
 Case GatherOffsets(Context& in) {
   const int rank = DrawRank(in, 0);
   const IndexForm drawn =
-      in.Supports("index") && in.attrs.OneIn(2) ? IndexForm::kGlobal : IndexForm::kLocal;
+      in.Takes("index") && in.Unusual(in.attrs, 2) ? IndexForm::kGlobal : IndexForm::kLocal;
   const bool global = Restricted(in, GatherAttrs{.index = drawn}).index == IndexForm::kGlobal;
   const Dims axes = DrawAxes(in, rank);
-  if (!global) in.length = std::max(in.length, std::exchange(in.count, 0));
   const Dims shape = DrawShape(in, rank, axes);
   Case c = WithData(in, {.index = global ? IndexForm::kGlobal : IndexForm::kLocal}, shape);
   c.inputs.push_back(
@@ -80,16 +78,16 @@ Case GatherOffsets(Context& in) {
 
 class GatherFamily : public Generator {
  public:
-  Decoded Generate(Context& in) const override {
+  Case Generate(Context& in) const override {
     switch (in.op) {
       case Op::kFlip:
-        return {Flip(in)};
+        return Flip(in);
       case Op::kGatherNd:
-        return {GatherNd(in)};
+        return GatherNd(in);
       case Op::kGatherOffsets:
-        return {GatherOffsets(in)};
+        return GatherOffsets(in);
       default:
-        return {AlongAxis(in)};
+        return AlongAxis(in);
     }
   }
 
@@ -99,33 +97,32 @@ class GatherFamily : public Generator {
     return true;
   }
 
-  int64_t LongestSwept(Op op) const override {
-    return Has(Info(op).attrs, "axis") ? kLongestAxis : kMostIndices;
-  }
-  bool CountsIndices(Op op) const override { return op != Op::kFlip; }
-
   // Embedding tables, and picks from a batch of rows.
-  WorkloadSpace Workloads(Op op) const override {
-    constexpr int64_t kBatch = WorkloadSpace::kBatch;
+  Usage UsageOf(Op op) const override {
+    constexpr int64_t kBatch = Usage::kBatch;
     if (op == Op::kFlip)
-      return {.has_value_patterns = false, .models = {{kBatch, 224, 224}, {kBatch, 512, 768}}};
-    WorkloadSpace space{
-        .counted = Counted::kIndices, .has_value_patterns = false, .has_index_patterns = true};
+      return {.has_value_patterns = false,
+              .models = {{kBatch, 224, 224}, {kBatch, 512, 768}},
+              .cost = {6, 0}};
+    Usage usage{.counted = Counted::kIndices,
+                .has_value_patterns = false,
+                .has_index_patterns = true,
+                .cost = {3, 0, 8}};
     if (op != Op::kGather && op != Op::kGatherNd) {
-      space.models = {{kBatch, 32'000, 1, 1},
+      usage.models = {{kBatch, 32'000, 1, 1},
                       {kBatch, 50'257, 1, 50},
                       {kBatch, 151'936, 1, 50},
                       {kBatch, 256, 1, 8},
                       {kBatch, 8400, 84, 300}};
-      return space;
+      return usage;
     }
-    space.models = {
+    usage.models = {
         {1, 30'522, 768, kBatch},  {1, 50'257, 256, kBatch},   {1, 100'000, 128, kBatch},
         {1, 169'343, 128, kBatch}, {1, 1'000'000, 16, kBatch}, {1, 100'000, 64, kBatch},
         {1, 100'000, 16, kBatch},  {1, 8192, 256, kBatch},     {1, 512, 768, kBatch},
         {1, 2048, 1024, kBatch},   {1, 256, 4096, kBatch},     {1, 64, 14'336, kBatch},
         {kBatch, 512, 768, 20}};
-    return space;
+    return usage;
   }
 
   bool FitToAxis(Case& c, int64_t most) const override {

@@ -1,6 +1,5 @@
 // softmax_cross_entropy, its gradient, and sigmoid_cross_entropy.
 #include "fuzz/generate/common/indices.h"
-#include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/model_rows.h"
 #include "fuzz/generate/common/shapes.h"
@@ -28,7 +27,7 @@ Tensor DrawLogits(Draw& draw, DType dtype, int64_t count, int64_t length) {
 
 class LossFamily : public Generator {
  public:
-  Decoded Generate(Context& in) const override {
+  Case Generate(Context& in) const override {
     const int rank = DrawRank(in, 0);
     const std::optional<int64_t> declared = DrawDeclaredAxis(in, rank);
     const Dims axes = declared ? Dims{NormalAxis(*declared, rank)} : DrawAxes(in, rank);
@@ -38,20 +37,17 @@ class LossFamily : public Generator {
     const Tensor logits = in.workload
                               ? DrawData(in, ElementCount(target), length, Direction::kMax)
                               : DrawLogits(in.values, in.dtype, ElementCount(target), length);
-    Case c{in.op, {}, {LayOut(in, SpreadRows(logits, shape, axes))}};
+    Case c{in.op, {}, {SpreadRows(logits, shape, axes)}};
     c.inputs.push_back(in.op == Op::kSigmoidCrossEntropy
-                           ? LayOut(in, DrawIntegers(in.indices, DType::kBool, shape, 0, 1))
+                           ? DrawIntegers(in.indices, DType::kBool, shape, 0, 1)
                            : DrawIndices(in, target, length));
-    return {c};
+    return c;
   }
 
-  // The reference keeps a bound beside each element of a result.
-  WorkloadSpace Workloads(Op op) const override {
+  Usage UsageOf(Op op) const override {
     std::vector<Sizes> models = LogitModels();
-    models.insert(models.end(),
-                  {{WorkloadSpace::kBatch, 1000}, {WorkloadSpace::kBatch, 21, 16'384}});
-    return {.models = models,
-            .most_elements = op == Op::kSoftmaxCrossEntropy ? INT64_MAX : 1 << 21};
+    models.insert(models.end(), {{Usage::kBatch, 1000}, {Usage::kBatch, 21, 16'384}});
+    return {.models = models, .cost = {op == Op::kSoftmaxCrossEntropy ? 20.0 : 60.0, 150}};
   }
 
   Structure StructureOf(const Case& c) const override {

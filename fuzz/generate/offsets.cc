@@ -12,8 +12,8 @@ namespace {
 // narrower type that a kernel might compute in.
 Dims MaybeStretched(Context& in, Dims shape, const Dims& axes) {
   Draw& draw = in.extents;
-  if (in.shape || in.limits().LimitsExtents()) return shape;
-  if (axes.empty() || shape.Has(0) || in.length > 0 || in.workload || draw.OneIn(2)) return shape;
+  if (in.shape || in.domain.LimitsExtents()) return shape;
+  if (axes.empty() || shape.Has(0) || in.workload || draw.OneIn(2)) return shape;
   int64_t limit = int64_t{1} << draw.Pick({10, 17, 26, 32, 34, 40, 55, 62});
   // Whole offsets have to fit the operand's type, except as coordinates or in one subspan.
   if (in.op == Op::kGlobalToLocal) limit = std::min(limit, Scalar::Highest(in.index_dtype).ToInt());
@@ -27,10 +27,13 @@ Dims MaybeStretched(Context& in, Dims shape, const Dims& axes) {
   return shape;
 }
 
+// Whether its offsets range over the whole shape.
+bool IsFlat(Op op) { return op == Op::kRavel || op == Op::kUnravel; }
+
 Case Flat(Context& in) {
   const int rank = DrawRank(in, 0);
   const Dims shape = MaybeStretched(in, DrawShape(in, rank, {}), Dims::Iota(rank));
-  const Dims operand = DrawIndexShape(in, DrawListRank(in, in.op == Op::kRavel), rank);
+  const Dims operand = DrawIndexShape(in, DrawListRank(in), rank);
   return {in.op,
           OffsetsAttrs{.shape = shape},
           {in.op == Op::kRavel ? DrawTuples(in, operand, shape)
@@ -58,26 +61,31 @@ Case BySubspan(Context& in) {
 
 class OffsetsFamily : public Generator {
  public:
-  Decoded Generate(Context& in) const override {
+  Case Generate(Context& in) const override {
     if (in.op != Op::kOneHot) in.index_dtype = in.dtype;
     in.indices_may_repeat = in.op != Op::kGlobalToLocal;  // Each lies in its own subspan.
-    return {in.op == Op::kRavel || in.op == Op::kUnravel ? Flat(in) : BySubspan(in)};
+    return IsFlat(in.op) ? Flat(in) : BySubspan(in);
   }
 
-  bool CountsIndices(Op op) const override { return op == Op::kRavel || op == Op::kUnravel; }
+  Usage UsageOf(Op op) const override {
+    constexpr int64_t kBatch = Usage::kBatch;
+    return {
+        .counted = IsFlat(op) ? Counted::kIndices : Counted::kNothing,
+        .has_value_patterns = false,
+        .has_index_patterns = true,
+        .models = {{kBatch, 1000}, {kBatch, 32'000}, {kBatch, 21, 16'384}},
+        .cost = {op == Op::kOneHot ? 3.0 : 0.5, IsFlat(op) ? 0.0 : 80.0, IsFlat(op) ? 60.0 : 0.0}};
+  }
 
-  WorkloadSpace Workloads(Op op) const override {
-    constexpr int64_t kBatch = WorkloadSpace::kBatch;
-    return {.counted = CountsIndices(op) ? Counted::kIndices : Counted::kNothing,
-            .has_value_patterns = false,
-            .has_index_patterns = true,
-            .models = {{kBatch, 1000}, {kBatch, 32'000}, {kBatch, 21, 16'384}},
-            .most_elements = 1 << 22};
+  // A global offset still belongs to one subspan.
+  Sizes Measure(const Case& c) const override {
+    return Generator::Measure(
+        {c.op == Op::kGlobalToLocal ? Op::kLocalToGlobal : c.op, c.attrs, c.inputs});
   }
 
   Structure StructureOf(const Case& c) const override {
     const Dims all = Dims::Iota(DataShape(c).size());
-    if (CountsIndices(c.op)) return IndexedFreely(c, {0, all, c.op == Op::kRavel});
+    if (IsFlat(c.op)) return IndexedFreely(c, {0, all, c.op == Op::kRavel});
     Structure structure = IndexedBySubspan(c);
     if (c.op == Op::kGlobalToLocal) structure.addressing->axes = all;
     return structure;

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "fuzz/generate/common/indices.h"
-#include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/malformed.h"
 #include "fuzz/generate/common/model_rows.h"
@@ -39,8 +38,8 @@ AxisGeometry DrawAxis(Context& in, int64_t extent, bool padded, int64_t& work) {
   axis.window = draw.OneIn(8) ? draw.Pick<int64_t>({extent, DrawExtent(in.extents, extent)})
                               : draw.Pick({1, 2, 2, 2, 3, 3, 4, 5});
   axis.window = std::max<int64_t>(axis.window, 1);
-  if (in.Supports("stride")) axis.stride = draw.Pick<int64_t>({1, 1, 2, 2, 3, axis.window});
-  if (in.Supports("dilation")) axis.dilation = draw.Pick({1, 1, 1, 2, 2, 3});
+  if (in.Takes("stride")) axis.stride = draw.Pick<int64_t>({1, 1, 2, 2, 3, axis.window});
+  if (in.Takes("dilation")) axis.dilation = draw.Pick({1, 1, 1, 2, 2, 3});
   if (padded) {
     const int64_t most = std::min<int64_t>(draw.OneIn(6) ? axis.reach() : axis.window / 2, 6);
     axis.before = draw.Between(0, most);
@@ -49,7 +48,7 @@ AxisGeometry DrawAxis(Context& in, int64_t extent, bool padded, int64_t& work) {
   const int64_t span = std::max<int64_t>(axis.before + extent + axis.after, 1);
   if (axis.reach() > span) axis.window = (span - 1) / axis.dilation + 1;
   if (axis.window > work * axis.stride) {
-    if (in.Supports("stride") && axis.window > 5) axis.stride = axis.window;
+    if (in.Takes("stride") && axis.window > 5) axis.stride = axis.window;
     axis.window = std::min(axis.window, work * axis.stride);
   }
   work = std::max<int64_t>(work * axis.stride / std::max(axis.window, axis.stride), 1);
@@ -57,7 +56,7 @@ AxisGeometry DrawAxis(Context& in, int64_t extent, bool padded, int64_t& work) {
 }
 
 void DrawGeometry(Context& in, const Dims& shape, int first_pooled, PoolAttrs& attrs) {
-  const bool automatic = !in.Supports("padding") || in.attrs.OneIn(8);
+  const bool automatic = !in.Takes("padding") || in.attrs.OneIn(8);
   const bool unpadded =
       automatic || in.attrs.OneIn(3) ||
       (attrs.pool_index != PoolIndex::kWindow && attrs.border == Border::kConstant);
@@ -70,8 +69,8 @@ void DrawGeometry(Context& in, const Dims& shape, int first_pooled, PoolAttrs& a
         i < first_pooled ? AxisGeometry{} : DrawAxis(in, shape[i], padded, work);
     if (shape[i] > 0) size = size / shape[i] * std::max(shape[i], axis.Outputs(shape[i]));
     attrs.window.push_back(axis.window);
-    if (in.Supports("stride")) attrs.stride.push_back(axis.stride);
-    if (in.Supports("dilation")) attrs.dilation.push_back(axis.dilation);
+    if (in.Takes("stride")) attrs.stride.push_back(axis.stride);
+    if (in.Takes("dilation")) attrs.dilation.push_back(axis.dilation);
     if (automatic) continue;
     attrs.padding.before.push_back(axis.before);
     attrs.padding.after.push_back(axis.after);
@@ -88,23 +87,21 @@ bool DrawUsualGeometry(Context& in, const Dims& shape, PoolAttrs& attrs) {
                                                                                 {{3, 3, 0}, 1},
                                                                                 {{5, 1, 2}, 1}});
   const bool can_pad = attrs.pool_index == PoolIndex::kWindow || attrs.border != Border::kConstant;
-  if (in.attrs.OneIn(8) || std::min(shape[2], shape[3]) + 2 * pad < window ||
-      !in.Supports("padding") || (pad > 0 && !can_pad))
+  if (in.Unusual(in.attrs, 4) || std::min(shape[2], shape[3]) + 2 * pad < window ||
+      !in.Takes("padding") || (pad > 0 && !can_pad))
     return false;
   attrs.window = {1, 1, window, window};
-  if (in.Supports("stride")) attrs.stride = {1, 1, stride, stride};
-  if (in.Supports("dilation")) attrs.dilation = {1, 1, 1, 1};
+  if (in.Takes("stride")) attrs.stride = {1, 1, stride, stride};
+  if (in.Takes("dilation")) attrs.dilation = {1, 1, 1, 1};
   attrs.padding = {{0, 0, pad, pad}, {0, 0, pad, pad}};
   return true;
 }
 
 Dims DrawFeatureMaps(Context& in) {
-  Sizes& sizes = in.workload->sizes;
+  const Sizes& sizes = in.workload->sizes;
   Dims shape{sizes.outer, sizes.count, sizes.length, sizes.inner};
   while (ElementCount(shape) > in.most) *std::ranges::max_element(shape) /= 2;
-  shape = WithinExtents(in, shape, 3);
-  sizes = {shape[0], shape[2], shape[3], shape[1]};
-  return shape;
+  return WithinExtents(in, shape, 3);
 }
 
 bool OverPlanes(const Dims& window) {
@@ -115,18 +112,21 @@ int DrawPoolRank(Context& in, const PoolAttrs& declared, bool planes) {
   const int listed = std::max({declared.window.size(), declared.stride.size(),
                                declared.dilation.size(), declared.padding.before.size()});
   if (listed > 0) return listed;
-  if (in.workload && !in.attrs.OneIn(12)) return AllowedRank(in, 4, 0);
+  if (in.workload && !in.Unusual(in.attrs, 6)) return AllowedRank(in, 4, 0);
   if (!planes) return DrawRank(in, 0);
   return AllowedRank(in, kFirstSpatialAxis + in.attrs.Weighted({{1, 3}, {2, 4}, {3, 1}}), 0);
 }
 
 // Takes on the declared lists, and lengthens any axis that is too short for a window.
 void FitDeclaredWindows(Context& in, PoolAttrs& attrs, Dims& shape) {
+  // The geometry was drawn for these two.
+  const auto modes = std::pair(attrs.border, attrs.pool_index);
   attrs = Restricted(in, attrs);
+  std::tie(attrs.border, attrs.pool_index) = modes;
   const bool dilated = attrs.dilation.size() == shape.size();
   for (int axis = 0; axis < std::min(shape.size(), attrs.window.size()); ++axis) {
     const int64_t reach = (attrs.window[axis] - 1) * (dilated ? attrs.dilation[axis] : 1) + 1;
-    if (shape[axis] > 0 && shape[axis] < reach && in.limits().Find("window") != nullptr)
+    if (shape[axis] > 0 && shape[axis] < reach && in.domain.Find("window") != nullptr)
       shape[axis] += reach - 1;
   }
   static_cast<void>(Windows(shape, attrs));  // It throws if they do not go together.
@@ -134,17 +134,18 @@ void FitDeclaredWindows(Context& in, PoolAttrs& attrs, Dims& shape) {
 
 PoolAttrs DrawModes(Context& in) {
   PoolAttrs attrs;
-  if (in.Supports("index")) {
+  if (in.Takes("index")) {
     const Choice choice = in.attrs.Pick(in.rules[Rule::kPoolIndex]);
     attrs.pool_index = choice == Choice::kWindow  ? PoolIndex::kWindow
                        : choice == Choice::kPlane ? PoolIndex::kPlane
                                                   : PoolIndex::kTensor;
   }
-  if (!in.Supports("border")) return attrs;
+  if (!in.Takes("border")) return attrs;
   using enum Border;
+  if (in.plain()) return {.border = kIgnore, .pool_index = attrs.pool_index};
   // A constant border has no plane or tensor index.
   attrs.border =
-      attrs.pool_index == PoolIndex::kWindow && (!in.workload || in.attrs.OneIn(3))
+      attrs.pool_index == PoolIndex::kWindow && (!in.workload || in.Unusual(in.attrs, 2))
           ? in.attrs.Weighted<Border>(
                 {{kConstant, 3}, {kIgnore, 3}, {kReplicate, 1}, {kReflect, 1}, {kReflectEven, 1}})
           : in.attrs.Weighted<Border>(
@@ -268,7 +269,7 @@ std::optional<Case> RemoveWindows(const Case& c, const Structure& structure, int
 
 class PoolFamily : public Generator {
  public:
-  Decoded Generate(Context& in) const override {
+  Case Generate(Context& in) const override {
     const PoolAttrs declared = Restricted(in, DrawModes(in));
     Case c(in.op, PoolAttrs{.border = declared.border, .pool_index = declared.pool_index});
     auto& attrs = c.attrs.As<PoolAttrs>();
@@ -277,20 +278,21 @@ class PoolFamily : public Generator {
     const bool planes = index == PoolIndex::kPlane || OverPlanes(declared.window) || in.workload ||
                         !in.attrs.OneIn(index == PoolIndex::kWindow ? 2 : 8);
     const int rank = DrawPoolRank(in, declared, planes);
+    Require(index != PoolIndex::kPlane || rank >= kFirstSpatialAxis,
+            "a plane index needs batch and channel axes");
     const int first_pooled = planes && rank > kFirstSpatialAxis ? kFirstSpatialAxis : 0;
-    const bool maps = in.workload && rank == 4;
+    const bool maps = in.workload && !in.shape && rank == 4;
     Dims shape =
         maps ? DrawFeatureMaps(in) : DrawShape(in, rank, Dims::Iota(rank).From(first_pooled));
     if (!maps || !DrawUsualGeometry(in, shape, attrs)) DrawGeometry(in, shape, first_pooled, attrs);
-    if (in.workload && !maps) in.workload->sizes.count = 1;
-    if (!in.limits().attrs.empty()) FitDeclaredWindows(in, attrs, shape);
+    if (!in.domain.attrs.empty()) FitDeclaredWindows(in, attrs, shape);
     if (kMaxPoolOps.Has(in.op)) {
       // A pattern of a workload spans a plane.
       const int first = maps ? kFirstSpatialAxis : std::max(rank - 1, 0);
       const Tensor rows = DrawData(in, ElementCount(shape.Sub(0, first)),
                                    ElementCount(shape.From(first)), Direction::kMax);
-      c.inputs = {LayOut(in, rows.Reshaped(shape))};
-      return {c};
+      c.inputs = {rows.Reshaped(shape)};
+      return c;
     }
     const bool desample = in.op == Op::kDesample;
     Windows windows(shape, attrs);
@@ -298,10 +300,10 @@ class PoolFamily : public Generator {
       const Dims implied = Windows::DefaultInput(windows.output(), attrs);
       const bool usable = std::ranges::all_of(implied, [](int64_t extent) { return extent > 0; }) &&
                           ElementCount(implied) <= in.limit;
-      if (in.Supports("shape") && (!usable || !in.attrs.OneIn(4))) attrs.shape = shape;
+      if (in.Takes("shape") && (!usable || !in.attrs.OneIn(4))) attrs.shape = shape;
       if (!attrs.shape) {
         // Without padding, the implied input has no negative extent.
-        const Dims none = in.Supports("padding") ? Dims::Filled(rank, 0) : Dims{};
+        const Dims none = in.Takes("padding") ? Dims::Filled(rank, 0) : Dims{};
         if (!usable) attrs.padding = {none, none};
         windows = Windows(Windows::DefaultInput(windows.output(), attrs), attrs);
       }
@@ -309,18 +311,17 @@ class PoolFamily : public Generator {
     const Dims& data = desample ? windows.output() : shape;
     const Tensor x = desample && in.values.OneIn(2) ? DrawIntegers(in.values, in.dtype, data, 1, 9)
                                                     : DrawPayload(in.values, in.dtype, data);
-    c.inputs = {LayOut(in, x), DrawPoolIndices(in, attrs, windows)};
-    return {c};
+    c.inputs = {x, DrawPoolIndices(in, attrs, windows)};
+    return c;
   }
 
-  WorkloadSpace Workloads(Op op) const override {
-    constexpr int64_t kBatch = WorkloadSpace::kBatch;
+  Usage UsageOf(Op op) const override {
+    constexpr int64_t kBatch = Usage::kBatch;
     const bool max = kMaxPoolOps.Has(op);
     return {.counted = Counted::kChannels,
             .has_value_patterns = max,
             .has_index_patterns = !max,
             .models = {{kBatch, 112, 112, 64},
-                       {kBatch, 112, 112, 64},
                        {kBatch, 224, 224, 64},
                        {kBatch, 56, 56, 64},
                        {kBatch, 56, 56, 128},
@@ -329,8 +330,16 @@ class PoolFamily : public Generator {
                        {kBatch, 14, 14, 512},
                        {kBatch, 32, 32, 32},
                        {kBatch, 20, 20, 256}},
-            .most_elements = max ? 1 << 23 : 1 << 21};
+            .cost = {40, 0}};
   }
+
+  Sizes Measure(const Case& c) const override {
+    const Dims shape = PooledInput(c);
+    if (shape.size() != 4) return Generator::Measure(c);
+    return {shape[0], shape[2], shape[3], shape[1]};
+  }
+  // The windows reach to the end.
+  int64_t Farthest(const Case& c, const Tensors&) const override { return Measure(c).length - 1; }
 
   bool Malform(Draw& draw, std::string_view attr, Case& c) const override {
     auto& attrs = c.attrs.As<PoolAttrs>();

@@ -1,15 +1,11 @@
-#include "fuzz/generate/recipe.h"
+#include "fuzz/generate/decode.h"
 
 #include <set>
 
 #include "core/files/case_json.h"
 #include "core/testing.h"
-#include "fuzz/campaign/meter.h"
-#include "fuzz/campaign/sweep.h"
 #include "fuzz/generate/common/draw.h"
-#include "fuzz/generate/common/row_patterns.h"
 #include "reference/judge/traits.h"
-#include "reference/semantics/reference.h"
 
 namespace tiebreak {
 namespace {
@@ -18,9 +14,7 @@ Recipe RandomRecipe(uint64_t number) {
   Draw draw(Hash(number));
   std::vector<uint8_t> bytes(static_cast<size_t>(draw.Below(Recipe::kMaxBytes + 20)));
   for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(draw.Bits());
-  Recipe recipe = Recipe::Of(bytes);
-  recipe.NameOp(draw.Pick(Ops::All()));
-  return recipe;
+  return Recipe::Of(bytes);
 }
 
 Scope ScopeUpTo(int64_t elements, Ops ops = Ops::All()) {
@@ -57,20 +51,29 @@ TEST_CASE("random bytes reach every operator, type, rank and trait, and few are 
   CHECK(invalid < kCount / 6);
 }
 
-TEST_CASE("every operator has bytes that name it, and format 1's are as they were") {
-  for (const Op op : Ops::All()) {
-    Recipe recipe;
-    recipe.NameOp(op);
-    CHECK(Recipe::Of(recipe.input()).NamedOp() == op);
+TEST_CASE("random bytes reach workloads and follow-up calls, and every operator about equally") {
+  const Scope scope = ScopeUpTo(kDefaultMaxElements);
+  std::array<int, kOpCount> named{};
+  int batches = 0;
+  int follow_ups = 0;
+  for (int i = 0; i < 6000; ++i) {
+    Draw draw(Hash(i));
+    std::array<uint8_t, Recipe::kMaxBytes> bytes{};
+    for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(draw.Bits());
+    const Recipe recipe = Recipe::Of(bytes);
+    const Decoded decoded = Decode(recipe, scope);
+    ++named[static_cast<size_t>(decoded.call.op)];
+    batches +=
+        recipe.pins() && decoded.call.x().rank() > 1 && decoded.call.x().size() > 2000 ? 1 : 0;
+    follow_ups += decoded.before ? 1 : 0;
   }
-  std::vector<Op> named;
-  for (uint8_t byte = 220; byte < 242; ++byte)
-    named.push_back(Recipe::Of(std::array{byte}).NamedOp());
-  CHECK(Join(named, " ") ==
-        "argmax argmin reduce_max reduce_min flip gather gather_elements gather_nd gather_offsets "
-        "local_to_global global_to_local ravel unravel one_hot scatter_elements scatter_nd "
-        "argmax_pool sample desample softmax_cross_entropy softmax_cross_entropy_grad "
-        "sigmoid_cross_entropy");
+  CHECK(std::ranges::max(named) < 2 * std::ranges::min(named));
+  CHECK(batches > 5);
+  CHECK(follow_ups > 50);
+}
+
+TEST_CASE("an operator's own number names it") {
+  for (const Op op : Ops::All()) CHECK(Recipe::Of(std::array{static_cast<uint8_t>(op)}).op() == op);
 }
 
 TEST_CASE("a mutation mostly leaves the rest of a case as it was") {
@@ -81,8 +84,7 @@ TEST_CASE("a mutation mostly leaves the rest of a case as it was") {
   for (int i = 0; i < kCount; ++i) {
     const Recipe recipe = Recipe::Random(Op::kArgmax, Draw(Hash(i)));
     const Case c = Decode(recipe, scope).call;
-    Recipe other_values = recipe;
-    ++other_values.bytes[1 + Recipe::kSeedBytes + 3 * Recipe::kSectionBytes];
+    const Recipe other_values = recipe.Redrawn(Recipe::Section::kValues, Draw(i));
     const Case revalued = Decode(other_values, scope).call;
     CHECK((SameShapes(c, revalued) && c.attrs == revalued.attrs &&
            c.x().dtype() == revalued.x().dtype()));
@@ -105,8 +107,7 @@ TEST_CASE("no family's fuzzer passes over one of its own seeds") {
              Path(TIEBREAK_CORPUS) / "seeds" / Name(family), no_fuzzer)) {
       const std::string text = ReadFile(seed, Recipe::kMaxBytes);
       INFO(seed.path());
-      CHECK(Info(Recipe::Of(std::vector<uint8_t>(text.begin(), text.end())).NamedOp()).family ==
-            family);
+      CHECK(Info(Recipe::Of(std::vector<uint8_t>(text.begin(), text.end())).op()).family == family);
       ++seeds;
     }
   }
@@ -130,52 +131,26 @@ TEST_CASE("a target that does not check its calls is given no malformed one") {
   narrow[Op::kDesample].fixed_attrs = {"shape", "border", "index"};
   for (const Ops ops : {Ops::All(), Ops{Op::kDesample}}) {
     const Scope scope(narrow, StrictProfile(), ops, 300);
-    int malformed = 0;
     for (int i = 0; i < 10'000; ++i) {
       const Case c = Decode(RandomRecipe(i), scope).call;
-      malformed += Judge(c, StrictProfile()).malformed() ? 1 : 0;
+      const Judge judge(c, StrictProfile());
+      if (judge.malformed())
+        FAIL_CHECK(Cat(c.op, " of ", c.x().shape(), ": ", judge.strict_error()));
     }
-    CHECK(malformed == 0);
   }
-}
-
-TEST_CASE("a planted winner is the one that the reference finds") {
-  const Scope scope = ScopeUpTo(400'000, OpsOf(Family::kReduce));
-  int planted = 0;
-  for (int i = 0; i < 150; ++i) {
-    Recipe recipe = RandomRecipe(i);
-    recipe.length = 100'000 + i;
-    const Decoded decoded = Decode(recipe, scope);
-    if (!decoded.known_answer) continue;
-    ++planted;
-    CHECK(AllIdentical(*decoded.known_answer, ReferenceResults(decoded.call)));
-  }
-  CHECK(planted > 30);
 }
 
 TEST_CASE("some tensors are long on every axis") {
   const Scope scope = ScopeUpTo(kDefaultMaxElements, {Op::kArgmax});
   std::set<int> ranks;
-  for (int i = 0; i < 6000; ++i) {
-    Recipe recipe = RandomRecipe(i);
-    recipe.length = 21;
+  for (int i = 0; i < 1500; ++i) {
+    Pins pins;
+    pins.SetRoom(1 << 16);
+    const Recipe recipe = Recipe::Random(Op::kArgmax, Draw(Hash(i))).With(pins);
     const Dims shape = Decode(recipe, scope).call.x().shape();
-    if (std::ranges::min(shape) >= 10) ranks.insert(shape.size());
+    if (!shape.empty() && std::ranges::min(shape) >= 10) ranks.insert(shape.size());
   }
   CHECK(ranks == std::set{1, 2, 3, 4});
-}
-
-TEST_CASE("each pattern's answer is the reference's") {
-  for (const Op op : OpsOf(Family::kReduce)) {
-    for (const DType dtype : kAllTypes) {
-      for (int pattern = 0; pattern < generate::kRowPatternCount; ++pattern) {
-        Recipe recipe{.length = 10, .dtype = dtype, .pattern = pattern};
-        recipe.NameOp(op);
-        const Decoded decoded = Decode(recipe, ScopeUpTo(10));
-        CHECK(AllIdentical(*decoded.known_answer, ReferenceResults(decoded.call)));
-      }
-    }
-  }
 }
 
 TEST_CASE("a case file keeps every bit, stride and placement") {
@@ -193,34 +168,6 @@ TEST_CASE("a case file keeps every bit, stride and placement") {
     }
     CHECK(same);
   }
-}
-
-TEST_CASE("the sweep meets every short length and each side of the thresholds") {
-  const Scope scope = ScopeUpTo(kDefaultMaxElements, {Op::kArgmax});
-  Sweep::Progress progress;
-  Sweep sweep(scope, {}, 0, progress);
-  std::set<int64_t> lengths;
-  for (int i = 0; i < 200'000; ++i) {
-    const Recipe recipe = sweep.Next(kInf).value_or(Recipe{});
-    lengths.insert(recipe.length);
-    progress.Charge(Meter::CostOf(recipe.workload ? 1 << 20 : recipe.length));
-  }
-  for (int64_t length = 1; length <= 130; ++length) CHECK(lengths.contains(length));
-  for (const int64_t threshold : {256, 1000, 4096, 32 * 255, 50'000, 65'536}) {
-    CHECK((lengths.contains(threshold - 1) && lengths.contains(threshold + 1)));
-  }
-  CHECK(*lengths.rbegin() > 1 << 24);
-}
-
-TEST_CASE("shards of the sweep share no step") {
-  const Scope scope = ScopeUpTo(100);
-  std::set<uint64_t> digests;
-  for (int shard = 0; shard < 3; ++shard) {
-    Sweep::Progress progress;
-    Sweep sweep(scope, {.shard = shard, .shards = 3}, 0, progress);
-    for (int i = 0; i < 500; ++i) digests.insert(sweep.Next(kInf).value_or(Recipe{}).Digest());
-  }
-  CHECK(digests.size() == 1500);
 }
 
 }  // namespace tiebreak

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "fuzz/generate/common/choices.h"
-#include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/model_rows.h"
 #include "fuzz/generate/common/shapes.h"
@@ -26,26 +25,31 @@ int64_t RoundedUp(int64_t value, int64_t unit) { return (value + unit - 1) / uni
 
 // Draws the groups, and changes the number of experts as little as they need.
 void DrawGroups(Context& in, RouteAttrs& attrs, int64_t& experts) {
-  const auto declared = [&](std::string_view attr) { return in.limits().Find(attr) != nullptr; };
+  const auto declared = [&](std::string_view attr) { return in.domain.Find(attr) != nullptr; };
   const int64_t least_size = attrs.group_score == GroupScore::kTop2Sum ? 2 : 1;
-  if (in.Supports("groups") && !declared("groups")) {
+  if (in.Takes("groups") && !declared("groups")) {
     attrs.groups =
         std::min(in.attrs.Pick<int64_t>({1, 2, 2, 3, 4, 4, 8, 8, 16, DrawExtent(in.attrs, 70)}),
                  std::max<int64_t>(experts / least_size, 1));
-    if (in.limits().LimitsExtents() || in.shape) attrs.groups = std::gcd(attrs.groups, experts);
+    if (in.domain.LimitsExtents() || in.shape) attrs.groups = std::gcd(attrs.groups, experts);
     attrs.groups = std::max(attrs.groups, attrs.groups_kept);
   }
-  if (in.Supports("groups_kept")) {
+  // Declared numbers of groups and of those kept go together only in some pairs.
+  if (declared("groups") && attrs.groups < AllowedNumber(in.domain, "groups_kept", 1))
+    attrs.groups = AllowedNumber(in.domain, "groups", kMostExperts);
+  if (in.Takes("groups_kept")) {
     const int64_t kept = in.attrs.OneIn(6) ? attrs.groups : in.attrs.Between(1, attrs.groups - 1);
-    attrs.groups_kept = AllowedNumber(in.limits(), "groups_kept", kept);
+    attrs.groups_kept = AllowedNumber(in.domain, "groups_kept", kept);
   }
   Require(
       attrs.groups_kept > 0 && attrs.groups_kept <= attrs.groups && attrs.groups <= kMostExperts,
       attrs.groups_kept, " of ", attrs.groups, " groups cannot be kept");
-  const int64_t least_k = AllowedNumber(in.limits(), "k", 0);
-  const int64_t size = std::max({experts / attrs.groups, least_size,
-                                 RoundedUp(least_k, attrs.groups_kept) / attrs.groups_kept});
-  Require(in.limits().length.Has(size * attrs.groups), experts, " experts do not divide into ",
+  const int64_t least_k = AllowedNumber(in.domain, "k", 0);
+  const Numbers sizes = in.domain.length.Over(attrs.groups);
+  const int64_t least =
+      std::max(least_size, RoundedUp(least_k, attrs.groups_kept) / attrs.groups_kept);
+  const int64_t size = std::max(sizes.RoundDown(experts / attrs.groups), sizes.RoundUp(least));
+  Require(in.domain.length.Has(size * attrs.groups), experts, " experts do not divide into ",
           attrs.groups, " groups of ", size, " or more");
   experts = size * attrs.groups;
 }
@@ -139,42 +143,41 @@ void RedrawScores(Shrinker& shrinker) {
 
 class RouteFamily : public Generator {
  public:
-  Decoded Generate(Context& in) const override {
+  Case Generate(Context& in) const override {
     RouteAttrs attrs;
-    if (in.Supports("group_score") && in.attrs.OneIn(2)) attrs.group_score = GroupScore::kTop2Sum;
-    attrs.sorted = !in.Supports("sorted") || !in.attrs.OneIn(3);
-    if (in.Supports("index_dtype")) attrs.index_dtype = in.index_dtype;
+    if (in.Takes("group_score") && in.attrs.OneIn(2)) attrs.group_score = GroupScore::kTop2Sum;
+    attrs.sorted = !in.Takes("sorted") || !in.Unusual(in.attrs, 3);
+    if (in.Takes("index_dtype")) attrs.index_dtype = in.index_dtype;
     attrs = Restricted(in, attrs);
     // A long axis is that of the tokens.
     Dims shape = DrawShape(in, 2, {1});
-    if (shape[1] > kMostExperts && !in.limits().LimitsExtents()) std::swap(shape[0], shape[1]);
-    shape[1] = std::min(shape[1], in.limits().length.RoundDown(kMostExperts));
+    if (shape[1] > kMostExperts && !in.shape && !in.domain.LimitsExtents())
+      std::swap(shape[0], shape[1]);
+    shape[1] = std::min(shape[1], in.domain.length.RoundDown(kMostExperts));
     DrawGroups(in, attrs, shape[1]);
     Require(shape[1] <= kMostExperts, "it is limited to ", kMostExperts, " experts");
     const int64_t kept = shape[1] / attrs.groups * attrs.groups_kept;
-    const bool small = ElementCount(shape) <= 2048 || in.limits().Find("k") != nullptr;
-    attrs.k = DrawK(in, small ? kept : std::min(kept, kMostUsualK));
-    Case c(in.op, attrs, DrawOperands(in, shape, attrs.k));
-    for (Tensor& operand : c.inputs) operand = LayOut(in, operand);
-    return {c};
+    const bool small = ElementCount(shape) <= 2048 || in.domain.Find("k") != nullptr;
+    attrs.k = DrawK(in, small || in.workload ? kept : std::min(kept, kMostUsualK));
+    Require(attrs.k <= kept, "k is ", attrs.k, ", and ", kept, " experts are kept");
+    return {in.op, attrs, DrawOperands(in, shape, attrs.k)};
   }
 
-  WorkloadSpace Workloads(Op) const override {
-    constexpr int64_t kBatch = WorkloadSpace::kBatch;
+  Usage UsageOf(Op) const override {
+    constexpr int64_t kBatch = Usage::kBatch;
     return {.counted = Counted::kChosen,
-            .models = {{kBatch, 8, 1, 2},
+            .models = {{kBatch, 256, 1, 8},
+                       {kBatch, 8, 1, 2},
                        {kBatch, 64, 1, 6},
                        {kBatch, 128, 1, 4},
                        {kBatch, 128, 1, 8},
                        {kBatch, 160, 1, 6},
-                       {kBatch, 256, 1, 8},
-                       {kBatch, 256, 1, 8},
                        {kBatch, 288, 1, 8},
                        {kBatch, 384, 1, 8},
                        {kBatch, 512, 1, 10},
                        {kBatch, 512, 1, 22}},
-            .most = {WorkloadSpace::kAny, kMostExperts, 1, 64},
-            .most_elements = 1 << 22};
+            .cost = {40, 300, 100},
+            .longest = kMostExperts};
   }
 
   bool Malform(Draw& draw, std::string_view attr, Case& c) const override {

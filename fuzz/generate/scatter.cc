@@ -1,6 +1,5 @@
 // scatter, scatter_elements and scatter_nd.
 #include "fuzz/generate/common/indices.h"
-#include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
@@ -17,11 +16,11 @@ Case WithOperands(Context& in, const ScatterAttrs& attrs, const Dims& shape, con
   // Exact arithmetic leaves a lost update nowhere to hide, in whatever order they are applied.
   const bool arithmetic = attrs.reduction == Reduction::kAdd || attrs.reduction == Reduction::kMul;
   const bool exact =
-      in.workload && arithmetic ? !in.values.OneIn(6) : in.values.OneIn(arithmetic ? 2 : 5);
+      in.workload && arithmetic ? !in.Unusual(in.values, 3) : in.values.OneIn(arithmetic ? 2 : 5);
   const int64_t least = in.values.Pick({1, -2});
   const auto operand = [&](Draw& draw, const Dims& extents) {
-    return LayOut(in, exact ? DrawIntegers(draw, in.dtype, extents, least, 3)
-                            : DrawPayload(draw, in.dtype, extents));
+    return exact ? DrawIntegers(draw, in.dtype, extents, least, 3)
+                 : DrawPayload(draw, in.dtype, extents);
   };
   return {in.op, attrs, {operand(in.values, shape), indices, operand(in.updates, updates)}};
 }
@@ -63,11 +62,11 @@ Structure SliceStructure(const Case& c, int axis) {
 
 class ScatterFamily : public Generator {
  public:
-  Decoded Generate(Context& in) const override {
+  Case Generate(Context& in) const override {
     ScatterAttrs attrs;
-    if (in.Supports("reduction")) {
+    if (in.Takes("reduction")) {
       // Add is the reduction that libraries give threaded and sorted paths of its own.
-      attrs.reduction = in.attrs.OneIn(in.workload ? 2 : 4)
+      attrs.reduction = in.attrs.OneIn(in.workload ? 2 : 4) || in.plain()
                             ? Reduction::kAdd
                             : in.attrs.Pick(EnumSet<Reduction>::All());
     }
@@ -79,12 +78,12 @@ class ScatterFamily : public Generator {
       const Dims shape = DrawShape(in, rank, {axis});
       if (in.op == Op::kScatterElements) {
         const Tensor indices = DrawElementIndices(in, shape, axis);
-        return {WithOperands(in, attrs, shape, indices, indices.shape())};
+        return WithOperands(in, attrs, shape, indices, indices.shape());
       }
       const int listed = std::min(DrawListRank(in), kMaxRank + 1 - rank);
       const Dims list = DrawIndexShape(in, listed, ElementCount(shape.Without(axis)));
-      return {WithOperands(in, attrs, shape, DrawIndices(in, list, shape[axis]),
-                           shape.Sub(0, axis) + list + shape.From(axis + 1))};
+      return WithOperands(in, attrs, shape, DrawIndices(in, list, shape[axis]),
+                          shape.Sub(0, axis) + list + shape.From(axis + 1));
     }
     const int rank = DrawRank(in, 0);
     const auto length =
@@ -93,29 +92,26 @@ class ScatterFamily : public Generator {
                                                            : in.attrs.Between(1, rank));
     const Dims shape = DrawShape(in, rank, Dims::Iota(length));
     const Dims slice = shape.From(length);
-    const int tuple_rank = std::min(DrawListRank(in, true), kMaxRank - slice.size());
+    const int tuple_rank = std::min(DrawListRank(in), kMaxRank - slice.size());
     const Dims tuples =
         DrawIndexShape(in, tuple_rank, std::max<int64_t>(ElementCount(slice), length));
-    return {WithOperands(in, attrs, shape, DrawTuples(in, tuples, shape.Sub(0, length)),
-                         tuples + slice)};
+    return WithOperands(in, attrs, shape, DrawTuples(in, tuples, shape.Sub(0, length)),
+                        tuples + slice);
   }
-
-  int64_t LongestSwept(Op op) const override {
-    return op == Op::kScatterElements ? kLongestAxis : kMostIndices;
-  }
-  bool CountsIndices(Op) const override { return true; }
 
   // Messages of graph networks, gradients of embeddings, and writes into a batch of rows.
-  WorkloadSpace Workloads(Op op) const override {
-    constexpr int64_t kBatch = WorkloadSpace::kBatch;
-    WorkloadSpace space{
-        .counted = Counted::kIndices, .has_value_patterns = false, .has_index_patterns = true};
-    space.models = {{1, 169'343, 128, kBatch}, {1, 19'717, 64, kBatch}, {1, 2708, 16, kBatch},
+  Usage UsageOf(Op op) const override {
+    constexpr int64_t kBatch = Usage::kBatch;
+    Usage usage{.counted = Counted::kIndices,
+                .has_value_patterns = false,
+                .has_index_patterns = true,
+                .cost = {4, 0, 25}};
+    usage.models = {{1, 169'343, 128, kBatch}, {1, 19'717, 64, kBatch}, {1, 2708, 16, kBatch},
                     {1, 10'000, 128, kBatch},  {1, 512, 768, kBatch},   {1, 64, 4096, kBatch}};
     if (op == Op::kScatterElements)
-      space.models.insert(space.models.end(),
+      usage.models.insert(usage.models.end(),
                           {{kBatch, 32'000, 1, 50}, {kBatch, 151'936, 1, 50}, {kBatch, 256, 1, 8}});
-    return space;
+    return usage;
   }
 
   Structure StructureOf(const Case& c) const override {

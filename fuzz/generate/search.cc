@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "fuzz/generate/common/choices.h"
-#include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/model_rows.h"
 #include "fuzz/generate/common/scalars.h"
@@ -16,12 +15,24 @@
 namespace tiebreak::generate {
 namespace {
 
+// A longer table repeats each entry of a sample of itself, as sorting it all would take too long.
+// More values than this, and one, repeat too.
+constexpr int64_t kMostSorted = 1 << 16;
+// Later rows repeat these. It is a prime, so it lines up with no tile.
+constexpr int64_t kMostOwnRows = 4099;
+
 void Sort(const Tensor& table) {
   const Order order = Order::OfSorting(Direction::kMin);
+  const int64_t size = table.size();
+  const int64_t count = std::min(size, kMostSorted);
   std::vector<Scalar> entries;
-  for (const Scalar entry : table) entries.push_back(entry);
+  entries.reserve(count);
+  for (int64_t i = 0; i < count; ++i) entries.push_back(table.Flat(size - 1 - i * size / count));
   std::ranges::stable_sort(entries, [&](Scalar a, Scalar b) { return order.Beats(a, b); });
-  for (int64_t i = 0; i < table.size(); ++i) table.SetFlat(i, entries[i]);
+  for (int64_t i = 0; i < count; ++i) {
+    for (int64_t at = i * size / count; at < (i + 1) * size / count; ++at)
+      table.SetFlat(at, entries[i]);
+  }
 }
 
 // Mostly an entry of the table, or a value beside one.
@@ -34,10 +45,10 @@ Scalar DrawSought(Draw& draw, const Tensor& table, bool special) {
 
 class SearchFamily : public Generator {
  public:
-  Decoded Generate(Context& in) const override {
+  Case Generate(Context& in) const override {
     SearchAttrs attrs;
-    if (in.Supports("side") && in.attrs.OneIn(2)) attrs.side = Side::kRight;
-    if (in.Supports("index_dtype")) attrs.index_dtype = in.index_dtype;
+    if (in.Takes("side") && in.Unusual(in.attrs, 2)) attrs.side = Side::kRight;
+    if (in.Takes("index_dtype")) attrs.index_dtype = in.index_dtype;
     const int rank = DrawRank(in, 1);
     const Dims shape = DrawShape(in, rank, {rank - 1});
     const Dims lead = shape.Without(rank - 1);
@@ -45,35 +56,32 @@ class SearchFamily : public Generator {
     const int64_t count = DrawIndexShape(in, 1, rows)[0];
     const Tensor tables =
         DrawData(in, rows, shape.back(), Direction::kMax, DrawExtent(in.values, shape.back()));
-    RestrictValues(in.limits(), tables);  // Afterwards, that would undo the order.
+    RestrictValues(in.domain, tables);  // Afterwards, that would undo the order.
     const Tensor values = Tensor::Uninitialized(in.dtype, {rows, count});
     const bool special = in.updates.OneIn(2);
-    for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t row = 0; row < std::min(rows, kMostOwnRows); ++row) {
       const Tensor table = RowOf(tables, 1, row);
       Sort(table);
-      for (int64_t i = 0; i < count; ++i)
-        values.Set({row, i}, DrawSought(in.updates, table, special));
+      for (int64_t i = 0; i < std::min(count, kMostSorted + 1); ++i)
+        values.SetFlat(row * count + i, DrawSought(in.updates, table, special));
+      Repeat(values.Slice({row, 0}, {1, count}), kMostSorted + 1);
     }
-    return {
-        {in.op,
-         Restricted(in, attrs),
-         {LayOut(in, tables.Reshaped(shape)), LayOut(in, values.Reshaped(lead + Dims{count}))}}};
+    Repeat(tables, kMostOwnRows * shape.back());
+    Repeat(values, kMostOwnRows * count);
+    return {in.op,
+            Restricted(in, attrs),
+            {tables.Reshaped(shape), values.Reshaped(lead + Dims{count})}};
   }
 
-  int64_t LongestSwept(Op) const override { return kMostIndices; }
-  bool CountsIndices(Op) const override { return true; }
-
   // Sampling from a cumulative distribution, and putting values in buckets.
-  WorkloadSpace Workloads(Op) const override {
-    constexpr int64_t kBatch = WorkloadSpace::kBatch;
-    constexpr int64_t kAny = WorkloadSpace::kAny;
+  Usage UsageOf(Op) const override {
+    constexpr int64_t kBatch = Usage::kBatch;
     return {.counted = Counted::kIndices,
             .models = {{kBatch, 32'000, 1, 1},
                        {kBatch, 151'936, 1, 16},
                        {1, 256, 1, kBatch},
                        {kBatch, 64, 1, 128}},
-            .most = {kAny, kAny, 1, kAny},
-            .most_elements = 1 << 21};
+            .cost = {10, 100, 100}};
   }
 
   Structure StructureOf(const Case& c) const override {

@@ -4,10 +4,8 @@
 #include <algorithm>
 
 #include "fuzz/generate/common/choices.h"
-#include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/limited.h"
 #include "fuzz/generate/common/model_rows.h"
-#include "fuzz/generate/common/row_patterns.h"
 #include "fuzz/generate/common/scalars.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
@@ -19,42 +17,24 @@
 namespace tiebreak::generate {
 namespace {
 
-// On rows longer than kMostIndices, a greater k would take seconds to check.
-constexpr int64_t kMostOfLongestRows = 4096;
-// A greater k than this takes as long as hundreds of other calls, so it comes seldom.
-constexpr int64_t kMostOfUsualK = 140'000;
-
 SelectAttrs DrawModes(Context& in) {
   const auto changes = [&](std::string_view attr, int one_in) {
-    return Has(Info(in.op).attrs, attr) && in.Supports(attr) && in.attrs.OneIn(one_in);
+    return Has(Info(in.op).attrs, attr) && in.Takes(attr) && in.Unusual(in.attrs, one_in);
   };
   SelectAttrs attrs;
-  attrs.largest = !changes("largest", in.workload ? 5 : 3);
+  attrs.largest = !changes("largest", 3);
   attrs.sorted = !changes("sorted", 3);
   attrs.descending = changes("descending", 2);
   attrs.stable = !changes("stable", 3);
-  if (in.Supports("index_dtype")) attrs.index_dtype = in.index_dtype;
+  if (in.Takes("index_dtype")) attrs.index_dtype = in.index_dtype;
   if (in.op == Op::kRaggedTopK && !IsSigned(attrs.index_dtype)) attrs.index_dtype = DType::kI64;
   return Restricted(in, attrs);
-}
-
-// If the sweep has dictated k, makes that a length on either side of a usual multiple of it.
-std::optional<int64_t> TakeDictatedK(Context& in) {
-  if (in.count > kMostOfUsualK && !in.extents.OneIn(8)) in.length = std::exchange(in.count, 0);
-  if (in.count == 0) return std::nullopt;
-  const int64_t k = std::exchange(in.count, 0);
-  const auto times = in.extents.Pick<int64_t>({1, 1, 2, 2, 3, 4, 8, 16, 64});
-  const int64_t length = std::max(k, k * times + in.extents.Between(-1, 1));
-  in.length = std::min({length, in.most, std::max<int64_t>(in.room, 140'000)});
-  in.room = std::max(in.room, in.length);
-  in.limit = std::max(in.limit, in.room);
-  return k;
 }
 
 // Gives each row a length, and mostly fills the rest of it with what would win.
 Tensor DrawLengths(Context& in, const Tensor& rows, int64_t k) {
   const int64_t n = std::min(rows.shape()[1], Scalar::Highest(in.index_dtype).ToInt());
-  const Tensor lengths = Tensor::Uninitialized(in.index_dtype, {rows.shape()[0]});
+  Tensor lengths = Tensor::Uninitialized(in.index_dtype, {rows.shape()[0]});
   const bool tempt = !in.indices.OneIn(4);
   Draw noise = in.indices.Fork();
   for (int64_t row = 0; row < lengths.size(); ++row) {
@@ -62,40 +42,13 @@ Tensor DrawLengths(Context& in, const Tensor& rows, int64_t k) {
     const int64_t length = std::clamp<int64_t>(
         draw.Pick<int64_t>({0, 1, k + draw.Between(-1, 1), draw.Below(k), n, n, n - 1,
                             DrawExtent(draw, n), DrawExtent(draw, n), draw.Between(n / 2, n)}),
-        0, n);
+        in.workload && in.workload->values == ValuePattern::kLate ? n : 0, n);
     lengths.SetFlat(row, Scalar::FromInt(in.index_dtype, length));
     if (tempt)
       rows.Slice({row, length}, {1, rows.shape()[1] - length})
           .FillFootprint(Scalar::Highest(in.dtype));
   }
-  return LayOut(in, lengths, true, Role::kIndex);
-}
-
-// Long rows of one of row_patterns.h, in the plainest call that the limits allow.
-Case PatternedCall(Context& in) {
-  const bool ragged = in.op == Op::kRaggedTopK;
-  Case c(in.op, Restricted(in, SelectAttrs{}));
-  auto& attrs = c.attrs.As<SelectAttrs>();
-  const int rank = ragged ? 2 : AllowedRank(in, 1, 1);
-  int axis = rank - 1;
-  if (!ragged && in.limits().axis.declared()) attrs.axis = DrawAxisAttr(in, rank, axis);
-  const Dims shape =
-      DrawLimitedShape(in, rank, {axis}).value_or(Dims::Filled(rank, 1).With(axis, in.length));
-  const int64_t count = ElementCount(shape.Without(axis));
-  const int64_t n = shape[axis];
-  if (in.op != Op::kSort) attrs.k = DrawK(in, std::min(n, kMostOfLongestRows));
-  const auto [rest, early, late] = RowPatterns(in.dtype, SelectDirection(c))[*in.pattern];
-  const Tensor rows = Tensor::Full({count, n}, rest);
-  for (int64_t row = 0; row < count; ++row) {
-    rows.Set({row, n / 3}, early);
-    rows.Set({row, n - 1}, late);
-  }
-  c.inputs = {SpreadRows(rows, shape, {axis})};
-  if (ragged)
-    c.inputs.push_back(Tensor::Full(
-        {count},
-        Scalar::FromInt(in.index_dtype, std::min(n, Scalar::Highest(in.index_dtype).ToInt()))));
-  return c;
+  return lengths;
 }
 
 // A cut that takes chosen elements with it lowers k by as many, so the last place stays where it
@@ -155,29 +108,22 @@ void FillRows(Shrinker& shrinker) {
 
 class SelectFamily : public Generator {
  public:
-  Decoded Generate(Context& in) const override {
-    if (in.pattern) return {PatternedCall(in)};
+  Case Generate(Context& in) const override {
     const bool ragged = in.op == Op::kRaggedTopK;
     SelectAttrs attrs = DrawModes(in);
-    const std::optional<int64_t> dictated = TakeDictatedK(in);
     const int rank = ragged ? 2 : DrawRank(in, 1);
     int axis = rank - 1;
     if (!ragged && NamesAxis(in, 2)) attrs.axis = DrawAxisAttr(in, rank, axis);
     const Dims shape = DrawShape(in, rank, {axis});
     const int64_t n = shape[axis];
     // A sort has no k, but as many elements of each row stand out.
-    if (in.workload && in.op == Op::kSort) in.workload->sizes.count = DrawExtent(in.values, n);
-    const int64_t k = dictated
-                          ? AllowedNumber(in.limits(), "k", std::min(*dictated, n))
-                          : DrawK(in, n > kMostIndices || (n > kMostOfUsualK && !in.attrs.OneIn(8))
-                                          ? kMostOfLongestRows
-                                          : n);
+    const int64_t k = in.op == Op::kSort ? DrawExtent(in.values, n) : DrawK(in, n);
     if (in.op != Op::kSort) attrs.k = k;
     Case c(in.op, attrs, Tensors(1));
     const Tensor rows = DrawData(in, ElementCount(shape.Without(axis)), n, SelectDirection(c), k);
     if (ragged) c.inputs.push_back(DrawLengths(in, rows, k));
-    c.inputs[0] = LayOut(in, SpreadRows(rows, shape, {axis}));
-    return {c};
+    c.inputs[0] = SpreadRows(rows, shape, {axis});
+    return c;
   }
 
   bool Malform(Draw& draw, std::string_view attr, Case& c) const override {
@@ -193,27 +139,16 @@ class SelectFamily : public Generator {
     return true;
   }
 
-  int64_t LongestSwept(Op op) const override {
-    return op == Op::kTopK ? kLongestAxis : kMostIndices;
-  }
-  bool HasRowPatterns() const override { return true; }
-  bool CountsIndices(Op op) const override { return op != Op::kSort; }
-
   // Sampling, beam search, routing, detection and sparse attention.
-  WorkloadSpace Workloads(Op op) const override {
-    constexpr int64_t kBatch = WorkloadSpace::kBatch;
-    if (op == Op::kSort) return {.models = LogitModels(), .most_elements = 1 << 22};
-    WorkloadSpace space{.counted = Counted::kChosen};
-    space.models = {{kBatch, 8192, 1, 2048},
-                    {kBatch, 65'536, 1, 2048},
-                    {kBatch, 163'840, 1, 2048},
-                    {kBatch, 1 << 20, 1, 2048}};
-    if (op == Op::kRaggedTopK) {
-      space.most.inner = 1;
-      return space;
-    }
-    std::ranges::copy(LogitModels(50), std::back_inserter(space.models));
-    space.models.insert(space.models.end(), {{kBatch, 201'060, 1, 8},
+  Usage UsageOf(Op op) const override {
+    constexpr int64_t kBatch = Usage::kBatch;
+    if (op == Op::kSort) return {.models = LogitModels(), .cost = {150, 100}};
+    Usage usage{.counted = Counted::kChosen, .cost = {20, 100, 100}};
+    if (op == Op::kTopK) usage.models = LogitModels(50);
+    for (const int64_t length : {65'536, 8192, 163'840, 1 << 20})
+      usage.models.push_back({kBatch, length, 1, 2048});
+    if (op == Op::kRaggedTopK) return usage;
+    usage.models.insert(usage.models.end(), {{kBatch, 201'060, 1, 8},
                                              {kBatch, 8, 1, 2},
                                              {kBatch, 128, 1, 4},
                                              {kBatch, 128, 1, 8},
@@ -224,13 +159,7 @@ class SelectFamily : public Generator {
                                              {kBatch, 512, 1, 22},
                                              {kBatch, 8400, 1, 300},
                                              {kBatch, 201'600, 1, 1000}});
-    return space;
-  }
-
-  std::vector<uint64_t> Features(const Case& c, const Tensors&) const override {
-    const Selection selection(c);
-    const int64_t n = c.x().shape()[selection.axis];
-    return {Hash(c.op, BitWidth(selection.k), BitWidth(n - selection.k))};
+    return usage;
   }
 
   Structure StructureOf(const Case& c) const override {

@@ -25,7 +25,7 @@ for fuzzer in "$build"/bin/*_fuzzer; do
     printf '[libfuzzer]\nmax_len = 32768\n' >"$OUT/$name.options"
   else
     pack "$OUT/${name}_seed_corpus.zip" "corpus/seeds/${name%_fuzzer}"
-    printf '[libfuzzer]\nmax_len = 198\n' >"$OUT/$name.options"
+    printf '[libfuzzer]\nmax_len = 333\n' >"$OUT/$name.options"
   fi
   # The machine that runs a fuzzer has only the C library.
   ldd "$fuzzer" | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|resolv)\.so/ { print $3 }' |

@@ -26,8 +26,17 @@ def _view(name: str, shape: list[int], address: int) -> np.ndarray:
     return np.ndarray(shape, DTYPES[name], (ctypes.c_char * size).from_address(address))
 
 
-def configure(library: str, mutant: str, op: str, parameters: str) -> None:
-    """`parameters` are the operands and the attributes of `op`, with spaces between."""
+def _range(fields: dict[str, Any]) -> Any:
+    if "first" not in fields:
+        return fields
+    return range(fields["first"], fields["last"] + 1, fields["step"])
+
+
+def configure(library: str, mutant: str, op: str, parameters: str, declaration: str) -> None:
+    """`parameters` are the operands and the attributes of `op`, with spaces between.
+
+    `declaration` is JSON, with the arguments of `tiebreak.kernel`.
+    """
     call = ctypes.CDLL(library).CallMutant
     call.restype = ctypes.c_char_p
 
@@ -44,4 +53,6 @@ def configure(library: str, mutant: str, op: str, parameters: str) -> None:
     kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
     named = [inspect.Parameter(name, kind) for name in parameters.split()]
     vars(kernel)["__signature__"] = inspect.Signature(named)
-    globals()["declared"] = tiebreak.kernel(op)(kernel)
+    globals()["declared"] = tiebreak.kernel(op, **json.loads(declaration, object_hook=_range))(
+        kernel
+    )

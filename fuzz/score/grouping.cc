@@ -20,12 +20,14 @@ class Faulty {
       : mutants_(std::move(mutants)), group_(Isolate(OpenMutants(mutants_))) {}
 
   // The new findings, as the command would give them.
-  std::vector<Finding> Fuzz(const Plan& plan, const std::vector<KnownFinding>& entries = {}) {
+  std::vector<Finding> Fuzz(const RunSettings& settings,
+                            const std::vector<KnownFinding>& entries = {}) {
     const ScratchFolder out;
-    KnownFaults known(entries, group_, StrictProfile(), plan.timeout);
-    std::vector<Finding> findings = RunCampaign({[&] { return OpenMutants(mutants_); }, &group_,
-                                                 &StrictProfile(), plan, out.path(), known.live()})
-                                        .findings;
+    KnownFaults known(entries, group_, StrictProfile(), settings.timeout);
+    std::vector<Finding> findings =
+        RunCampaign({[&] { return OpenMutants(mutants_); }, &group_, &StrictProfile(), settings,
+                     out.path(), known.live()})
+            .findings;
     failed_ = std::ranges::any_of(findings, &Finding::count);
     std::erase_if(findings, [](const Finding& finding) { return finding.known; });
     std::ranges::move(known.Regressions(findings, Ops::All()), std::back_inserter(findings));
@@ -63,20 +65,20 @@ void Note(std::string_view what, std::string_view names, const std::vector<Findi
   std::cout << '\n' << std::flush;
 }
 
-Plan WithNextSeed(Plan plan) {
-  ++plan.seed;
-  return plan;
+RunSettings WithNextSeed(RunSettings settings) {
+  ++settings.seed;
+  return settings;
 }
 
 struct PairTotals {
-  void Add(const Single& a, const Single& b, const Plan& plan) {
+  void Add(const Single& a, const Single& b, const RunSettings& settings) {
     const std::string names = Cat(a.mutant.name, " + ", b.mutant.name);
     Faulty both({a.mutant, b.mutant});
-    const std::vector<Finding> found = both.Fuzz(plan);
+    const std::vector<Finding> found = both.Fuzz(settings);
     const auto shown = [&](const Single& one) {
       Faulty alone({one.mutant});
       return std::ranges::any_of(
-          found, [&](const Finding& finding) { return alone.FailsOn(finding, plan.timeout); });
+          found, [&](const Finding& finding) { return alone.FailsOn(finding, settings.timeout); });
     };
     ++pairs;
     findings += std::ssize(found);
@@ -84,7 +86,7 @@ struct PairTotals {
       ++merged;
       Note("merged", names, found);
     }
-    if (both.Fuzz(WithNextSeed(plan), a.accepted).empty()) {
+    if (both.Fuzz(WithNextSeed(settings), a.accepted).empty()) {
       ++hidden;
       Note("hidden", names, {});
     }
@@ -102,20 +104,21 @@ double Ratio(int64_t part, int64_t whole) {
 
 }  // namespace
 
-bool ScoreGrouping(const std::vector<Mutant>& mutants, const Plan& plan) {
+bool ScoreGrouping(const std::vector<Mutant>& mutants, const RunSettings& settings) {
   std::vector<Single> singles;
   int64_t findings = 0;
   int64_t most = 0;
   int64_t alarms = 0;
   for (const Mutant& mutant : mutants) {
     Faulty subject({mutant});
-    const std::vector<Finding> found = subject.Fuzz(plan);
+    const std::vector<Finding> found = subject.Fuzz(settings);
     if (found.size() != 1) Note(found.empty() ? "not reached" : "split", mutant.name, found);
     if (found.empty()) continue;
     findings += std::ssize(found);
     most = std::max(most, std::ssize(found));
-    singles.push_back({mutant, subject.Accept(found, plan.timeout)});
-    const std::vector<Finding> again = subject.Fuzz(WithNextSeed(plan), singles.back().accepted);
+    singles.push_back({mutant, subject.Accept(found, settings.timeout)});
+    const std::vector<Finding> again =
+        subject.Fuzz(WithNextSeed(settings), singles.back().accepted);
     singles.back().met_on_next_seed = subject.failed();
     if (!again.empty()) Note("false alarm", mutant.name, again);
     alarms += again.empty() ? 0 : 1;
@@ -137,7 +140,7 @@ bool ScoreGrouping(const std::vector<Mutant>& mutants, const Plan& plan) {
     for (auto b = a + 1; b != singles.end() && partners < kPartners; ++b) {
       if (b->mutant.op != a->mutant.op) continue;
       ++partners;
-      totals.Add(*a, *b, plan);
+      totals.Add(*a, *b, settings);
     }
   }
   std::cout << std::format(

@@ -4,6 +4,7 @@
 #include <format>
 #include <iostream>
 
+#include "core/files/json.h"
 #include "fuzz/score/grouping.h"
 #include "fuzz/score/methods.h"
 #include "targets/mutants/mutants.h"
@@ -16,47 +17,60 @@ namespace {
 constexpr Detection kMissed{HUGE_VAL, INT64_MAX};
 
 struct Settings {
-  Plan plan{.seconds = 10, .timeout = 1};
+  RunSettings run{.seconds = 10, .timeout = 1};
   int seeds = 5;
   bool whole = false;
   bool python = false;
+  bool whole_plan = false;
   std::string only;
   std::vector<std::string> methods;
   std::vector<std::string> sets;
   std::vector<std::string> mutants;
 };
 
-// Seconds and cases each get their own median.
+// Seconds and calls each get their own median.
 Detection Median(std::vector<Detection> runs) {
   std::ranges::sort(runs, {}, &Detection::seconds);
   const double seconds = runs[runs.size() / 2].seconds;
-  std::ranges::sort(runs, {}, &Detection::cases);
-  return {seconds, runs[runs.size() / 2].cases};
+  std::ranges::sort(runs, {}, &Detection::calls);
+  return {seconds, runs[runs.size() / 2].calls};
+}
+
+Json DeclarationOf(const Mutant& mutant) {
+  return mutant.declaration.empty() ? Json::object() : ParseJson(mutant.declaration);
 }
 
 TargetGroup OpenThroughPython(const Mutant& mutant) {
   AttrNames parameters;
   for (const Operand& operand : Info(mutant.op).operands) parameters.push_back(operand.name);
-  std::ranges::copy(Info(mutant.op).attrs, std::back_inserter(parameters));
+  const Json declaration = DeclarationOf(mutant);
+  for (const std::string_view attr : Info(mutant.op).attrs) {
+    if (mutant.declaration.empty() || declaration.contains(attr)) parameters.push_back(attr);
+  }
+  if (declaration.contains("axis") && Has(Info(mutant.op).attrs, "axes"))
+    parameters.emplace_back("axes");
   return OpenAdapter({.name = TIEBREAK_BRIDGE_ADAPTER,
                       .interpreter = InterpreterFor("adapter", ""),
                       .options = {{"library", TIEBREAK_BRIDGE_LIBRARY},
                                   {"mutant", Cat(mutant.name)},
                                   {"op", Cat(mutant.op)},
+                                  {"declaration", CompactJson(declaration)},
                                   {"parameters", Join(parameters, " ")}}});
 }
 
 Detection Measure(const Method& method, const Mutant& mutant, const Settings& settings) {
   const TargetFactory open = [&] {
-    return settings.python ? OpenThroughPython(mutant)
-                           : OpenMutants({mutant}, settings.whole ? Ops::All() : Ops{});
+    // Only a declaration in Python carries limits.
+    return settings.python || !mutant.declaration.empty()
+               ? OpenThroughPython(mutant)
+               : OpenMutants({mutant}, settings.whole ? Ops::All() : Ops{});
   };
-  Plan plan = settings.plan;
+  RunSettings run = settings.run;
   std::vector<Detection> runs(static_cast<size_t>(settings.seeds), kMissed);
   // Once half have missed, so has the median.
   for (int seed = 0, misses = 0; seed < settings.seeds && 2 * misses < settings.seeds; ++seed) {
-    plan.seed = settings.plan.seed + seed;
-    runs[seed] = method.search(open, plan).value_or(kMissed);
+    run.seed = settings.run.seed + seed;
+    runs[seed] = method.search(open, run).value_or(kMissed);
     misses += std::isinf(runs[seed].seconds) ? 1 : 0;
   }
   return Median(runs);
@@ -64,7 +78,7 @@ Detection Measure(const Method& method, const Mutant& mutant, const Settings& se
 
 std::string Cell(const Detection& detection) {
   if (std::isinf(detection.seconds)) return "missed";
-  return std::format("{:.3f} s {:>7}", detection.seconds, detection.cases);
+  return std::format("{:.3f} s {:>7}", detection.seconds, detection.calls);
 }
 
 template <class Text>
@@ -80,7 +94,7 @@ std::vector<Mutant> Chosen(const Settings& settings) {
   for (const Mutant& mutant : AllMutants()) {
     const bool wanted =
         settings.sets.empty() || std::ranges::count(settings.sets, Name(mutant.set)) > 0;
-    if (settings.mutants.empty() && wanted && mutant.huge == settings.plan.huge)
+    if (settings.mutants.empty() && wanted && mutant.huge == settings.run.huge)
       mutants.push_back(mutant);
   }
   RequireInput(!mutants.empty(), "no mutant fits those flags");
@@ -94,7 +108,7 @@ bool ScoreSet(MutantSet set, const std::vector<Method>& methods, const Settings&
   if (mutants.empty()) return true;
   const size_t count = methods.size();
   std::vector<std::vector<Detection>> columns(count);
-  PrintRow(Cat(set, ": time, cases"), count, [&](size_t i) { return methods[i].name; });
+  PrintRow(Cat(set, ": time, calls"), count, [&](size_t i) { return methods[i].name; });
   for (const Mutant& mutant : mutants) {
     PrintRow(mutant.name, count, [&](size_t i) {
       return Cell(columns[i].emplace_back(Measure(methods[i], mutant, settings)));
@@ -104,6 +118,9 @@ bool ScoreSet(MutantSet set, const std::vector<Method>& methods, const Settings&
     return std::ranges::count_if(columns[i], [](Detection d) { return std::isfinite(d.seconds); });
   };
   PrintRow(Cat("found, of ", mutants.size()), count, found);
+  PrintRow("within 100 calls", count, [&](size_t i) {
+    return std::ranges::count_if(columns[i], [](Detection d) { return d.calls <= 100; });
+  });
   PrintRow("median", count, [&](size_t i) { return Cell(Median(columns[i])); });
   PrintRow("slowest", count,
            [&](size_t i) { return Cell(std::ranges::max(columns[i], {}, &Detection::seconds)); });
@@ -115,27 +132,31 @@ bool ScoreSet(MutantSet set, const std::vector<Method>& methods, const Settings&
 int ScoreSpeed(const Settings& settings) {
   std::vector<Method> methods = AllMethods();
   std::erase_if(methods, [&](const Method& method) {
+    if (settings.whole_plan)
+      return method.name != "tiebreak";  // The others have no end of their own.
     return !settings.methods.empty() && std::ranges::count(settings.methods, method.name) == 0;
   });
   bool all_found = true;
   for (const MutantSet set : EnumSet<MutantSet>::All())
     all_found &= ScoreSet(set, methods, settings);
+  RunSettings brief = settings.run;
+  if (!brief.bounded()) brief.cases = 20'000;
   const bool alarm =
-      methods[0].search([] { return OpenMutants({}, Ops::All()); }, settings.plan).has_value();
+      methods[0].search([] { return OpenMutants({}, Ops::All()); }, brief).has_value();
   std::cout << (alarm ? "A false alarm" : "No finding") << " on the correct kernels.\n";
   return alarm || !all_found ? 1 : 0;
 }
 
 int Score(const Settings& settings) {
   const int status = settings.only == "grouping" ? 0 : ScoreSpeed(settings);
-  if (settings.only == "speed" || settings.plan.huge) return status;
+  if (settings.only == "speed" || settings.run.huge) return status;
   // Bounded by count, so that the figures can be had again.
-  const Plan plan{.max_elements = 70'000,
-                  .seed = settings.plan.seed,
-                  .seconds = 0,
-                  .cases = settings.plan.cases > 0 ? settings.plan.cases : 3000,
-                  .timeout = settings.plan.timeout};
-  return ScoreGrouping(Chosen(settings), plan) ? status : 1;
+  const RunSettings run{.max_elements = 70'000,
+                        .seed = settings.run.seed,
+                        .seconds = 0,
+                        .cases = settings.run.cases > 0 ? settings.run.cases : 3000,
+                        .timeout = settings.run.timeout};
+  return ScoreGrouping(Chosen(settings), run) ? status : 1;
 }
 
 }  // namespace
@@ -143,7 +164,7 @@ int Score(const Settings& settings) {
 
 int main(int argc, char** argv) try {
   tiebreak::Settings settings;
-  tiebreak::Plan& plan = settings.plan;
+  tiebreak::RunSettings& run = settings.run;
   std::vector<std::string> methods;
   for (const tiebreak::Method& method : tiebreak::AllMethods()) methods.emplace_back(method.name);
   const tiebreak::NameList set_names = NamesOf(tiebreak::MutantSet{});
@@ -158,24 +179,25 @@ int main(int argc, char** argv) try {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(sets));
-  app.add_option("--time", plan.seconds, "For each search")->capture_default_str();
-  app.add_option("--cases", plan.cases,
+  app.add_option("--time", run.seconds, "For each search")->capture_default_str();
+  app.add_option("--cases", run.cases,
                  "A limit instead of --time; the seconds shown are then modelled");
+  app.add_flag("--plan", settings.whole_plan, "Search as a default check does, instead of either");
   app.add_option("--seeds", settings.seeds, "How many")
       ->capture_default_str()
       ->check(CLI::PositiveNumber);
-  app.add_option("--seed", plan.seed, "The first")->capture_default_str();
+  app.add_option("--seed", run.seed, "The first")->capture_default_str();
   app.add_option("--only", settings.only, "By default both are measured")
       ->check(CLI::IsMember({"speed", "grouping"}));
   auto* const whole =
       app.add_flag("--whole", settings.whole, "Hide each fault among all the operators");
   app.add_flag("--python", settings.python, "Measure speed through a Python adapter")
       ->excludes(whole);
-  app.add_flag("--huge", plan.huge, "The faults past 2^31 bytes instead");
+  app.add_flag("--huge", run.huge, "The faults past 2^31 bytes instead");
   CLI11_PARSE(app, argc, argv);
-  tiebreak::RequireInput(plan.seconds > 0, "--time takes a positive number");
-  if (plan.cases > 0) plan.seconds = 0;
-  if (plan.huge) plan.max_elements = tiebreak::kMaxTensorBytes;
+  tiebreak::RequireInput(run.seconds > 0, "--time takes a positive number");
+  if (run.cases > 0 || settings.whole_plan) run.seconds = 0;
+  if (run.huge) run.max_elements = tiebreak::kMaxTensorBytes;
   return tiebreak::Score(settings);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -1,5 +1,5 @@
 // The baselines borrow shapes, attributes and indices from the recipes, which flatters them. They
-// differ in their elements, and have no layouts, no sweep, no repeats and no semantic feedback.
+// differ in their elements, and have no layouts, no plan, no sweep and no repeats.
 #include "fuzz/score/methods.h"
 
 #include <unistd.h>
@@ -19,22 +19,19 @@ namespace {
 constexpr size_t kRawBytes = 4096;  // libFuzzer's own default.
 constexpr size_t kHeaderBytes = 8;
 
-std::optional<Detection> Product(const TargetFactory& open, const Plan& plan) {
+std::optional<Detection> Product(const TargetFactory& open, const RunSettings& settings) {
   const ScratchFolder out;
   const TargetGroup group = Isolate(open());
-  Campaign campaign{open, &group, &StrictProfile(), plan, out.path()};
-  campaign.plan.stop_at_first_failure = true;
+  Campaign campaign{open, &group, &StrictProfile(), settings, out.path()};
+  campaign.settings.stop_at_first_failure = true;
   const Results results = RunCampaign(campaign);
   if (results.findings.empty()) return std::nullopt;
-  return Detection{results.seconds, results.tally.cases};
+  return Detection{results.seconds, results.tally.calls};
 }
 
-// Feedback steers only the search, so the sweep would hide what it adds.
-template <bool kFeatures>
-std::optional<Detection> SearchAlone(const TargetFactory& open, const Plan& plan) {
-  Plan alone = plan;
+std::optional<Detection> SearchAlone(const TargetFactory& open, const RunSettings& settings) {
+  RunSettings alone = settings;
   alone.sweep_share = 0;
-  alone.semantic_feedback = kFeatures;
   return Product(open, alone);
 }
 
@@ -46,11 +43,11 @@ class Baseline {
     bool exhausted = false;
   };
 
-  Baseline(const TargetFactory& open, const Plan& plan, Shared& shared)
-      : plan_(plan),
+  Baseline(const TargetFactory& open, const RunSettings& settings, Shared& shared)
+      : settings_(settings),
         shared_(shared),
         group_(open()),
-        scope_(group_.front()->abilities(), StrictProfile(), plan.ops, plan.max_elements) {}
+        scope_(group_.front()->abilities(), StrictProfile(), settings.ops, settings.max_elements) {}
 
   // `element` gives the next element of a data operand.
   template <class Element>
@@ -61,14 +58,14 @@ class Baseline {
       if (Info(c.op).operands[i].role != Role::kData) continue;
       for (int64_t k = 0; k < input.size(); ++k) input.SetFlat(k, element(input.dtype()));
     }
-    shared_.latest = {Now() - start_, shared_.latest.cases + 1};
-    shared_.exhausted = (plan_.seconds > 0 && shared_.latest.seconds > plan_.seconds) ||
-                        (plan_.cases > 0 && shared_.latest.cases > plan_.cases);
+    shared_.latest = {Now() - start_, shared_.latest.calls + 1};
+    shared_.exhausted = (settings_.seconds > 0 && shared_.latest.seconds > settings_.seconds) ||
+                        (settings_.cases > 0 && shared_.latest.calls > settings_.cases);
     if (shared_.exhausted || Trial(c, StrictProfile()).Run(*group_.front()).failed()) _exit(0);
   }
 
  private:
-  const Plan& plan_;
+  const RunSettings& settings_;
   Shared& shared_;
   TargetGroup group_;
   Scope scope_;
@@ -76,19 +73,19 @@ class Baseline {
 };
 
 template <class Loop>
-std::optional<Detection> RunBaseline(const TargetFactory& open, const Plan& plan,
+std::optional<Detection> RunBaseline(const TargetFactory& open, const RunSettings& settings,
                                      const Loop& loop) {
   const auto shared = MakeShared<Baseline::Shared>();
   const Child child([&](int) {
-    Baseline baseline(open, plan, *shared);
+    Baseline baseline(open, settings, *shared);
     loop(baseline);
   });
-  for (int64_t seen = -1; seen != shared->latest.cases;) {
-    seen = shared->latest.cases;
-    if (child.Await(plan.timeout))
+  for (int64_t seen = -1; seen != shared->latest.calls;) {
+    seen = shared->latest.calls;
+    if (child.Await(settings.timeout))
       return shared->exhausted ? std::nullopt : std::optional(shared->latest);
   }
-  return Detection{shared->latest.seconds + plan.timeout, shared->latest.cases};  // It hangs.
+  return Detection{shared->latest.seconds + settings.timeout, shared->latest.calls};  // It hangs.
 }
 
 Scalar FromBits(DType dtype, uint64_t bits) {
@@ -96,9 +93,9 @@ Scalar FromBits(DType dtype, uint64_t bits) {
 }
 
 // Integers over their whole type, and floats over [-1, 1].
-std::optional<Detection> Uniform(const TargetFactory& open, const Plan& plan) {
-  return RunBaseline(open, plan, [&](Baseline& baseline) {
-    for (Draw draw(Hash(plan.seed));;) {
+std::optional<Detection> Uniform(const TargetFactory& open, const RunSettings& settings) {
+  return RunBaseline(open, settings, [&](Baseline& baseline) {
+    for (Draw draw(Hash(settings.seed));;) {
       baseline.Try(std::bit_cast<std::array<uint8_t, kHeaderBytes>>(draw.Bits()), [&](DType dtype) {
         return IsFloat(dtype) ? Scalar::FromDouble(dtype, 2 * draw.Fraction() - 1)
                               : FromBits(dtype, draw.Bits());
@@ -108,10 +105,10 @@ std::optional<Detection> Uniform(const TargetFactory& open, const Plan& plan) {
 }
 
 // The bytes after the header are the elements, and zeros follow them.
-std::optional<Detection> RawBytes(const TargetFactory& open, Plan plan) {
-  plan.max_elements = kRawBytes;
-  return RunBaseline(open, plan, [&](Baseline& baseline) {
-    RunLibFuzzer(plan.seed, kRawBytes, {}, {}, [&](std::span<const uint8_t> input) {
+std::optional<Detection> RawBytes(const TargetFactory& open, RunSettings settings) {
+  settings.max_elements = kRawBytes;
+  return RunBaseline(open, settings, [&](Baseline& baseline) {
+    RunLibFuzzer(settings.seed, kRawBytes, {}, {}, [&](std::span<const uint8_t> input) {
       std::span<const uint8_t> rest = input.subspan(std::min(input.size(), kHeaderBytes));
       baseline.Try(input.first(input.size() - rest.size()), [&](DType dtype) {
         uint64_t bits = 0;
@@ -128,11 +125,11 @@ std::optional<Detection> RawBytes(const TargetFactory& open, Plan plan) {
 
 std::vector<Method> AllMethods() {
   return {{"tiebreak", Product},
-          {"no-sweep", SearchAlone<true>},
-          {"edges-only", SearchAlone<false>},
+          {"no-sweep", SearchAlone},
           {"uniform", Uniform},
-          {"raw-bytes",
-           [](const TargetFactory& open, const Plan& plan) { return RawBytes(open, plan); }}};
+          {"raw-bytes", [](const TargetFactory& open, const RunSettings& settings) {
+             return RawBytes(open, settings);
+           }}};
 }
 
 }  // namespace tiebreak

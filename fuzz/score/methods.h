@@ -6,22 +6,22 @@
 #include <string_view>
 #include <vector>
 
-#include "fuzz/campaign/plan.h"
+#include "fuzz/campaign/settings.h"
 
 namespace tiebreak {
 
 struct Detection {
   double seconds = 0;
-  int64_t cases = 0;
+  int64_t calls = 0;
 };
 
 struct Method {
   std::string_view name;
-  // Searches from nothing until the first failure, or until the plan's time or cases run out.
-  std::optional<Detection> (*search)(const TargetFactory&, const Plan&);
+  // Searches from nothing until the first failure, or until the run ends.
+  std::optional<Detection> (*search)(const TargetFactory&, const RunSettings&);
 };
 
-// The product, then the product without each of its parts, then the baselines.
+// The product, then libFuzzer alone, then the baselines.
 std::vector<Method> AllMethods();
 
 }  // namespace tiebreak

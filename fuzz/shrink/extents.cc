@@ -21,7 +21,7 @@ class Cutter {
   Cutter(Shrinker& shrinker, const Link& link)
       : shrinker_(shrinker),
         link_(link),
-        allowed_(AllowedExtents(shrinker.limits(), shrinker.best(), link.data_axis)) {}
+        allowed_(AllowedExtents(shrinker.domain(), shrinker.best(), link.data_axis)) {}
 
   // Finds a short length in few tries, on the guess that anything below a passing one passes.
   void Bisect() {

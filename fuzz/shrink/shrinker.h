@@ -12,7 +12,7 @@
 #include "core/case.h"
 #include "fuzz/shrink/family_shrinker.h"
 #include "reference/judge/traits.h"
-#include "targets/limits/limits.h"
+#include "targets/domain/domain.h"
 
 namespace tiebreak {
 
@@ -23,21 +23,21 @@ using Predicate = std::function<std::optional<Traits>(const Case&, Traits allowe
 class Shrinker {
  public:
   // `failing` has `traits`. Once `exhausted` says so, no more steps are tried. Cuts go
-  // from one size that `limits` allow to the next, but it is for `fails` to enforce them.
+  // from one size that `domain` allows to the next, but it is for `fails` to enforce them.
   Shrinker(Case failing, Traits traits, const FamilyShrinker& family, Predicate fails,
-           std::function<bool()> exhausted, Limits limits = {})
+           std::function<bool()> exhausted, Domain domain = {})
       : best_(std::move(failing)),
         traits_(traits),
         family_(family),
         fails_(std::move(fails)),
         exhausted_(std::move(exhausted)),
-        limits_(std::move(limits)) {}
+        domain_(std::move(domain)) {}
 
   // Whether it went on until no step was left.
   bool Run();
   const Case& best() const { return best_; }
   const FamilyShrinker& family() const { return family_; }
-  const Limits& limits() const { return limits_; }
+  const Domain& domain() const { return domain_; }
   Traits traits() const { return traits_; }
 
   // For the passes: keeps a simpler `candidate` if it fails.
@@ -59,7 +59,7 @@ class Shrinker {
   const FamilyShrinker& family_;
   Predicate fails_;
   std::function<bool()> exhausted_;
-  Limits limits_;
+  Domain domain_;
   std::unordered_set<uint64_t> visited_;  // Digests of every case that has been the best.
   int64_t steps_ = 0;
   bool stopped_ = false;

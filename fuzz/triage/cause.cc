@@ -4,7 +4,7 @@
 #include <array>
 
 #include "reference/judge/families.h"
-#include "targets/limits/limits.h"
+#include "targets/domain/domain.h"
 
 namespace tiebreak {
 namespace {

@@ -104,7 +104,7 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
   };
   Shrinker shrinker(
       start, TraitsOf(start, first), GeneratorOf(start.op), fails, [&] { return Exhausted(); },
-      target_.abilities()[start.op].limits);
+      target_.abilities()[start.op]);
   const bool minimal = shrinker.Run();
   finding.minimal = minimal;
   if (!finding.scenario.before.empty())
@@ -189,7 +189,7 @@ void Diagnosis::Survey(Finding& finding, double seconds) {
     }
   };
   const LengthSurvey survey =
-      SurveyLengths(finding.scenario.call, target_.abilities()[finding.cause.op].limits, fails,
+      SurveyLengths(finding.scenario.call, target_.abilities()[finding.cause.op], fails,
                     [&] { return Exhausted(); });
   finding.cause.lengths = survey.lengths;
   for (Cause& form : finding.other_forms) form.lengths = survey.lengths;

@@ -9,6 +9,7 @@
 #include "core/hash.h"
 #include "fuzz/triage/nearby.h"
 #include "fuzz/triage/replay.h"
+#include "fuzz/triage/unanswered.h"
 
 namespace tiebreak {
 namespace {
@@ -68,6 +69,15 @@ std::optional<Finding> KnownFaults::Try(const Scenario& scenario, bool& judged) 
 }
 
 KnownFaults::State KnownFaults::Check(const KnownFinding& entry) {
+  if (const std::vector<std::string> names = UnansweredIn(entry.origin.value_or(""));
+      !names.empty()) {
+    Finding finding = UnansweredFinding(names, entry.scenario.call, *group_.front(), profile_);
+    if (finding.actual.status != Status::kUnsupported ||
+        Lacks(group_.front()->abilities(), entry.scenario.call))
+      return State::kStale;
+    live_.push_back(std::move(finding));
+    return State::kLive;
+  }
   // Release 0.1 marked a failure that it could not bring back only by keeping a dozen calls.
   const bool unrepeated = entry.intermittent || (!entry.origin && entry.scenario.before.size() > 2);
   if (std::optional<Finding> finding =

@@ -32,8 +32,8 @@ class Stretcher {
   }
 
   int64_t length() const { return length_; }
-  Numbers Allowed(const Limits& limits) const {
-    return AllowedExtents(limits, call_, link_.data_axis);
+  Numbers Allowed(const Domain& domain) const {
+    return AllowedExtents(domain, call_, link_.data_axis);
   }
 
   std::string Unit() const {
@@ -94,11 +94,11 @@ class Stretcher {
 // Until the end, its lengths are places among those allowed, counting from 1.
 class Survey {
  public:
-  Survey(const Case& c, size_t nth, const Limits& limits,
+  Survey(const Case& c, size_t nth, const Domain& domain,
          const std::function<std::optional<bool>(const Case&)>& fails,
          const std::function<bool()>& exhausted)
       : stretcher_(c, nth),
-        allowed_(stretcher_.Allowed(limits)),
+        allowed_(stretcher_.Allowed(domain)),
         fails_(fails),
         exhausted_(exhausted),
         large_(c.ElementTotal() > kLarge),
@@ -252,13 +252,13 @@ bool FailingLengths::Has(int64_t length) const {
   return period > 0 && length >= again && (length - again) % period < end + period - again;
 }
 
-LengthSurvey SurveyLengths(const Case& shrunk, const Limits& limits,
+LengthSurvey SurveyLengths(const Case& shrunk, const Domain& domain,
                            const std::function<std::optional<bool>(const Case&)>& fails,
                            const std::function<bool()>& exhausted) {
   if (Malformed(shrunk)) return {};
-  LengthSurvey longest = Survey(shrunk, 0, limits, fails, exhausted).Run();
+  LengthSurvey longest = Survey(shrunk, 0, domain, fails, exhausted).Run();
   if (!longest.words.empty() || Stretcher(shrunk, 1).length() < kLeastThreshold) return longest;
-  return Survey(shrunk, 1, limits, fails, exhausted).Run();
+  return Survey(shrunk, 1, domain, fails, exhausted).Run();
 }
 
 }  // namespace tiebreak

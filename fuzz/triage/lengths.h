@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/case.h"
-#include "targets/limits/limits.h"
+#include "targets/domain/domain.h"
 
 namespace tiebreak {
 
@@ -38,7 +38,7 @@ struct LengthSurvey {
 
 // `fails` gives nothing for a case that it cannot judge, and `exhausted` ends the survey early. It
 // goes by the lengths that `limits` allow.
-LengthSurvey SurveyLengths(const Case& shrunk, const Limits& limits,
+LengthSurvey SurveyLengths(const Case& shrunk, const Domain& domain,
                            const std::function<std::optional<bool>(const Case&)>& fails,
                            const std::function<bool()>& exhausted);
 

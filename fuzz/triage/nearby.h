@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "fuzz/generate/recipe.h"
+#include "fuzz/generate/decode.h"
 
 namespace tiebreak {
 

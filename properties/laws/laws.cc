@@ -19,7 +19,7 @@ Tensor Restrided(const Tensor& tensor) {
 }
 
 void Layout(Subject& subject, const Case& c) {
-  Assume(subject.limits(c.op).layout != LayoutLimit::kContiguous);
+  Assume(subject.domain(c.op).layout != LayoutLimit::kContiguous);
   Case plain = c;
   Case twisted = c;
   for (Tensor& input : plain.inputs) input = input.RowMajorCopy();

@@ -14,6 +14,7 @@ struct Law {
   std::string_view statement;
   Ops ops;  // It starts from a case of one of these.
   void (*check)(Subject&, const Case&);
+  bool founding = false;  // One of the three that this project exists for, which every run favours.
 };
 
 std::span<const Law> AllLaws();

@@ -3,9 +3,8 @@
 #include <map>
 
 #include "core/testing.h"
-#include "properties/falsify.h"
 #include "properties/reference_target.h"
-#include "targets/highway/targets.h"
+#include "properties/testing/generators.h"
 
 namespace tiebreak {
 namespace {
@@ -13,20 +12,25 @@ namespace {
 using enum Op;
 using Compute = std::function<Tensors(Case)>;
 
-constexpr int kCases = 300;
-
-std::optional<Counterexample> Check(const Law& law, Target& target, int& applied) {
-  return Falsify(law.ops, kCases, [&](const Case& c) {
+// What RapidCheck shrinks the failure to, if the law is broken. It fails if too few cases apply.
+std::optional<Case> Counterexample(const Law& law, Target& target) {
+  std::optional<Case> smallest;
+  const rc::Gen<Case> calls = gen::ValidCall(law.ops & target.abilities().ops);
+  const bool held = rc::check(Cat(law.statement, ", on ", target.name()), [&] {
+    const Case c = *calls;
     Subject subject(target, StrictProfile());
     const LawResult result = CheckLaw(law, subject, c);
-    applied += result.applies ? 1 : 0;
-    return result.breach;
+    RC_PRE(result.applies);
+    if (result.breach.empty()) return;
+    smallest = c;
+    RC_FAIL(result.breach);
   });
+  CHECK(held == !smallest);
+  return smallest;
 }
 
-std::optional<Counterexample> Check(std::string_view law, const Compute& compute) {
-  int applied = 0;
-  return Check(FindLaw(law), *MakeFunctionTarget("wrong", compute), applied);
+std::optional<Case> Check(std::string_view law, const Compute& compute) {
+  return Counterexample(FindLaw(law), *MakeFunctionTarget("wrong", compute));
 }
 
 // The reference, except that it misreads some calls.
@@ -92,7 +96,7 @@ std::map<std::string_view, Compute> WrongTargets() {
        Misreading([](Case& c) { c.inputs[1] = Tensor::Zeros(DType::kBool, c.x().shape()); })},
       {"scan-gathers", Blank(kCummax)},
       {"scan-ends", Blank(kCummin)},
-      {"scan-prefix", Blank([](const Case& c) { return c.x().size() > 4; })},
+      {"scan-prefix", Blank([](const Case& c) { return c.x().size() % 2 == 1; })},
       {"with-index", Blank(kMaxWithIndex)},
       {"pool-with-index", Blank(kMaxPool)},
       {"top-1", Blank(kTopK)},
@@ -114,17 +118,11 @@ std::map<std::string_view, Compute> WrongTargets() {
 }  // namespace
 
 TEST_CASE("every law holds on the reference and on each instruction set") {
-  TargetGroup group = OpenHighway();
-  group.push_back(MakeReferenceTarget());
   for (const Law& law : AllLaws()) {
-    for (const auto& target : group) {
+    for (const auto& target : RightTargets()) {
       if (!target->abilities().ops.HasAny(law.ops)) continue;
       INFO(law.name << " on " << target->name());
-      int applied = 0;
-      if (const auto broken = Check(law, *target, applied)) {
-        FAIL_CHECK(broken->complaint << "; x is " << Show(broken->call.x()));
-      }
-      CHECK(applied >= kCases / 10);
+      CHECK_FALSE(Counterexample(law, *target));
     }
   }
 }
@@ -134,11 +132,11 @@ TEST_CASE("every law is broken by a wrong target, on a case that shrinks") {
   for (const Law& law : AllLaws()) {
     INFO(law.name);
     const auto broken = Check(law.name, wrong.at(law.name));
-    CHECK((broken && broken->call.x().size() <= 16));
+    CHECK((broken && broken->x().size() <= 16));
   }
 }
 
-TEST_CASE("the central laws each have a blind spot") {
+TEST_CASE("the founding laws each have a blind spot") {
   CHECK_FALSE(Check("gather-argmax", Misreading(IgnoreTie)));
   CHECK_FALSE(Check("flip", Misreading(SwapTies)));
 }

@@ -54,7 +54,7 @@ void OneHot(Subject& subject, const Case& c) {
 std::vector<Law> OffsetsLaws() {
   return {
       {"round-trip", "offsets convert to the other form and back",
-       OpsOf(Family::kOffsets) - Ops{Op::kOneHot}, RoundTrip},
+       OpsOf(Family::kOffsets) - Ops{Op::kOneHot}, RoundTrip, true},
       {"one-hot", "argmax(one_hot(offsets)) == offsets, for either tie", {Op::kOneHot}, OneHot},
   };
 }

@@ -98,7 +98,7 @@ void SplitAndMerge(Subject& subject, const Case& c) {
       std::ranges::find_if(spans.extents, [](int64_t n) { return n > 1; });
   Assume(long_axis != spans.extents.end() && c.x().size() > 0);
   const int64_t axis = long_axis - spans.extents.begin();
-  const int64_t cut = AllowedExtents(subject.limits(c.op), c, axis).RoundUp((*long_axis + 2) / 3);
+  const int64_t cut = AllowedExtents(subject.domain(c.op), c, axis).RoundUp((*long_axis + 2) / 3);
   Assume(cut < *long_axis);
   const Dims origin = Dims::Filled(c.x().rank(), 0);
   const auto answer = [&](int64_t first, int64_t extent) {
@@ -165,8 +165,8 @@ std::vector<Law> ReduceLaws() {
   const Ops all = OpsOf(Family::kReduce);
   return {
       {"gather-argmax", "gather(x, argmax(x)) == reduce_max(x), in each index form", kArgOps,
-       GatherArgmax},
-      {"flip", "last == n - 1 - first(flip(x))", kArgOps, Flip},
+       GatherArgmax, true},
+      {"flip", "last == n - 1 - first(flip(x))", kArgOps, Flip, true},
       {"index-forms", "the local, global and coords answers convert into each other", kArgOps,
        IndexForms},
       {"nothing-before", "nothing before the first winner, or after the last, equals it", kArgOps,

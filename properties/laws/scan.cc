@@ -42,7 +42,7 @@ void ScanEnds(Subject& subject, const Case& c) {
 void ScanPrefix(Subject& subject, const Case& c) {
   const int64_t length = ScannedRows(c).length();
   const int64_t half =
-      AllowedExtents(subject.limits(c.op), c, ScannedAxis(c)).RoundDown(length / 2);
+      AllowedExtents(subject.domain(c.op), c, ScannedAxis(c)).RoundDown(length / 2);
   Assume(half < length);
   Tensors cut = subject.Results(c);
   for (Tensor& result : cut) result = Part(c, result, 0, half);

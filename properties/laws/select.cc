@@ -61,7 +61,7 @@ void PrefixOfSort(Subject& subject, const Case& c) {
 
 void Nested(Subject& subject, const Case& c) {
   const Selection selection(c);
-  const AttrLimit* const limit = subject.limits(c.op).Find("k");
+  const AttrLimit* const limit = subject.domain(c.op).Find("k");
   const int64_t next = limit != nullptr ? limit->numbers.RoundUp(selection.k + 1) : selection.k + 1;
   Assume(next > selection.k);
   const Tensors longer = subject.Results(WithK(c, next));
@@ -78,7 +78,7 @@ void IndicesGather(Subject& subject, const Case& c) {
 void OfParts(Subject& subject, const Case& c) {
   const auto [axis, k, direction, shape] = Selection(c);
   const int64_t n = c.x().shape()[axis];
-  const int64_t cut = AllowedExtents(subject.limits(c.op), c, axis).RoundUp(std::max(k, n / 3));
+  const int64_t cut = AllowedExtents(subject.domain(c.op), c, axis).RoundUp(std::max(k, n / 3));
   Assume(k > 0 && n - cut >= k);
   Case plain = c;
   plain.attrs.As<SelectAttrs>().index_dtype = DType::kI64;

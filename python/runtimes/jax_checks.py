@@ -12,15 +12,16 @@ ROWS = {"arrays": "jax", "profile": "jax", "rank": 2, "axis": -1, "length": (3, 
 def test_a_jitted_kernel_gets_jax_arrays_in_the_types_that_jax_has():
     seen = set()
 
-    @kernel("argmax", **ROWS, types="bf16 f32 f64")
+    @kernel("argmax", **ROWS, types="bf16 f32")
     def argmax(x, index_dtype):
         assert isinstance(x, jax.Array)
         seen.add(x.dtype.name)
         return jax.jit(jax.lax.argmax, static_argnums=(1, 2))(x, 1, index_dtype)
 
-    with pytest.warns(UserWarning, match="argmax is not tested in f64"):
-        check(argmax, cases=1000)
+    check(argmax, cases=1000)
     assert seen == {"bfloat16", "float32"}
+    with pytest.raises(ValueError, match="cannot hold f64"):
+        check(kernel("argmax", **ROWS, types="f32 f64")(argmax.__wrapped__))
 
 
 def test_a_fault_is_found():

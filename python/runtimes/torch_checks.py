@@ -62,3 +62,17 @@ def test_faults_of_memory(function, message):
 def test_a_device_that_is_not_there_is_an_error():
     with pytest.raises(ValueError, match='torch arrays cannot be made on "cuda:99"'):
         check(kernel("argmax", **ROWS, device="cuda:99")(lambda x: x))
+
+
+@pytest.mark.parametrize("op", ["softmax_cross_entropy", "softmax_cross_entropy_grad"])
+def test_pytorchs_own_loss_passes_on_long_rows(op):
+    def loss(x, target):
+        logits = x.clone().requires_grad_()
+        losses = torch.nn.functional.cross_entropy(logits, target[:, 0], reduction="none")
+        if op == "softmax_cross_entropy":
+            return losses[:, None]
+        return torch.autograd.grad(losses.sum(), logits)[0]
+
+    limits = {"length": (7, 1000, 128_256), "rows": (1, 5), "values": "negative-index"}
+    declared = {**ROWS, **limits, "types": "f32 f64", "index_types": "i64", "valid_only": True}
+    check(kernel(op, **declared)(loss), cases=600)

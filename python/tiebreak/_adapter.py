@@ -67,6 +67,8 @@ class Adapter:
     def __init__(self, module: ModuleType, setup: dict[str, Any]) -> None:
         """`setup` has "operators", and perhaps "options", a "variant" and the one "kernel"."""
         self.module = module
+        # A built-in adapter speaks for another's library, so its limits promise nothing.
+        self._owned = setup.get("adapter", ".py").endswith(".py")
         operators, options = setup["operators"], setup.get("options", {})
         varied = {k: v for k, v in getattr(module, "VARIANTS", {}).items() if k not in options}
         self._variants = [
@@ -121,6 +123,7 @@ class Adapter:
                     "INDEX_TYPES": self._types(function, "INDEX_TYPES", ["i32", "i64"]),
                     "usable_types": function.usable_types(),
                     "limits": function.limits(),
+                    "declared": function.promised() if self._owned else [],
                     "least_timeout": function.least_timeout(),
                 }
                 for function in functions

@@ -16,7 +16,6 @@ from typing import Any, Callable
 
 from tiebreak._declaration import declaration_of
 
-DEFAULT_CASES = 5000
 DEFAULT_SEED = 1
 LONGEST_PASTED_CASE = 3000  # Characters; a longer one is pasted as its path.
 
@@ -44,9 +43,10 @@ def check(
 ) -> None:
     """Raises AssertionError, with the smallest failing input, unless the kernel is right.
 
-    It runs for `seconds` or until `cases` are compared, by default 5,000. Without `seconds` the
-    seed is fixed, so every run makes the same calls. Faults in the `known` file are excused, and
-    `timeout` is how long a small call may take. Cases that failed this test before come first.
+    By default it runs until its plan has covered the whole declaration. With `seconds` or `cases`
+    it stops there, and warns of what is left. Without `seconds` the seed is fixed, so every run
+    makes the same calls. Faults in the `known` file are excused, and `timeout` is how long a small
+    call may take. Cases that failed this test before come first.
 
     A run that tested too little fails too. A declaration that cannot be used is a ValueError.
     """
@@ -60,9 +60,10 @@ def check(
         if any(Path(finding["case"]) in past for finding in replayed.report["findings"]):
             raise AssertionError(subject.failure(replayed, "still fails on an earlier input"))
     if seconds is None:
-        cases = DEFAULT_CASES if cases is None else cases
         seed = DEFAULT_SEED if seed is None else seed
     bounds = _flags(time=seconds, cases=cases, seed=seed)
+    if seconds is None and cases is None:
+        bounds.append("--plan")
     fuzzed = subject.run("fuzz", *bounds, *shared, *["--accept"] * accepting)
     if fuzzed.report["status"] > (1 if accepting else 0):
         raise AssertionError(subject.failure(fuzzed, "is wrong"))

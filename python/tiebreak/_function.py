@@ -136,6 +136,10 @@ class Function:
             limits.setdefault("index_dtype", "i32")
         return limits
 
+    def promised(self) -> list[str]:
+        """The arguments of its declaration, all of whose values it must answer."""
+        return [*self.declaration.limits, *map(str.lower, self.declaration.settings)]
+
     def least_timeout(self) -> float:
         """A framework may compile or interpret a kernel on any call, most of all for a device."""
         if self.declaration.device not in (None, "cpu"):

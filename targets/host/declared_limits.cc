@@ -61,8 +61,8 @@ AttrLimit ReadAttrLimit(Op op, std::string_view name, const Json& json) {
   return limit;
 }
 
-std::vector<Boundary> ReadShapes(const Json& json) {
-  std::vector<Boundary> shapes;
+std::vector<Dims> ReadShapes(const Json& json) {
+  std::vector<Dims> shapes;
   for (const Json& item : Listed(AsList(json))) {
     RequireInput(item.is_array(), "expected a list of shapes, such as [(8, 4096)]");
     const Dims shape = AsDims(item);
@@ -70,122 +70,102 @@ std::vector<Boundary> ReadShapes(const Json& json) {
                      std::ranges::all_of(shape, [](int64_t n) { return n >= 0; }) &&
                      ExtentsOver(shape, {}).rows <= kLargestShape,
                  shape, " is no shape of at most ", kMaxRank, " axes and 2^28 elements");
-    shapes.push_back({.shape = shape});
+    shapes.push_back(shape);
   }
   return shapes;
 }
 
 // Gives the limit in words.
-std::string Read(Op op, std::string_view key, const Json& json, Limits& limits) {
-  if (key == "rank") return Cat(limits.rank = ReadCounts(json, kMaxRank));
-  if (key == "length") return Cat(limits.length = ReadCounts(json, kLargestShape));
-  if (key == "rows") return Cat(limits.rows = ReadCounts(json, kLargestShape));
-  if (key == "axis") return Cat(limits.axis = ReadNumbers(json));
-  if (key == "layout") return Cat(limits.layout = Parse<LayoutLimit>(AsText(json), "layout"));
-  if (key == "values") return Cat("without ", Join(limits.ruled_out = ReadValueKinds(json)));
-  if (key == "shapes") return Cat((limits.boundaries = ReadShapes(json)).size());
+std::string Read(Op op, std::string_view key, const Json& json, Domain& domain) {
+  if (key == "rank") return Cat(domain.rank = ReadCounts(json, kMaxRank));
+  if (key == "length") return Cat(domain.length = ReadCounts(json, kLargestShape));
+  if (key == "rows") return Cat(domain.rows = ReadCounts(json, kLargestShape));
+  if (key == "axis") return Cat(domain.axis = ReadNumbers(json));
+  if (key == "layout") return Cat(domain.layout = Parse<LayoutLimit>(AsText(json), "layout"));
+  if (key == "values") return Cat("without ", Join(domain.ruled_out = ReadValueKinds(json)));
+  if (key == "shapes") return Cat((domain.shapes = ReadShapes(json)).size());
   if (key == "aligned") {
-    limits.aligned = AsBool(json);
+    domain.aligned = AsBool(json);
   } else if (key == "valid_only") {
-    limits.valid_only = AsBool(json);
+    domain.valid_only = AsBool(json);
   } else {
-    const AttrLimit& limit = limits.attrs.emplace_back(ReadAttrLimit(op, key, json));
+    const AttrLimit& limit = domain.attrs.emplace_back(ReadAttrLimit(op, key, json));
     if (limit.numbers.declared()) return Cat(limit.numbers);
   }
   return json.is_string() ? AsText(json) : CompactJson(json);
 }
 
-void CheckAxis(Op op, const Limits& limits) {
-  if (!limits.axis.declared()) return;
-  const auto rank = static_cast<int>(limits.rank.RoundDown(kMaxRank));
-  RequireInput(limits.axis.least() >= -rank && limits.axis.most() < rank, "axis ", limits.axis,
+void CheckAxis(Op op, const Domain& domain) {
+  if (!domain.axis.declared()) return;
+  const auto rank = static_cast<int>(domain.rank.RoundDown(kMaxRank));
+  RequireInput(domain.axis.least() >= -rank && domain.axis.most() < rank, "axis ", domain.axis,
                " is outside data of rank ", rank);
-  RequireInput(limits.Find("axes") == nullptr, "declare axis or axes, not both");
-  RequireInput(ChoosesAxes(op) || limits.axis.Has(-1) || limits.axis.Has(rank - 1), op,
+  RequireInput(domain.Find("axes") == nullptr, "declare axis or axes, not both");
+  RequireInput(ChoosesAxes(op) || domain.axis.Has(-1) || domain.axis.Has(rank - 1), op,
                " has no axis to choose; its length is that of the last");
 }
 
-// No row is shorter than the least k.
-void FitLengthToK(Limits& limits) {
-  const AttrLimit* const k = limits.Find("k");
-  if (k == nullptr) return;
-  const int64_t least = k->numbers.least();
-  RequireInput(least >= 0, "k: ", least, " is negative");
-  RequireInput(least <= limits.length.most(), "k is at least ", least, ", and the length at most ",
-               limits.length.most());
-  if (least > 0) limits.length = limits.length.From(least);
-}
-
-void CheckShape(const Limits& limits, const Support& support, Op op, const Dims& shape) {
+void CheckShape(const Domain& domain, Op op, const Dims& shape) {
   const int rank = shape.size();
-  RequireInput(limits.rank.Has(rank), "the shape ", shape, " does not have rank ", limits.rank);
+  RequireInput(domain.rank.Has(rank), "the shape ", shape, " does not have rank ", domain.rank);
   const auto fits = [&](const Dims& axes) {
     const auto [length, rows] = ExtentsOver(shape, axes);
-    return limits.length.Has(length) && limits.rows.Has(rows);
+    return domain.length.Has(length) && domain.rows.Has(rows);
   };
-  bool fitting = !limits.axis.declared() && !support.one_axis && fits(Dims::Iota(rank)) &&
+  bool fitting = !domain.axis.declared() && !domain.one_axis && fits(Dims::Iota(rank)) &&
                  (rank == 0 || Has(Info(op).attrs, "axes"));
   for (int axis = 0; axis < rank; ++axis)
-    fitting |= (limits.axis.Has(axis) || limits.axis.Has(axis - rank)) && fits({axis});
+    fitting |= (domain.axis.Has(axis) || domain.axis.Has(axis - rank)) && fits({axis});
   RequireInput(fitting, "the shape ", shape, " is outside the declared axis, length or rows");
-}
-
-// Each end of the lengths with the fewest and the most rows, and the other way round.
-void AddCorners(Limits& limits) {
-  const std::vector<int64_t> lengths = limits.length.Ends();
-  const std::vector<int64_t> rows = limits.rows.Ends();
-  for (const int64_t length : lengths) {
-    for (const int64_t count : rows) {
-      const bool at_edge = length == lengths.front() || count == rows.front() ||
-                           (length == lengths.back() && count == rows.back());
-      if (at_edge && ExtentsOver({length, count}, {}).rows <= Numbers::kUnbounded)
-        limits.boundaries.push_back({length, count});
-    }
-  }
 }
 
 }  // namespace
 
-void DeclareLimits(Op op, const Json& json, Support& support) {
+void DeclareLimits(Op op, const Json& json, Domain& domain) {
   AttrNames keys{"rank",    "length", "rows",       "axis",  "layout",
                  "aligned", "values", "valid_only", "shapes"};
   std::ranges::copy(AttrsBut(op, {"axis"}), std::back_inserter(keys));
   RequireInput(json.is_object(), "expected an object of limits, not ", Excerpt(json));
-  Limits& limits = support.limits = {};
   std::vector<std::string> words;
   for (const auto& item : json.items()) {
     const std::string_view key = keys[Choose(item.key(), keys, Cat("limit of ", op))];
+    domain.declared.emplace_back(key);
     words.push_back(
-        Cat(key, " ", Within(key, [&] { return Read(op, key, item.value(), limits); })));
+        Cat(key, " ", Within(key, [&] { return Read(op, key, item.value(), domain); })));
     const std::string_view attr = key == "axis" && Has(Info(op).attrs, "axes") ? "axes" : key;
-    support.one_axis |= attr != key;
-    if (support.Takes(attr)) continue;
-    const int64_t count = key == "axis" ? limits.axis.size() : limits.attrs.back().size();
+    domain.one_axis |= attr != key;
+    if (domain.Takes(attr)) continue;
+    const int64_t count = key == "axis" ? domain.axis.size() : domain.attrs.back().size();
     RequireInput(count == 1, key, " has several values, but the kernel has no parameter for it");
-    std::erase(support.fixed_attrs, attr);
+    std::erase(domain.fixed_attrs, attr);
   }
-  limits.text = Join(words, "; ");
-  if (const AttrLimit* const index_dtype = limits.Find("index_dtype")) {
+  domain.text = Join(words, "; ");
+  if (const AttrLimit* const index_dtype = domain.Find("index_dtype")) {
     for (const Attrs& choice : index_dtype->choices) {
       RequireInput(kIntegerTypes.Has(choice.index_dtype()), "index_dtype must be an integer type");
-      support.index_types.Add(choice.index_dtype());
+      domain.index_types.Add(choice.index_dtype());
     }
   }
-  if (const AttrLimit* const dtype = limits.Find("dtype")) {
+  if (const AttrLimit* const dtype = domain.Find("dtype")) {
     DTypes types;
     for (const Attrs& choice : dtype->choices) types.Add(*choice.Find<DType>("dtype"));
-    support.types = support.types & types;
+    domain.types = domain.types & types;
   }
-  CheckAxis(op, limits);
-  FitLengthToK(limits);
-  RequireInput(limits.rank.most() > 1 || limits.rows.Has(1), "data of rank ", limits.rank,
-               " has one row, not ", limits.rows);
-  RequireInput(limits.LeastElements() <= kLargestShape, "the smallest call has over 2^28 elements");
-  for (const Boundary& each : limits.boundaries) CheckShape(limits, support, op, *each.shape);
-  if (limits.LimitsExtents()) AddCorners(limits);
-  RequireInput(limits.boundaries.size() <= kMostBoundaries, "it has more than ", kMostBoundaries,
-               " shapes and ends of ranges");
-  std::ranges::stable_sort(limits.boundaries, {}, &Boundary::elements);
+  CheckAxis(op, domain);
+  FitLengthToK(domain);
+  RequireInput(domain.rank.most() > 1 || domain.rows.Has(1), "data of rank ", domain.rank,
+               " has one row, not ", domain.rows);
+  RequireInput(domain.LeastElements() <= kLargestShape, "the smallest call has over 2^28 elements");
+  for (const Dims& shape : domain.shapes) CheckShape(domain, op, shape);
+}
+
+void CheckRequiredAttrs(Op op, const Domain& domain) {
+  const Case defaults(op);
+  for (const std::string_view name : domain.fixed_attrs) {
+    const auto* const usual = defaults.attrs.Find<int64_t>(name);
+    RequireInput(usual == nullptr || *usual != kRequired, "a kernel for ", op, " must take ", name,
+                 ", or declare its one value");
+  }
 }
 
 }  // namespace tiebreak

@@ -9,6 +9,9 @@ namespace tiebreak {
 // `json` is an object with a key for each limit. Numbers are one number, {"first", "last", "step"}
 // or a list of those. An attribute that is declared counts as taken, even if the kernel is not told
 // its value. Throws InputError for limits that are misspelt or contradict each other.
-void DeclareLimits(Op op, const Json& json, Support& support);
+void DeclareLimits(Op op, const Json& json, Domain& domain);
+
+// Throws InputError if the kernel has no way to learn an attribute that has no default.
+void CheckRequiredAttrs(Op op, const Domain& domain);
 
 }  // namespace tiebreak

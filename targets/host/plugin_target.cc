@@ -86,32 +86,33 @@ class TensorCall {
   Tensors results_;
 };
 
-Support SupportOf(Op op, const tiebreak_kernel& kernel) {
+Domain DomainOf(Op op, const tiebreak_kernel& kernel) {
   RequireInput((kernel.row == nullptr) != (kernel.tensor == nullptr), "a kernel for ", op,
                " must set exactly one of `row` and `tensor`");
-  Support support{
+  Domain domain{
       {},
       false,
       kernel.dtype != nullptr ? DTypes{Parse<DType>(kernel.dtype, "type")} : kFormat1Types};
+  if (kernel.dtype != nullptr) domain.declared = {"types"};
   if (!ConvertsIndices(op)) {
-    support.index_types = kUsualIndexTypes;
+    domain.index_types = kUsualIndexTypes;
   }
   if (kernel.row != nullptr) {
     RequireInput(LiftsFromRows(op) && kernel.dtype != nullptr,
                  "a row kernel needs a reduction and one type; this one is for ", op);
-    support.fixed_attrs = AttrsBut(op, LiftedAttrs());
-    return support;
+    domain.fixed_attrs = AttrsBut(op, LiftedAttrs());
+    return domain;
   }
   const AttrNames& names = Info(op).attrs;
   AttrNames taken;
   std::istringstream words(kernel.attributes != nullptr ? kernel.attributes : "");
   for (std::string word; words >> word;) {
     const bool one_axis = word == "axis" && Has(names, "axes");
-    support.one_axis |= one_axis;
+    domain.one_axis |= one_axis;
     taken.push_back(one_axis ? "axes" : names[Choose(word, names, Cat("attribute of ", op))]);
   }
-  support.fixed_attrs = AttrsBut(op, taken);
-  return support;
+  domain.fixed_attrs = AttrsBut(op, taken);
+  return domain;
 }
 
 }  // namespace
@@ -134,19 +135,19 @@ std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin
   std::map<std::pair<Op, DType>, tiebreak_kernel> kernels;
   for (const tiebreak_kernel& kernel : std::span(plugin.kernels, plugin.kernel_count)) {
     const Op op = Parse<Op>(kernel.op != nullptr ? kernel.op : "", "operator");
-    Support support = SupportOf(op, kernel);
-    for (const DType dtype : support.types) {
+    Domain domain = DomainOf(op, kernel);
+    for (const DType dtype : domain.types) {
       RequireInput(kernels.emplace(std::pair(op, dtype), kernel).second, "it has two kernels for ",
                    op, " of ", dtype);
     }
     if (abilities.ops.Has(op)) {
-      const Support& others = abilities[op];
-      std::ranges::copy(others.fixed_attrs, std::back_inserter(support.fixed_attrs));
-      support.one_axis |= others.one_axis;
-      support.types = support.types | others.types;
+      const Domain& others = abilities[op];
+      std::ranges::copy(others.fixed_attrs, std::back_inserter(domain.fixed_attrs));
+      domain.one_axis |= others.one_axis;
+      domain.types = domain.types | others.types;
     }
     abilities.ops.Add(op);
-    abilities[op] = support;
+    abilities[op] = domain;
   }
   for (const Op op : limits_of != nullptr ? abilities.ops : Ops{}) {
     if (const char* const limits = limits_of(Cat(op).c_str()))

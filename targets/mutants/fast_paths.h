@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "core/hash.h"
+#include "targets/domain/domain.h"
 #include "targets/host/kernel_target.h"
-#include "targets/limits/limits.h"
 #include "targets/mutants/parts.h"
 
 namespace tiebreak::mutants {

@@ -16,8 +16,8 @@ std::span<const Mutant> AllMutants() {
     using namespace mutants;
     add(MutantSet::kClassic, {Ordering(), Sizes(), Indexing(), PoolingAndLosses(), MemoryAndState(),
                               Selection(), RoutingAndSearch()});
-    add(MutantSet::kProduction, {LongRows(), TablesAndPlanes()});
-    add(MutantSet::kHeldOut, {HeldOut()});
+    add(MutantSet::kProduction, {LongRows(), TablesAndPlanes(), TilesAndSplits()});
+    add(MutantSet::kReported, {Reported(), ReportedSelection()});
     return all;
   }();
   return kMutants;

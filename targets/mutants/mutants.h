@@ -25,12 +25,12 @@ struct MutantKernel : Kernel {
 enum class MutantSet : uint8_t {
   kClassic,     // One unusual thing shows the fault.
   kProduction,  // It lies in a fast path for the shapes of models.
-  kHeldOut,     // Likewise, and the search must never be tuned on these.
+  kReported,    // It follows a public bug report, and its kernel declares its limits.
 };
 
 inline NameList NamesOf(MutantSet) {
   static constexpr auto kNames =
-      std::to_array<std::string_view>({"classic", "production", "held-out"});
+      std::to_array<std::string_view>({"classic", "production", "reported"});
   return kNames;
 }
 
@@ -42,6 +42,8 @@ struct Mutant {
   bool huge = false;                          // It needs more than 2^31 bytes to show.
   Tensors (*correct)(const Case&) = nullptr;  // For an operator that has no Highway kernel.
   MutantSet set = MutantSet::kClassic;
+  // A JSON object of the keyword arguments of `tiebreak.kernel`, or empty if it declares nothing.
+  std::string_view declaration;
 };
 
 std::span<const Mutant> AllMutants();
@@ -65,7 +67,9 @@ std::vector<Mutant> Selection();
 std::vector<Mutant> RoutingAndSearch();
 std::vector<Mutant> LongRows();
 std::vector<Mutant> TablesAndPlanes();
-std::vector<Mutant> HeldOut();
+std::vector<Mutant> TilesAndSplits();
+std::vector<Mutant> Reported();
+std::vector<Mutant> ReportedSelection();
 
 }  // namespace mutants
 }  // namespace tiebreak

@@ -16,22 +16,38 @@ DTypes ReadTypes(const Json& names) {
   return types;
 }
 
-Support ReadSupport(Op op, const Json& function) {
+// A kernel that names a type is tested in it, or not at all.
+void RequireTypes(Op op, const Domain& domain, std::string_view key, DTypes named, DTypes taken,
+                  DTypes usable) {
+  if (!domain.Declares(key)) return;
+  RequireInput(taken.HasAll(named), key, ": ", op, " does not take ", Join(named - taken));
+  RequireInput(usable.HasAll(named), key, ": the kernel's arrays cannot hold ",
+               Join(named - usable), " here");
+}
+
+Domain ReadDomain(Op op, const Json& function) {
   const DTypes usable = ReadTypes(function["usable_types"]);
-  Support support{
-      .one_axis = AsBool(function["one_axis"]),
-      .types = Field(function, "TYPES", ReadTypes) & usable,
-      .index_types = Field(function, "INDEX_TYPES", ReadTypes) & usable & kIntegerTypes};
-  RequireInput(!support.index_types.empty(), "INDEX_TYPES has no integer type for ", op);
+  const DTypes types = Field(function, "TYPES", ReadTypes);
+  const DTypes index_types = Field(function, "INDEX_TYPES", ReadTypes);
+  Domain domain{.one_axis = AsBool(function["one_axis"]),
+                .types = types & usable,
+                .index_types = index_types & usable & kIntegerTypes};
+  RequireInput(!domain.index_types.empty(), "INDEX_TYPES has no integer type for ", op);
   // An offset conversion computes with its indices alone.
-  if (ConvertsIndices(op)) support.types = kAllTypes;
+  if (ConvertsIndices(op)) domain.types = kAllTypes;
   AttrNames taken;
   for (const Json& attr : function["attrs"]) taken.emplace_back(AsText(attr));
-  if (support.one_axis) taken.emplace_back("axes");
-  support.fixed_attrs = AttrsBut(op, taken);
-  DeclareLimits(op, function["limits"], support);
-  CheckRequiredAttrs(op, support);
-  return support;
+  if (domain.one_axis) taken.emplace_back("axes");
+  domain.fixed_attrs = AttrsBut(op, taken);
+  DeclareLimits(op, function["limits"], domain);
+  CheckRequiredAttrs(op, domain);
+  domain.declared = function["declared"];  // The limits also hold those of its framework.
+  if (!ConvertsIndices(op)) {
+    const bool any = Has(Info(op).attrs, "dtype");
+    RequireTypes(op, domain, "types", types, any ? kAllTypes : Info(op).types, usable);
+  }
+  RequireTypes(op, domain, "index_types", index_types, kIntegerTypes, usable);
+  return domain;
 }
 
 }  // namespace
@@ -49,7 +65,7 @@ Abilities ReadAbilities(const Json& json) {
   for (const auto& [name, function] : json["ops"].items()) {
     const Op op = Parse<Op>(name, "operator");
     abilities.ops.Add(op);
-    abilities[op] = ReadSupport(op, function);
+    abilities[op] = ReadDomain(op, function);
     abilities.timeout = std::max(abilities.timeout, function["least_timeout"].get<double>());
   }
   return abilities;

@@ -33,6 +33,8 @@ Scalar DrawValue(Draw& draw, Background background, DType dtype, Direction direc
       return scaled(bell - 20);
     case Background::kCoarse:
       return scaled(std::round(bell));
+    case Background::kFarBelow:
+      return scaled(bell - 45);
     case Background::kLow:
       return scaled(bell - 1000);
     case Background::kHigh:

@@ -12,6 +12,7 @@ enum class Background : uint8_t {
   kNormal,
   kNegative,  // All lose to 0, which is what padding often holds.
   kCoarse,    // Whole numbers, so that ties are common.
+  kFarBelow,  // Beside 0, the exponentials of a whole row of these add up to nothing.
   kLow,       // Far below the others ...
   kHigh,      // ... and so far above that exp overflows.
   kTiny,

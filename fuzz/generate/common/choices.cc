@@ -13,8 +13,8 @@ namespace {
 // Later rows repeat these. It is a prime, so it lines up with no tile.
 constexpr int64_t kMostOwnRows = 131;
 
-Numbers AllowedNumbers(const Limits& limits, std::string_view attr) {
-  const AttrLimit* const limit = limits.Find(attr);
+Numbers AllowedNumbers(const Domain& domain, std::string_view attr) {
+  const AttrLimit* const limit = domain.Find(attr);
   return limit != nullptr ? limit->numbers : Numbers({{0, Numbers::kUnbounded}});
 }
 
@@ -104,27 +104,23 @@ void PlantSpread(Draw& draw, const Tensor& row, int64_t count,
     row.SetFlat((first + i * step) % length, value_of_rank(i * turn % count));
 }
 
-int64_t AllowedNumber(const Limits& limits, std::string_view attr, int64_t wanted) {
-  return AllowedNumbers(limits, attr).RoundDown(wanted);
+int64_t AllowedNumber(const Domain& domain, std::string_view attr, int64_t wanted) {
+  return AllowedNumbers(domain, attr).RoundDown(wanted);
 }
 
 int64_t DrawK(Context& in, int64_t most) {
   Draw& draw = in.attrs;
-  const Numbers allowed = AllowedNumbers(in.limits(), "k");
-  if (in.workload) {
-    int64_t& k = in.workload->sizes.count;
-    k = allowed.size() <= 16 ? allowed.Nth(draw.Between(1, allowed.CountUpTo(most)))
-                             : allowed.RoundDown(std::min(k, most));
-    return k;
-  }
+  const Numbers allowed = AllowedNumbers(in.domain, "k");
+  if (in.workload && (in.plain() || allowed.size() > 16))
+    return allowed.RoundDown(std::min(in.workload->sizes.count, most));
   // A short list is tried evenly, and a range at its ends too.
-  if (in.limits().Find("k") != nullptr && (allowed.size() <= 16 || draw.OneIn(4))) {
+  if (in.domain.Find("k") != nullptr && (allowed.size() <= 16 || draw.OneIn(4))) {
     const int64_t count = allowed.CountUpTo(most);
     return allowed.Nth(allowed.size() <= 16 ? draw.Between(1, count)
                                             : draw.Pick<int64_t>({1, count}));
   }
   enum K : uint8_t { kZero, kOne, kSmall, kOfModels, kAll, kBesidePower, kBesideShare, kAny };
-  const bool zero = in.Defines(Rule::kZeroK) && in.boundary == nullptr;
+  const bool zero = in.Defines(Rule::kZeroK);
   int64_t k = 0;
   switch (draw.Weighted<K>({{kZero, zero ? 1 : 0},
                             {kOne, 4},
@@ -179,7 +175,7 @@ Tensor DrawContestedRows(Draw& draw, DType dtype, int64_t count, int64_t length,
 }
 
 void ShrinkNumber(Shrinker& shrinker, std::string_view attr) {
-  const Numbers allowed = AllowedNumbers(shrinker.limits(), attr);
+  const Numbers allowed = AllowedNumbers(shrinker.domain(), attr);
   const auto place = [&] { return allowed.CountUpTo(*shrinker.best().attrs.Find<int64_t>(attr)); };
   const auto lower = [&](int64_t to) {
     return to < place() &&

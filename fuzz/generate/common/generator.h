@@ -1,9 +1,8 @@
-// How the cases of one operator family are drawn and shrunk.
+// How the cases of one operator family are drawn, measured and shrunk.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
 #include "fuzz/generate/common/context.h"
 #include "fuzz/shrink/family_shrinker.h"
@@ -12,24 +11,20 @@ namespace tiebreak {
 
 class Generator : public FamilyShrinker {
  public:
-  // A well-formed call within what the target supports.
-  virtual Decoded Generate(generate::Context& in) const = 0;
+  // A well-formed call within the domain. Its operands are given their layouts afterwards.
+  virtual Case Generate(generate::Context& in) const = 0;
   // Gives one of the family's own attributes a bad value. False if it has none.
   virtual bool Malform(Draw&, std::string_view /*attr*/, Case&) const { return false; }
-
-  // The longest length at which the reference is quick enough for the sweep.
-  virtual int64_t LongestSwept(Op) const { return 140'000; }
-  // Whether a swept length may be the number of indices instead of an extent of the data.
-  virtual bool CountsIndices(Op) const { return false; }
-  // Whether Generate heeds `Context::pattern`, whose rows are quick to make and to judge.
-  virtual bool HasRowPatterns() const { return false; }
-  // Those of one of its operators.
-  virtual WorkloadSpace Workloads(Op op) const = 0;
   // Brings the operands of a valid call into line with a new axis. False if a tensor would then
   // have more than `most` elements.
   virtual bool FitToAxis(Case&, int64_t /*most*/) const { return true; }
-  // Hashes that tell the search what is new about a case with these results.
-  virtual std::vector<uint64_t> Features(const Case&, const Tensors&) const { return {}; }
+
+  virtual Usage UsageOf(Op op) const = 0;
+  // The sizes that a valid call has, as a workload would ask for them.
+  virtual Sizes Measure(const Case& c) const;
+  // The last position along the length on which the `answer` to a valid call is known to depend:
+  // the greatest index that it is given or gives, and without indices the last of all.
+  virtual int64_t Farthest(const Case& c, const Tensors& answer) const;
 };
 
 }  // namespace tiebreak

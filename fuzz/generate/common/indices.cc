@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fuzz/generate/common/layouts.h"
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
 #include "reference/judge/judge.h"
@@ -35,6 +34,7 @@ enum class Mode : uint8_t {
   kSkewed,
   kUnique,
   kEdges,
+  kLate,
   kSame,
   kFew,
   kUniqueButOne
@@ -42,7 +42,6 @@ enum class Mode : uint8_t {
 
 Mode DrawMode(Context& in) {
   using enum Mode;
-  if (MustBeUnique(in) && in.workload) in.workload->indices = IndexPattern::kUnique;
   if (MustBeUnique(in)) return kUnique;
   if (in.workload) return static_cast<Mode>(in.workload->indices);
   return in.indices.Weighted<Mode>({{kUniform, 5},
@@ -87,10 +86,12 @@ Tensor DrawPositions(Context& in, int64_t lanes, int64_t count, int64_t extent) 
   Tensor positions = Tensor::Zeros(DType::kI64, {lanes, count});
   if (extent == 0 || positions.size() == 0) return positions;
   const Mode mode = DrawMode(in);
-  const auto run = draw.Pick<int64_t>({1, 1, 4, 50, 3000});
+  const auto run = in.plain() ? 1 : draw.Pick<int64_t>({1, 1, 4, 50, 3000});
   const bool mirrored = draw.OneIn(3);
-  const auto step = draw.Pick<int64_t>({1, extent - 1, CoprimeStep(extent)});
-  const int64_t first = DrawPosition(draw, extent, -1);
+  // Late indices walk down from the end, so they are unique where they must be.
+  const bool late = in.workload && in.workload->indices == IndexPattern::kLate;
+  const auto step = late ? extent - 1 : draw.Pick<int64_t>({1, extent - 1, CoprimeStep(extent)});
+  const int64_t first = late ? extent - 1 : DrawPosition(draw, extent, -1);
   Draw noise = draw.Fork();
   for (int64_t lane = 0; lane < lanes; ++lane) {
     const std::span<int64_t> row = Numbers(positions).subspan(lane * count, count);
@@ -123,7 +124,7 @@ Tensor AsIndices(Context& in, const Tensor& positions, const Dims& extents) {
   const DType dtype = in.index_dtype;
   const int64_t lowest = Scalar::Lowest(dtype).ToInt();
   const int64_t highest = Scalar::Highest(dtype).ToInt();
-  const bool negatives = in.Defines(Rule::kNegativeIndex) && (!in.workload || draw.OneIn(4));
+  const bool negatives = in.Defines(Rule::kNegativeIndex) && (!in.workload || in.Unusual(draw, 2));
   const int64_t negative_one_in = negatives ? draw.Pick({0, 0, 0, 0, 1, 2, 2, 16}) : 0;
   const bool stray = draw.OneIn(24) && in.Defines(Rule::kOutOfRange) && positions.size() > 0;
   Draw noise = draw.Fork();
@@ -142,8 +143,8 @@ Tensor AsIndices(Context& in, const Tensor& positions, const Dims& extents) {
       indices.SetFlat(at, Scalar::FromInt(dtype, std::clamp(index, lowest, highest)));
     }
   }
-  const bool may_broadcast = extents.size() <= 1 && !MustBeUnique(in) && in.indices_may_repeat;
-  return LayOut(in, indices.Reshaped(positions.shape()), may_broadcast, Role::kIndex);
+  in.indices_may_repeat &= extents.size() <= 1 && !MustBeUnique(in);
+  return indices.Reshaped(positions.shape());
 }
 
 Tensor DrawIndices(Context& in, const Dims& shape, int64_t extent) {
@@ -165,19 +166,16 @@ Tensor DrawTuples(Context& in, const Dims& shape, const Dims& extents) {
 
 Tensor DrawElementIndices(Context& in, const Dims& x, int axis) {
   Dims shape = x.With(axis, 1);
-  if (in.extents.OneIn(in.workload ? 16 : 5) && in.Defines(Rule::kSmallerIndices)) {
+  if (in.Unusual(in.extents, 5) && in.Defines(Rule::kSmallerIndices)) {
     for (int64_t& extent : shape) {
       if (extent > 1 && in.extents.OneIn(2)) extent = in.extents.Between(1, extent);
     }
   }
   const int64_t lanes = ElementCount(shape);
-  const bool as_data =
-      in.count == 0 && in.length <= 70'000 && in.extents.OneIn(in.workload ? 8 : 4);
-  shape[axis] = as_data ? x[axis] : DrawIndexShape(in, 1, lanes)[0];
+  shape[axis] = in.Unusual(in.extents, 4) ? x[axis] : DrawIndexShape(in, 1, lanes)[0];
   if (MustBeUnique(in)) shape[axis] = std::min(shape[axis], x[axis]);
-  if (in.workload) in.workload->sizes.count = shape[axis];
   // Models pick whole vectors this way, by expanding each index along the later axes.
-  const bool expanded = in.workload && axis + 1 < shape.size() && in.layouts.OneIn(3);
+  const bool expanded = in.workload && axis + 1 < shape.size() && in.Unusual(in.layouts, 2);
   const Dims own =
       expanded ? shape.Sub(0, axis + 1) + Dims::Filled(shape.size() - axis - 1, 1) : shape;
   const Tensor positions = DrawPositions(in, ElementCount(own.With(axis, 1)), own[axis], x[axis]);

@@ -9,7 +9,7 @@ namespace tiebreak::generate {
 // rate from never to always, unless the profile leaves collisions undefined.
 Tensor DrawPositions(Context& in, int64_t lanes, int64_t count, int64_t extent);
 
-// Makes an operand of row-major `positions`: gives it a type and a layout, spells some from the
+// Makes an operand of row-major `positions`: gives it a type, spells some from the
 // end, and now and then puts one out of range. Position i ranges over extents[i % extents.size()].
 Tensor AsIndices(Context& in, const Tensor& positions, const Dims& extents);
 

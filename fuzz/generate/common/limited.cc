@@ -9,22 +9,14 @@
 namespace tiebreak::generate {
 namespace {
 
-// Short rows need a pass of the reference, so the sweep puts no more than this in them.
-constexpr int64_t kMostInShortRows = 4'300'000;
 constexpr int64_t kCheapElements = int64_t{1} << 16;
 
-Dims DeclaredAxes(const Limits& limits, int rank) {
+Dims DeclaredAxes(const Domain& domain, int rank) {
   Dims axes;
   for (int axis = -rank; axis < rank; ++axis) {
-    if (limits.axis.Has(axis)) axes.push_back(axis);
+    if (domain.axis.Has(axis)) axes.push_back(axis);
   }
   return axes;
-}
-
-// A member on either side of `wanted`, and if possible no more than `most`.
-int64_t DrawNear(Draw& draw, const Numbers& numbers, int64_t wanted, int64_t most) {
-  const int64_t near = draw.OneIn(2) ? numbers.RoundUp(wanted) : numbers.RoundDown(wanted);
-  return std::min(near, numbers.RoundDown(most));
 }
 
 int64_t DrawMember(Draw& draw, const Numbers& numbers, int64_t most) {
@@ -39,23 +31,24 @@ int64_t RoomAround(const Context& in, int64_t elements) {
 
 Extents DrawWorkedExtents(Context& in, bool has_rows) {
   Draw& draw = in.extents;
-  const Numbers lengths = in.limits().length.Over(1);
-  const Numbers rows = has_rows ? in.limits().rows.Over(1) : Numbers({{1, 1}});
-  const int64_t room = RoomAround(in, lengths.least() * rows.least());
-  if (in.length > 0 && has_rows && !in.pattern &&
-      (draw.OneIn(4) || in.length / 2 > lengths.most())) {
-    // The dictated length is that of the rows or, if that is too much, of the whole.
-    const int64_t total = std::min(in.length, kMostInShortRows);
-    const int64_t length = DrawMember(draw, lengths, std::max(total / 2, 4 * lengths.least()));
-    const int64_t wanted = total <= kCheapElements / length ? total : total / length;
-    return {std::min(length, lengths.RoundDown(in.most / rows.least())),
-            DrawNear(draw, rows, wanted, in.most / length)};
+  const Numbers lengths = in.domain.length.Over(1);
+  const Numbers rows = has_rows ? in.domain.rows.Over(1) : Numbers({{1, 1}});
+  Extents extents;
+  if (in.workload) {
+    const Sizes& sizes = in.workload->sizes;
+    const int64_t across = sizes.outer * sizes.inner;
+    extents.length =
+        lengths.RoundDown(std::min(sizes.length * (has_rows ? 1 : across), in.most / rows.least()));
+    extents.rows = rows.RoundDown(std::min(across, in.most / extents.length));
+  } else {
+    extents.length =
+        DrawMember(draw, lengths, RoomAround(in, lengths.least() * rows.least()) / rows.least());
+    extents.rows =
+        DrawMember(draw, rows, RoomAround(in, extents.length * rows.least()) / extents.length);
   }
-  const int64_t length = in.length > 0 ? DrawNear(draw, lengths, in.length, in.most / rows.least())
-                                       : DrawMember(draw, lengths, room / rows.least());
-  if (in.pattern) return {length, rows.least()};
-  const int64_t all = length > kMostIndices ? length : RoomAround(in, length * rows.least());
-  return {length, DrawMember(draw, rows, all / length)};
+  // An extent of 0 comes where the domain, as its pins have narrowed it, has no other.
+  return {std::min(extents.length, in.domain.length.most()),
+          std::min(extents.rows, in.domain.rows.most())};
 }
 
 // Gives `axes` extents whose product is exactly `total`.
@@ -85,14 +78,14 @@ Scalar Allowed(Scalar value, ValueKinds ruled_out) {
 
 int AllowedRank(const Context& in, int drawn, int least) {
   if (in.shape) return in.shape->size();
-  const Limits& limits = in.limits();
-  const bool one_row = in.boundary != nullptr ? in.boundary->rows == 1 : limits.rows.Has(1);
+  const Domain& domain = in.domain;
+  const bool one_row = domain.rows.Has(1);
   const auto allowed = [&](int rank) {
     return rank >= std::max(least, !one_row                   ? 2
-                                   : limits.length.declared() ? 1
+                                   : domain.length.declared() ? 1
                                                               : 0) &&
-           limits.rank.Has(rank) &&
-           (!limits.axis.declared() || !DeclaredAxes(limits, rank).empty());
+           domain.rank.Has(rank) &&
+           (!domain.axis.declared() || !DeclaredAxes(domain, rank).empty());
   };
   // A workload keeps as near to its own rank as it can, from below too.
   for (int rank = drawn; in.workload && rank > 1; --rank) {
@@ -106,7 +99,7 @@ int AllowedRank(const Context& in, int drawn, int least) {
 }
 
 std::optional<int64_t> DrawDeclaredAxis(Context& in, int rank) {
-  const Dims axes = in.limits().axis.declared() ? DeclaredAxes(in.limits(), rank) : Dims{};
+  const Dims axes = in.domain.axis.declared() ? DeclaredAxes(in.domain, rank) : Dims{};
   if (axes.empty()) return std::nullopt;
   Dims planned;
   for (const int64_t axis : axes) {
@@ -117,7 +110,7 @@ std::optional<int64_t> DrawDeclaredAxis(Context& in, int rank) {
 }
 
 std::optional<Dims> DrawLimitedShape(Context& in, int rank, const Dims& focus) {
-  if (!in.shape && (!in.limits().LimitsExtents() || rank == 0)) return std::nullopt;
+  if (!in.shape && (!in.domain.LimitsExtents() || rank == 0)) return std::nullopt;
   Dims shape = in.shape.value_or(Dims::Filled(rank, 1));
   Require(shape.size() == rank, "the shape ", shape, " does not have rank ", rank);
   if (!in.shape) {
@@ -126,8 +119,7 @@ std::optional<Dims> DrawLimitedShape(Context& in, int rank, const Dims& focus) {
     for (const int64_t axis : Dims::Iota(rank)) {
       if (!worked.Has(axis)) others.push_back(axis);
     }
-    const Extents extents = in.boundary != nullptr ? Extents{in.boundary->length, in.boundary->rows}
-                                                   : DrawWorkedExtents(in, !others.empty());
+    const Extents extents = DrawWorkedExtents(in, !others.empty());
     Split(in.extents, extents.length, worked, shape);
     Split(in.extents, extents.rows, others, shape);
   }
@@ -137,30 +129,15 @@ std::optional<Dims> DrawLimitedShape(Context& in, int rank, const Dims& focus) {
 }
 
 void RestrictAttrs(Context& in, Attrs& attrs) {
-  for (const AttrLimit& limit : in.limits().attrs) {
-    if (!limit.Allows(attrs)) limit.Apply(in.attrs.Below(limit.size()), attrs);
+  for (const AttrLimit& limit : in.domain.attrs) {
+    if (!in.plain() || !limit.Allows(attrs)) limit.Apply(in.attrs.Below(limit.size()), attrs);
   }
 }
 
-bool RestrictValues(const Limits& limits, const Tensor& data) {
-  if (!limits.ruled_out.HasAny(kDataKinds) || !KindsOf(data).HasAny(limits.ruled_out)) return false;
+void RestrictValues(const Domain& domain, const Tensor& data) {
+  if (!domain.ruled_out.HasAny(kDataKinds) || !KindsOf(data).HasAny(domain.ruled_out)) return;
   for (Tensor::Iterator element = data.begin(); element != Tensor::end(); ++element)
-    Allowed(*element, limits.ruled_out).Store(element.address());
-  return true;
-}
-
-void RestrictOperands(Context& in, Decoded& decoded) {
-  const Limits& limits = in.limits();
-  for (size_t i = 0; i < decoded.call.inputs.size(); ++i) {
-    Tensor& input = decoded.call.inputs[i];
-    const int64_t width = input.rank() > 0 ? input.shape().back() : 0;
-    const auto gap = in.layouts.Pick<int64_t>({1, 2, 3, 8, 16 - width % 16, 64 - width % 64});
-    // Wide gaps between narrow rows would multiply the footprint.
-    input = WithinLayout(limits.layout, input, std::min(gap, 4 * width + 1));
-    if (limits.aligned) input.set_placement({});
-    if (Info(in.op).operands[i].role == Role::kData && RestrictValues(limits, input))
-      decoded.known_answer.reset();
-  }
+    Allowed(*element, domain.ruled_out).Store(element.address());
 }
 
 }  // namespace tiebreak::generate

@@ -1,4 +1,4 @@
-// Drawing cases within the limits that a target has declared.
+// Drawing cases within a domain.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ std::optional<int64_t> DrawDeclaredAxis(Context& in, int rank);
 std::optional<Dims> DrawLimitedShape(Context& in, int rank, const Dims& focus);
 
 void RestrictAttrs(Context& in, Attrs& attrs);
-// Draws again each attribute whose value is not allowed. A family does this before it uses them.
+// Draws each attribute that the domain limits. A family does this before it uses them.
 template <class Own>
 Own Restricted(Context& in, const Own& own) {
   Attrs attrs(own);
@@ -23,10 +23,7 @@ Own Restricted(Context& in, const Own& own) {
   return attrs.As<Own>();
 }
 
-// Replaces each value of a kind that is ruled out by the nearest that is not. False if there is
-// none.
-bool RestrictValues(const Limits& limits, const Tensor& data);
-// Brings the layouts and values of the operands within the limits.
-void RestrictOperands(Context& in, Decoded& decoded);
+// Replaces each value of a kind that is ruled out by the nearest that is not.
+void RestrictValues(const Domain& domain, const Tensor& data);
 
 }  // namespace tiebreak::generate

@@ -1,10 +1,10 @@
 #include "fuzz/generate/common/model_rows.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "fuzz/generate/common/backgrounds.h"
 #include "fuzz/generate/common/choices.h"
+#include "fuzz/generate/common/row_patterns.h"
 #include "fuzz/generate/common/scalars.h"
 #include "fuzz/generate/common/values.h"
 
@@ -16,10 +16,30 @@ constexpr int64_t kMostOwnRows = 4099;
 // Shorter rows are too many to each be drawn as a small case is.
 constexpr int64_t kLeastContested = 4096;
 
+Tensor Contested(Draw& draw, DType dtype, int64_t count, int64_t length, std::optional<int64_t> k,
+                 Direction direction) {
+  return k ? DrawContestedRows(draw, dtype, count, length, *k, direction)
+           : DrawRows(draw, dtype, count, length, direction);
+}
+
+// The first rows have each pattern once. After them, the two that vary most come most often.
+ValuePattern InTurn(ValuePattern first, int64_t row) {
+  constexpr int64_t kTurns = kValuePatternCount - 1;
+  if (row >= kTurns && row % 4 != 0)
+    return row % 4 == 1 ? ValuePattern::kPlanted : ValuePattern::kContested;
+  return static_cast<ValuePattern>((static_cast<int64_t>(first) + row) % kTurns);
+}
+
 class ModelRowMaker {
  public:
-  ModelRowMaker(Draw draw, DType dtype, int64_t k, Direction direction)
-      : draw_(draw), dtype_(dtype), k_(k), direction_(direction), special_(draw_.OneIn(3)) {}
+  ModelRowMaker(Draw draw, DType dtype, std::optional<int64_t> k, Direction direction)
+      : draw_(draw),
+        dtype_(dtype),
+        k_(std::max<int64_t>(k.value_or(1), 1)),
+        chooses_(k.has_value()),
+        direction_(direction),
+        special_(draw_.OneIn(3)),
+        planted_(draw_.Below(kRowPatternCount)) {}
 
   void Make(const Tensor& row, ValuePattern pattern) {
     using enum ValuePattern;
@@ -30,6 +50,8 @@ class ModelRowMaker {
            {kMaskedRuns, 3},
            {kNearlyAllMasked, 2},
            {kScales, 2},
+           {kPeaked, 2},
+           {kLate, 1},
            {kNearlyEqual, 2},
            {kSpecial, special_ ? 4 : 0},
            {kContested, special_ && row.size() >= kLeastContested ? 3 : 0}});
@@ -37,6 +59,21 @@ class ModelRowMaker {
     switch (pattern) {
       case kTies:
         return Ties(row);
+      case kMaskedHead:
+        return MaskedHead(row);
+      case kNaN:
+        return WithValue(row, IsFloat(dtype_) ? DrawNaN(draw_, dtype_) : Worst());
+      case kInfinite:
+        return WithValue(
+            row, direction_ == Direction::kMax ? Scalar::Highest(dtype_) : Scalar::Lowest(dtype_));
+      case kPeaked:
+        return Peaked(row);
+      case kLate:
+        return Late(row);
+      case kAllMasked:
+        return row.FillFootprint(Worst());
+      case kPlanted:
+        return Planted(row);
       case kMaskedRuns:
         return MaskedRuns(row);
       case kNearlyAllMasked:
@@ -48,9 +85,10 @@ class ModelRowMaker {
       case kSpecial:
         return Special(row);
       case kContested:
-        return CopyElements(
-            DrawContestedRows(draw_, dtype_, 1, row.size(), k_, direction_).Reshaped(row.shape()),
-            row);
+        return CopyElements(Contested(draw_, dtype_, 1, row.size(),
+                                      chooses_ ? std::optional(k_) : std::nullopt, direction_)
+                                .Reshaped(row.shape()),
+                            row);
       default:
         return Logits(row);
     }
@@ -82,9 +120,12 @@ class ModelRowMaker {
   int64_t TooFew() { return draw_.Pick<int64_t>({1, 1, 2, k_ / 2, k_ - 1, k_, k_ + 1}); }
   Background Usual() { return draw_.OneIn(3) ? Background::kNegative : Background::kNormal; }
 
+  Scalar Worst() const {
+    return direction_ == Direction::kMax ? Scalar::Lowest(dtype_) : Scalar::Highest(dtype_);
+  }
+
   Scalar Mask() {
-    const Scalar worst =
-        direction_ == Direction::kMax ? Scalar::Lowest(dtype_) : Scalar::Highest(dtype_);
+    const Scalar worst = Worst();
     if (!IsFloat(dtype_) || !draw_.OneIn(4)) return worst;
     return draw_.OneIn(2) ? Scalar{dtype_, worst.bits - 1}
                           : OnScale(draw_.Pick({-1e4, -1e9}), dtype_, direction_);
@@ -97,6 +138,46 @@ class ModelRowMaker {
         Fill(draw_, row, draw_.OneIn(3) ? Background::kCoarse : Usual(), direction_);
     const auto count = draw_.Pick<int64_t>({2, k_ + 1, k_ + 1, 2 * k_, k_ + 2, 0});
     Plant(row, crowd, count, draw_.OneIn(3) ? 2 : std::max<int64_t>(count, 1));
+  }
+
+  void MaskedHead(const Tensor& row) {
+    const int64_t first = draw_.Between(row.size() / 2, row.size() - 1);
+    row.FillFootprint(Worst());
+    Logits(row.Slice({first}, {row.size() - first}));
+  }
+
+  void WithValue(const Tensor& row, Scalar value) {
+    Logits(row);
+    for (int64_t count = draw_.Between(1, 2); count > 0; --count)
+      row.SetFlat(Position(row.size()), value);
+  }
+
+  void Peaked(const Tensor& row) {
+    Fill(draw_, row, Background::kFarBelow, direction_);
+    for (auto count = draw_.Pick<int64_t>({2, 3, 5, 12, 40}); count > 0; --count)
+      row.SetFlat(Position(row.size()), OnScale(3 * draw_.Fraction(), dtype_, direction_));
+  }
+
+  // The best is mostly the last. Past 2^24 its position is odd, which an f32 cannot hold.
+  void Late(const Tensor& row) {
+    // A minimum is found among positive numbers, in case the domain has no others.
+    const bool positive = direction_ == Direction::kMin && (IsFloat(dtype_) || IsSigned(dtype_));
+    const Scalar crowd = Fill(draw_, row, positive ? Background::kNegative : Usual(), direction_);
+    const int64_t tail = std::min(row.size(), k_ + 40);
+    Plant(row.Slice({row.size() - tail}, {tail}), crowd, k_ - 1);
+    int64_t place =
+        row.size() - 1 - (std::exchange(has_late_, true) && draw_.OneIn(2) ? draw_.Below(tail) : 0);
+    if (place > 1 << 24) place -= 1 - place % 2;
+    row.SetFlat(place, OnScale(positive ? 0 : 29, dtype_, direction_));
+  }
+
+  void Planted(const Tensor& row) {
+    const auto [rest, early, late] = RowPatterns(dtype_, direction_)[planted_++ % kRowPatternCount];
+    const int64_t one = Position(row.size());
+    const int64_t other = DrawPosition(draw_, row.size(), one);
+    row.FillFootprint(rest);
+    row.SetFlat(std::min(one, other), early);
+    row.SetFlat(std::max(one, other), late);
   }
 
   void MaskedRuns(const Tensor& row) {
@@ -153,31 +234,29 @@ class ModelRowMaker {
   Draw draw_;
   DType dtype_;
   int64_t k_;
+  bool chooses_;
   Direction direction_;
   bool special_;  // One NaN may send a whole call down a slow path, so most calls have none.
+  int64_t planted_;
+  bool has_late_ = false;
 };
 
 }  // namespace
 
 Tensor DrawData(Context& in, int64_t count, int64_t length, Direction direction,
                 std::optional<int64_t> k) {
-  if (!in.workload || in.workload->values == ValuePattern::kContested || count == 0 ||
-      length == 0) {
-    return k ? DrawContestedRows(in.values, in.dtype, count, length, *k, direction)
-             : DrawRows(in.values, in.dtype, count, length, direction);
-  }
+  if (!in.workload || count == 0 || length == 0)
+    return Contested(in.values, in.dtype, count, length, k, direction);
+  const Workload& workload = *in.workload;
   Tensor rows = Tensor::Uninitialized(in.dtype, {count, length});
   const int64_t bytes = length * SizeOf(in.dtype);
-  ModelRowMaker maker(in.values.Fork(), in.dtype, std::max<int64_t>(k.value_or(1), 1), direction);
+  ModelRowMaker maker(in.values.Fork(), in.dtype, k, direction);
   Tensor row(in.dtype, {length}, {1}, rows.origin());
-  for (int64_t i = 0; i < count; ++i) {
+  for (int64_t i = 0; i < std::min(count, kMostOwnRows); ++i) {
     row.MoveTo(rows.origin() + i * bytes);
-    if (i < kMostOwnRows) {
-      maker.Make(row, in.workload->values);
-    } else {
-      std::memcpy(row.origin(), row.origin() - kMostOwnRows * bytes, bytes);
-    }
+    maker.Make(row, workload.cycled ? InTurn(workload.values, i) : workload.values);
   }
+  Repeat(rows, kMostOwnRows * length);
   return rows;
 }
 

@@ -6,9 +6,8 @@
 
 namespace tiebreak::generate {
 
-// A [count, length] matrix, in whose rows the best `k` are sought. Outside a workload, or for its
-// contested pattern, these are the rows of DrawRows if there is no `k`, and else of
-// DrawContestedRows.
+// A [count, length] matrix, in whose rows the best `k` are sought. Outside a workload, these are
+// the rows of DrawRows if there is no `k`, and else of DrawContestedRows.
 Tensor DrawData(Context& in, int64_t count, int64_t length, Direction direction,
                 std::optional<int64_t> k = {});
 

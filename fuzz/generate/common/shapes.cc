@@ -10,8 +10,6 @@
 namespace tiebreak::generate {
 namespace {
 
-// With a dictated length, the operand that does not get it stays this small.
-constexpr int64_t kMinorRoom = 600;
 constexpr int64_t kLeastBalancedRoom = 8192;
 
 int64_t AtLeastOne(int64_t value) { return std::max<int64_t>(value, 1); }
@@ -25,20 +23,6 @@ Dims Share(Draw& draw, Dims shape, const Dims& axes, int64_t limit) {
     limit /= shape[axes[i]];
   }
   return shape;
-}
-
-// Extents whose product is `total` or a little more.
-Dims Factor(Draw& draw, int rank, int64_t total, int64_t limit) {
-  Dims shape;
-  int64_t product = 1;
-  const auto even = static_cast<int64_t>(std::pow(static_cast<double>(total), 1.0 / rank));
-  const bool balanced = draw.OneIn(2);
-  while (shape.size() < rank - 1) {
-    shape.push_back(balanced ? even : DrawExtent(draw, even));
-    product *= shape.back();
-  }
-  shape.push_back(std::min((total + product - 1) / product, AtLeastOne(limit / product)));
-  return draw.Shuffled(shape);
 }
 
 Dims WithLength(Draw& draw, int rank, int64_t axis, int64_t length, int64_t limit) {
@@ -72,30 +56,29 @@ Dims MaybeEmpty(Context& in, Dims shape, const Dims& focus = {}) {
   return shape;
 }
 
+// Either spelling of an axis.
+int64_t Spell(Draw& draw, int64_t axis, int rank) { return draw.OneIn(3) ? axis - rank : axis; }
+
 }  // namespace
 
 int DrawRank(Context& in, int least) {
-  if (in.workload) return AllowedRank(in, in.axes_before + 1 + in.axes_after, 1);
-  if (in.length > 0 || in.count > 0) least = std::max(least, 1);
+  if (in.workload) return AllowedRank(in, DrawWorkloadRank(in), 1);
   const int drawn = in.attrs.Weighted(
       {{0, 1}, {1, 15}, {2, 19}, {3, 12}, {4, 7}, {5, 3}, {6, 2}, {7, 2}, {8, 3}});
   return AllowedRank(in, std::max(least, drawn), least);
 }
 
-int DrawListRank(Context& in, bool tuples) {
-  if (in.index_rank) return std::max(*in.index_rank - (tuples ? 1 : 0), 0);
-  if (in.workload) return in.attrs.OneIn(4) ? 2 : 1;
+int DrawListRank(Context& in) {
+  if (in.workload) return in.Unusual(in.attrs, 2) ? 2 : 1;
   return in.attrs.Weighted({{0, 1}, {1, 5}, {2, 3}, {3, 1}});
 }
-
-int64_t Spell(Draw& draw, int64_t axis, int rank) { return draw.OneIn(3) ? axis - rank : axis; }
 
 Dims DrawAxes(Context& in, int rank) {
   Draw& draw = in.attrs;
   if (rank == 0) return {};
   if (in.workload) {
     const int axis = WorkloadAxis(in, rank);
-    if (rank == 1 || in.support.one_axis || in.limits().LimitsExtents() || !draw.OneIn(8))
+    if (rank == 1 || in.domain.one_axis || in.domain.LimitsExtents() || !in.Unusual(draw, 4))
       return {axis};
     return Dims::Iota(rank).From(static_cast<int>(draw.Below(rank - 1)));
   }
@@ -106,41 +89,40 @@ Dims DrawAxes(Context& in, int rank) {
 
 std::optional<Dims> DrawAxesAttr(Context& in, int rank, Dims& normal) {
   normal = Dims::Iota(rank);
-  if (in.limits().axis.declared()) {
+  if (in.domain.axis.declared()) {
     int axis = 0;
     const Dims spelt{DrawAxisAttr(in, rank, axis)};
     normal = {axis};
     return spelt;
   }
-  if (const AttrLimit* const limit = in.limits().Find("axes")) {
+  if (const AttrLimit* const limit = in.domain.Find("axes")) {
     const std::optional<Dims>& axes = limit->choices[in.attrs.Below(limit->size())].axes();
     normal = NormalAxes(axes, rank);
     return axes;
   }
-  if (!in.Supports("axes") || (!in.support.one_axis && !in.workload && in.attrs.OneIn(10)))
-    return {};
+  if (!in.Takes("axes") || (!in.domain.one_axis && !in.workload && in.attrs.OneIn(10))) return {};
   normal = DrawAxes(in, rank);
-  if (in.support.one_axis && normal.size() != 1) normal = {in.attrs.Below(rank)};
+  if (in.domain.one_axis && normal.size() != 1) normal = {in.attrs.Below(rank)};
   Dims spelt;
   for (const int64_t axis : normal) spelt.push_back(Spell(in.attrs, axis, rank));
   return spelt;
 }
 
 bool NamesAxis(Context& in, int last_one_in) {
-  return in.limits().axis.declared() ||
-         (in.Supports("axis") && (in.workload || !in.attrs.OneIn(last_one_in)));
+  return in.domain.axis.declared() ||
+         (in.Takes("axis") && (in.workload || !in.attrs.OneIn(last_one_in)));
 }
 
 int64_t DrawAxisAttr(Context& in, int rank, int& normal) {
-  if (in.limits().axis.declared()) {
+  if (in.domain.axis.declared()) {
     const int64_t axis = DrawDeclaredAxis(in, rank).value_or(0);
     normal = NormalAxis(axis, rank);
     return axis;
   }
-  normal = !in.Supports("axis") ? 0
-           : in.workload        ? WorkloadAxis(in, rank)
-                                : static_cast<int>(in.attrs.Below(rank));
-  return in.Supports("axis") ? Spell(in.attrs, normal, rank) : 0;
+  normal = !in.Takes("axis") ? 0
+           : in.workload     ? WorkloadAxis(in, rank)
+                             : static_cast<int>(in.attrs.Below(rank));
+  return in.Takes("axis") ? Spell(in.attrs, normal, rank) : 0;
 }
 
 int64_t DrawExtent(Draw& draw, int64_t limit) {
@@ -168,52 +150,26 @@ Dims DrawExtents(Draw& draw, int rank, int64_t limit) {
 }
 
 Dims DrawShape(Context& in, int rank, const Dims& focus) {
-  if (in.workload && rank > 0) {
+  if (in.workload && !in.shape && rank > 0) {
     if (focus.size() == 1) return WorkloadShape(in, rank, static_cast<int>(focus[0]));
-    if (!in.limits().LimitsExtents() || !ChoosesAxes(in.op))
+    // Otherwise the limits are on a product of extents.
+    if (!in.domain.LimitsExtents() || !ChoosesAxes(in.op))
       return WorkloadShape(in, rank, WorkloadAxis(in, rank));
-    // The limits are on a product of extents.
-    in.room = static_cast<int64_t>(
-        std::min(in.workload_space->ElementsAt(in.workload->sizes), static_cast<double>(in.most)));
-    in.length = std::exchange(in.workload, {})->sizes.length;
   }
   if (const std::optional<Dims> limited = DrawLimitedShape(in, rank, focus)) return *limited;
   Draw& draw = in.extents;
   if (rank == 0) return {};
-  // Elsewhere such a length makes as long a result, which is too slow to check.
-  const bool pinned = in.length > kMostIndices && !in.long_axis_anywhere;
-  const int64_t axis = focus.empty() || (!pinned && draw.OneIn(4))
-                           ? draw.Below(rank)
-                           : focus[draw.Below(focus.size())];
-  if (in.count > 0) {
-    // The indices multiply the other axes, so those must leave them room.
-    const int64_t along = focus.empty() ? axis : focus[0];
-    const int64_t extent =
-        DrawExtent(draw, draw.OneIn(3) ? in.count : std::min(in.room, kMinorRoom));
-    return WithLength(draw, rank, along, 1, in.room / std::max(in.count, extent))
-        .With(along, extent);
-  }
-  if (rank > 1 && in.room >= kLeastBalancedRoom && in.room >= 16 * in.length && draw.OneIn(2)) {
-    const Dims axes = Dims::Iota(rank);
-    return Balanced(draw, Dims::Filled(rank, in.length),
-                    in.length > 0 ? axes.Without(static_cast<int>(axis)) : axes,
-                    in.room / AtLeastOne(in.length));
-  }
-  if (in.length > 0) {
-    if (rank > 1 && !pinned && draw.OneIn(3)) return Factor(draw, rank, in.length, in.limit);
-    return WithLength(draw, rank, axis, in.length, in.room);
-  }
+  const int64_t axis =
+      focus.empty() || draw.OneIn(4) ? draw.Below(rank) : focus[draw.Below(focus.size())];
+  if (rank > 1 && in.room >= kLeastBalancedRoom && draw.OneIn(2))
+    return Balanced(draw, Dims::Filled(rank, 1), Dims::Iota(rank), in.room);
   const int64_t length = DrawExtent(draw, draw.OneIn(2) ? in.room : in.room >> (rank - 1));
   return MaybeEmpty(in, WithLength(draw, rank, axis, length, in.room), focus);
 }
 
 Dims DrawIndexShape(Context& in, int rank, int64_t each) {
   if (in.workload) return WorkloadIndexShape(in, rank, each);
-  if (rank == 0) return {};
-  const int64_t limit = AtLeastOne(in.room / AtLeastOne(each));
-  if (in.count > 0) return Factor(in.extents, rank, std::min(in.count, limit), limit);
-  if (in.length > 0) return DrawExtents(in.extents, rank, std::min(limit, kMinorRoom));
-  return MaybeEmpty(in, DrawExtents(in.extents, rank, limit));
+  return MaybeEmpty(in, DrawExtents(in.extents, rank, AtLeastOne(in.room / AtLeastOne(each))));
 }
 
 int64_t CountOn(const Dims& shape, const Dims& axes) {

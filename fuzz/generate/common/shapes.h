@@ -8,10 +8,8 @@
 namespace tiebreak::generate {
 
 int DrawRank(Context& in, int least);
-// The rank of a list of indices, or with `tuples` that of a list of tuples without their own axis.
-int DrawListRank(Context& in, bool tuples = false);
-// Either spelling of an axis.
-int64_t Spell(Draw& draw, int64_t axis, int rank);
+// The rank of a list of indices, or of a list of tuples without their own axis.
+int DrawListRank(Context& in);
 // Distinct axes in any order; most often one.
 Dims DrawAxes(Context& in, int rank);
 // The attribute `axes`, as far as the target supports it. `normal` gets the axes that it means.

@@ -24,15 +24,6 @@ void Put(const Tensor& dense, int64_t i, Scalar value) {
   value.Store(dense.origin() + i * SizeOf(value.dtype));
 }
 
-// Fills a row-major tensor with copies of its first `period` elements.
-void Repeat(const Tensor& dense, int64_t period) {
-  const int64_t size = SizeOf(dense.dtype());
-  for (int64_t done = period; done < dense.size(); done += period) {
-    std::memcpy(dense.origin() + done * size, dense.origin(),
-                static_cast<size_t>(std::min(period, dense.size() - done) * size));
-  }
-}
-
 template <class Generator>
 Tensor Generate(DType dtype, const Dims& shape, const Generator& value_at,
                 int64_t period = kPeriod) {
@@ -259,6 +250,14 @@ Tensor Stretches(Draw& draw, DType dtype, const Dims& shape) {
 }
 
 }  // namespace
+
+void Repeat(const Tensor& dense, int64_t period) {
+  const int64_t size = SizeOf(dense.dtype());
+  for (int64_t done = period; done < dense.size(); done += period) {
+    std::memcpy(dense.origin() + done * size, dense.origin(),
+                static_cast<size_t>(std::min(period, dense.size() - done) * size));
+  }
+}
 
 int64_t DrawPosition(Draw& draw, int64_t length, int64_t previous) {
   const auto block = [&] { return int64_t{1} << draw.Below(BitWidth(length)); };

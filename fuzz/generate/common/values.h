@@ -7,6 +7,9 @@
 
 namespace tiebreak::generate {
 
+// Fills a row-major tensor with copies of its first `period` elements.
+void Repeat(const Tensor& dense, int64_t period);
+
 // A position in a row: an end, the tail, beside a block edge, a vector after `previous`, or any.
 int64_t DrawPosition(Draw& draw, int64_t length, int64_t previous);
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "fuzz/generate/families.h"
+
 namespace tiebreak::generate {
 namespace {
 
@@ -31,31 +33,34 @@ Dims AsImage(int64_t total, int rank) {
   return extents;
 }
 
+// An embedding table has no axis before its rows, and a batch of one has.
+bool IsTable(const Context& in) {
+  const Sizes& sizes = in.workload->sizes;
+  return UsageOf(in.op).counted == Counted::kIndices && sizes.inner > 1 && sizes.outer == 1;
+}
+
 }  // namespace
 
-void PlanAxes(Context& in) {
-  Draw& draw = in.attrs;
-  const auto [outer, length, inner, count] = in.workload->sizes;
-  // An embedding table has no axis before its rows, and a batch of one has.
-  const bool table = in.workload_space->counted == Counted::kIndices && inner > 1;
-  in.axes_before = outer > 1 ? draw.Weighted({{1, 16}, {2, 4}, {3, 1}})
-                             : draw.Weighted({{0, table ? 24 : 1}, {1, 4}});
-  const bool image =
-      !table && inner >= 16 && AsImage(inner, 2)[0] * AsImage(inner, 2)[0] * 4 >= inner;
-  in.axes_after = inner > 1 ? draw.Weighted({{1, 8}, {2, image ? 20 : 1}, {3, 1}})
-                            : draw.Weighted({{0, 30}, {1, 1}});
+int DrawWorkloadRank(Context& in) {
+  const Sizes& sizes = in.workload->sizes;
+  const int64_t side = AsImage(sizes.inner, 2)[0];
+  const bool image = UsageOf(in.op).counted != Counted::kIndices && sizes.inner >= 1024 &&
+                     side * side * 4 >= sizes.inner;
+  const int rank = (IsTable(in) ? 1 : 2) + (image ? 2 : sizes.inner > 1 ? 1 : 0);
+  if (!in.Unusual(in.attrs, 2)) return rank;
+  return rank + (sizes.outer == 1 && !IsTable(in) && in.attrs.OneIn(2) ? -1 : 1);
 }
 
 int WorkloadAxis(const Context& in, int rank) {
-  if (in.axes_after == 0) return rank - 1;
-  return std::clamp(in.axes_before, 0, std::max(rank - 2, 0));
+  if (in.workload->sizes.inner == 1 || rank < 2) return rank - 1;
+  return IsTable(in) || rank == 2 ? 0 : rank < 5 ? 1 : 2;
 }
 
 Dims WithinExtents(const Context& in, Dims shape, int axis) {
-  const Limits& limits = in.limits();
-  if (!limits.LimitsExtents()) return shape;
-  const Numbers lengths = limits.length.Over(1);
-  const Numbers rows = limits.rows.Over(1);
+  const Domain& domain = in.domain;
+  if (!domain.LimitsExtents()) return shape;
+  const Numbers lengths = domain.length.Over(1);
+  const Numbers rows = domain.rows.Over(1);
   shape[axis] = lengths.RoundDown(std::min(shape[axis], in.most / rows.least()));
   const int64_t wanted = ElementCount(shape.Without(axis));
   int64_t left = rows.RoundDown(std::min(wanted, in.most / shape[axis]));
@@ -74,25 +79,20 @@ Dims WithinExtents(const Context& in, Dims shape, int axis) {
 }
 
 Dims WorkloadShape(Context& in, int rank, int axis) {
-  Sizes& sizes = in.workload->sizes;
+  const Sizes& sizes = in.workload->sizes;
   const int64_t length = std::min(sizes.length, in.most);
   int64_t outer = std::min(sizes.outer, in.most / length);
   int64_t inner = std::min(sizes.inner, in.most / length / outer);
   if (axis == rank - 1) outer *= std::exchange(inner, 1);
   if (axis == 0) inner *= std::exchange(outer, 1);
-  const Dims shape = WithinExtents(
+  return WithinExtents(
       in, AsBatch(in.extents, outer, axis) + Dims{length} + AsImage(inner, rank - 1 - axis),
       ChoosesAxes(in.op) ? axis : rank - 1);
-  sizes = {ElementCount(shape.Sub(0, axis)), shape[axis], ElementCount(shape.From(axis + 1)),
-           sizes.count};
-  return shape;
 }
 
 Dims WorkloadIndexShape(Context& in, int rank, int64_t each) {
-  int64_t& count = in.workload->sizes.count;
-  count =
-      rank == 0 ? 1 : std::max<int64_t>(std::min(count, in.most / std::max<int64_t>(each, 1)), 1);
-  return AsBatch(in.extents, count, rank);
+  const int64_t most = in.most / std::max<int64_t>(each, 1);
+  return AsBatch(in.extents, std::max<int64_t>(std::min(in.workload->sizes.count, most), 1), rank);
 }
 
 }  // namespace tiebreak::generate

@@ -1,17 +1,17 @@
-// Turns the sizes of a workload into shapes. Each function writes back the sizes that it has used.
+// Turns the sizes of a workload into shapes.
 #pragma once
 
 #include "fuzz/generate/common/context.h"
 
 namespace tiebreak::generate {
 
-// Chooses how many axes the outer and the inner extent take.
-void PlanAxes(Context& in);
-// The axis to work along in data of this rank, which need not be the planned one.
+// The rank that a model would give the data, or now and then one with an axis more or fewer.
+int DrawWorkloadRank(Context& in);
+// The axis to work along in data of this rank.
 int WorkloadAxis(const Context& in, int rank);
-// The shape of the data, within the limits. `rank` is 1 or more.
+// The shape of the data, within the domain. `rank` is 1 or more.
 Dims WorkloadShape(Context& in, int rank, int axis);
-// The nearest shape whose length on `axis`, and whose rows, the limits allow.
+// The nearest shape whose length on `axis`, and whose rows, the domain allows.
 Dims WithinExtents(const Context& in, Dims shape, int axis);
 // A shape for the indices, each of which stands for `each` elements.
 Dims WorkloadIndexShape(Context& in, int rank, int64_t each);

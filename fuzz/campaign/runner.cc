@@ -1,0 +1,192 @@
+#include "fuzz/campaign/runner.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "fuzz/campaign/law_picker.h"
+#include "fuzz/generate/families.h"
+#include "properties/laws/laws.h"
+#include "targets/host/child_target.h"
+
+namespace tiebreak {
+namespace {
+
+// Crashes and hangs that are already known may take a quarter of the time.
+constexpr double kRestPerCostlySecond = 3;
+constexpr double kInterpretedCallSeconds = 1.2e-4;
+constexpr double kMostSecondsPerElement = 1e-6;
+
+// The bit of a case in CostlyFault::harmless.
+uint64_t GroupBit(const Case& c) {
+  return uint64_t{1} << (std::min(c.x().rank(), 15) * 4 + Cause{.size = SizeOf(c)}.SizeClass());
+}
+
+}  // namespace
+
+Runner::Runner(const TargetFactory& open, const Scope& scope, const RunSettings& settings,
+               WorkerState& shared, int socket)
+    : scope_(scope),
+      settings_(settings),
+      shared_(shared),
+      socket_(socket),
+      group_(open()),
+      isolated_(shared.isolated.empty() ? TargetGroup() : Isolate(open())) {}
+
+void Runner::CloseTargets() {
+  group_.clear();
+  isolated_.clear();
+}
+
+// Calls `use` on a member, with the supervisor told who is running and for how long at most.
+template <class Use>
+std::invoke_result_t<Use, Target&> Runner::Watched(const Case& c, size_t member, const Use& use) {
+  Target& target = *GroupFor(c.op)[member];
+  shared_.current.member = member;
+  target.SetTimeout(shared_.timeout);
+  if (!target.abilities().own_process) {
+    shared_.call_deadline = Now() + TimeLimit(shared_.timeout, c.ElementTotal());
+  }
+  auto result = use(target);
+  shared_.call_deadline = 0;
+  return result;
+}
+
+bool Runner::Avoids(const Case& c, Trial& trial) {
+  const auto risky = [&](const CostlyFault* risk) { return (risk->harmless & GroupBit(c)) == 0; };
+  if (shared_.meter.Spent() >= shared_.resume_at || std::ranges::none_of(RisksOf(c, trial), risky))
+    return false;
+  ++shared_.tally[c.op].avoided;
+  Skip(c, trial);
+  return true;
+}
+
+void Runner::Skip(const Case& c, Trial& trial) {
+  ++shared_.attempts;
+  ++shared_.failed;
+  Charge(c, trial.judge());
+}
+
+void Runner::Charge(const Case& c, const Judge& judge) {
+  const double call = scope_.abilities.interpreted ? kInterpretedCallSeconds : Meter::CostOf(0);
+  double seconds = call + Meter::CostOf(c.ElementTotal()) - Meter::CostOf(0);
+  if (judge.strict_answer()) {
+    // A shape that needs no storage costs nothing.
+    const auto elements =
+        static_cast<double>(c.ElementTotal() + judge.strict_answer()->front().size());
+    seconds = call + std::min(UsageOf(c.op).SecondsAt(GeneratorOf(c.op).Measure(c)),
+                              kMostSecondsPerElement * elements);
+  }
+  shared_.meter.ChargeSeconds(seconds);
+  shared_.modelled[static_cast<size_t>(c.op)] += seconds;
+}
+
+Verdict Runner::Run(const Recipe& recipe, const Case& c, Trial& trial) {
+  ++shared_.attempts;
+  Charge(c, trial.judge());
+  const TargetGroup& group = GroupFor(c.op);
+  if (const std::optional<Verdict> screened = trial.Screen(*group.front())) {
+    shared_.tally.Record(c, *screened);
+    return *screened;
+  }
+  const std::vector<CostlyFault*> risks = RisksOf(c, trial);
+  for (CostlyFault* const risk : risks) risk->harmless &= ~GroupBit(c);  // In case it ends here.
+  ++shared_.tally.calls;
+  Failure& current = shared_.current;
+  current.recent[current.runs++ % Failure::kRemembered] = recipe;
+  current.law = -1;
+  const double start = shared_.meter.Spent();
+  Verdict verdict;
+  for (size_t member = 0; member < group.size() && verdict.state == Verdict::State::kPassed;
+       ++member) {
+    Verdict next = trial.Assess(Watched(c, member, [&](Target& target) { return target.Run(c); }));
+    // A result counts as omitted only if no member gives it.
+    if (member == 0 || !next.passed() ||
+        std::ranges::all_of(next.outcome.results, &Tensor::present))
+      verdict = std::move(next);
+  }
+  shared_.tally.Record(c, verdict);
+  if (verdict.failed()) ++shared_.failed;
+  if (verdict.compared()) shared_.last_compared = shared_.attempts;
+  if (verdict.outcome.status < Status::kMemoryFault) {
+    for (CostlyFault* const risk : risks) risk->harmless |= GroupBit(c);
+  }
+  if (verdict.failed())
+    Tell(Cause::Of(c, trial.judge(), Symptom::Of(verdict)), verdict.fault, start);
+  return verdict;
+}
+
+void Runner::CheckLaws(const Case& c) {
+  // A law makes calls that no one has seen, so it waits while costly ones are being rationed.
+  const auto costly = std::span(shared_.costly).first(shared_.costly_count);
+  if (shared_.meter.Spent() < shared_.resume_at &&
+      std::ranges::any_of(costly, [&](const CostlyFault& fault) { return fault.cause.op == c.op; }))
+    return;
+  const bool few_shapes = scope_.abilities.compiles == Compiles::kPerShape;
+  for (const int law : LawsDue(c, scope_.abilities[c.op], shared_.tally)) {
+    if (!AllLaws()[law].founding && shared_.tally.LawChecksOwed() <= 0) return;
+    const double start = shared_.meter.Spent();
+    LawTally& tally = shared_.tally[c.op].laws.at(law);
+    shared_.current.law = law;
+    std::optional<std::pair<Case, Verdict>> failure;
+    const LawResult result =
+        Watched(c, static_cast<size_t>(tally.checked) % group_.size(), [&](Target& target) {
+          Subject subject(target, *scope_.profile, few_shapes ? &c : nullptr);
+          LawResult checked = CheckLaw(AllLaws()[law], subject, c);
+          failure = subject.first_failure();
+          for (const Case& call : subject.calls()) shared_.meter.Charge(call.ElementTotal());
+          shared_.tally.calls += std::ssize(subject.calls());
+          return checked;
+        });
+    ++(result.applies ? tally.checked : tally.inapplicable);
+    shared_.tally.law_checks += result.applies ? 1 : 0;
+    shared_.tally.founding_checks += result.applies && AllLaws()[law].founding ? 1 : 0;
+    // A call that is wrong by itself is the same fault whether or not a law made it.
+    if (!failure || failure->first.op != c.op) {
+      failure.reset();
+      if (!result.breach.empty()) failure = {c, Verdict::Failed({Kind::kLaw, "", result.breach})};
+    }
+    if (failure) {
+      const auto& [call, verdict] = *failure;
+      return Tell(Cause::Of(call, Judge(call, *scope_.profile), Symptom::Of(verdict)),
+                  verdict.fault, start);
+    }
+  }
+}
+
+// The costly faults that the case has all the makings of.
+std::vector<CostlyFault*> Runner::RisksOf(const Case& c, Trial& trial) const {
+  std::vector<CostlyFault*> risks;
+  std::optional<Cause> cause;
+  for (CostlyFault& fault : std::span(shared_.costly).first(shared_.costly_count)) {
+    const Cause& known = fault.cause;
+    if (known.op != c.op) continue;
+    if (!cause) cause = Cause::Of(c, trial.judge(), known.symptom);
+    if (known.Covers(*cause) && cause->size >= known.size / 2 &&
+        (known.dtype == DType::kF32 || known.dtype == cause->dtype)) {
+      risks.push_back(&fault);
+    }
+  }
+  return risks;
+}
+
+void Runner::Tell(const Cause& cause, const Fault& fault, double start) {
+  Failure& current = shared_.current;
+  current.cause = cause;
+  current.SetFault(fault);
+  current.seconds = shared_.meter.Spent();
+  current.calls = shared_.tally.calls;
+  Send(socket_, {reinterpret_cast<const char*>(&current), sizeof current});
+  if (!cause.symptom.Costly() && !settings_.stop_at_first_failure) return;
+  if (!Receive(socket_)) _exit(0);
+  // Starting the target again is part of the cost.
+  GroupFor(cause.op)[current.member]->WarmUp();
+  shared_.meter.ChargeRestart();
+  const double now = shared_.meter.Spent();
+  // A modelled meter does not see the wait for a hang.
+  const double cost =
+      std::max(now - start, cause.kind() == Kind::kTimeout ? shared_.timeout.load() : 0);
+  shared_.resume_at = std::max(shared_.resume_at, now) + kRestPerCostlySecond * cost;
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,44 @@
+// The part of a domain that it takes the judge to see.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "reference/judge/judge.h"
+#include "targets/domain/domain.h"
+
+namespace tiebreak {
+
+// The rules that a call cannot touch and be sure to be valid.
+inline RuleSet RulesOfInvalidCalls(const Rules& rules) {
+  RuleSet invalid{Rule::kEmptyAxis, Rule::kOutOfRange, Rule::kIndexOverflow};
+  for (const Rule rule : RuleSet::All())
+    invalid.AddIf(
+        rules[rule].HasAny({Choice::kError, Choice::kErrorIfOverwritten, Choice::kOutOfRange}),
+        rule);
+  return invalid;
+}
+
+// The rules that no call within the limits touches.
+inline RuleSet RulesOutside(const Domain& domain, const Rules& rules) {
+  RuleSet outside = domain.valid_only ? RulesOfInvalidCalls(rules) : RuleSet{};
+  outside.AddIf(domain.ruled_out.Has(ValueKind::kNegativeIndex), Rule::kNegativeIndex);
+  outside.AddIf(domain.ruled_out.Has(ValueKind::kDuplicates), Rule::kDuplicates);
+  return outside;
+}
+
+// What the judged call has that the limits do not allow.
+inline std::optional<std::string> Outside(const Domain& domain, const Rules& rules,
+                                          const Judge& judge) {
+  if (domain.valid_only && judge.malformed()) return "a malformed call";
+  const RuleSet touched = judge.touched() & RulesOutside(domain, rules);
+  return touched.empty() ? std::nullopt : std::optional(Join(touched));
+}
+
+// Whether the call is valid, is within the domain, and has to be answered.
+inline bool Answerable(const Domain& domain, const Rules& rules, const Judge& judge) {
+  return judge.strict_answer() && !judge.undefined() && !Outside(domain, rules, judge) &&
+         !judge.Assess(Outcome::Without(Status::kRefused, "")).passed();
+}
+
+}  // namespace tiebreak

@@ -1,0 +1,113 @@
+// The calls of one operator that a kernel takes; docs/limits.md says what each limit means. The
+// generators draw from a domain, the plan covers it, and the laws and the shrinker keep inside it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/case.h"
+#include "targets/domain/layout.h"
+#include "targets/domain/numbers.h"
+
+namespace tiebreak {
+
+// The index types that outside code gets unless it asks for others.
+inline constexpr DTypes kUsualIndexTypes{DType::kI32, DType::kI64};
+
+// What a kernel may rule out. The last two are of indices, and take the judge to see.
+enum class ValueKind : uint8_t {
+  kNaN,
+  kInfinite,
+  kDenormal,
+  kNegativeZero,
+  kNegative,
+  kNegativeIndex,
+  kDuplicates,
+};
+using ValueKinds = EnumSet<ValueKind>;
+inline constexpr ValueKinds kDataKinds = ValueKinds::UpTo(ValueKind::kNegative);
+
+inline NameList NamesOf(ValueKind) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"nan", "inf", "denormal", "negative-zero", "negative", "negative-index", "duplicates"});
+  return kNames;
+}
+
+ValueKinds KindsOf(Scalar value);
+// Those of its elements.
+ValueKinds KindsOf(const Tensor& tensor);
+
+// The values that one attribute may have.
+struct AttrLimit {
+  bool Allows(const Attrs& attrs) const;
+  int64_t size() const { return numbers.declared() ? numbers.size() : std::ssize(choices); }
+  // Gives the attribute its allowed value number `choice`, counting from 0.
+  void Apply(int64_t choice, Attrs& attrs) const;
+
+  std::string_view name;
+  Numbers numbers;             // If the attribute is a number ...
+  std::vector<Attrs> choices;  // ... and otherwise.
+};
+
+struct Domain {
+  bool Takes(std::string_view attr) const { return !Has(fixed_attrs, attr); }
+  // Whether the kernel's owner stated the limit `key`, and so has promised to answer all of it.
+  bool Declares(std::string_view key) const { return std::ranges::count(declared, key) > 0; }
+  bool LimitsExtents() const { return length.declared() || rows.declared(); }
+  // Of the smallest data that is not empty.
+  int64_t LeastElements() const { return length.Over(1).least() * rows.Over(1).least(); }
+  const AttrLimit* Find(std::string_view attr) const;
+
+  AttrNames fixed_attrs;  // These must keep their defaults.
+  bool one_axis = false;  // `axes` must list exactly one.
+  DTypes types = kAllTypes;
+  DTypes index_types = kIntegerTypes;  // Of index operands, and for `index_dtype`.
+  Numbers rank;
+  Numbers axis;  // As the kernel spells it.
+  Numbers length;
+  Numbers rows;
+  LayoutLimit layout = LayoutLimit::kAny;
+  bool aligned = false;
+  ValueKinds ruled_out;
+  bool valid_only = false;
+  std::vector<AttrLimit> attrs;
+  std::vector<Dims> shapes;  // Every run tries these.
+  std::vector<std::string> declared;
+  std::string text;  // The limits, for people.
+};
+
+// The attributes of `op` that are not in `taken`.
+AttrNames AttrsBut(Op op, const AttrNames& taken);
+// The types of value that calls of `op` can have.
+DTypes ValueTypes(const Domain& domain, Op op);
+// The values of an attribute that calls can have. Nothing for a number or a list that is left free,
+// and for the attributes that the rank, the axis and the types stand for.
+std::optional<AttrLimit> ValuesOf(const Domain& domain, Op op, std::string_view attr);
+// Leaves out the lengths below the least k. Throws InputError if none remains.
+void FitLengthToK(Domain& domain);
+
+// The axes that a call works along, counted from 0: those that its attributes or its target name,
+// or else the last. Nothing, if the call names an axis that it does not have.
+std::optional<Dims> WorkedAxes(const Case& c);
+
+// The elements on those axes, and on the others.
+struct Extents {
+  int64_t length = 1;
+  int64_t rows = 1;
+};
+Extents ExtentsOver(const Dims& shape, const Dims& axes);
+std::optional<Extents> WorkedExtents(const Case& c);
+
+// What `c` has that the domain lacks, as far as that shows without the judge.
+std::optional<std::string> Outside(const Domain& domain, const Case& c);
+
+// The extents that one axis of the data may have while the others stay as they are.
+Numbers AllowedExtents(const Domain& domain, const Case& c, int64_t axis);
+
+// With its axis spelt as the kernel declared it.
+Case AsDeclared(const Domain& domain, Case c);
+
+}  // namespace tiebreak
