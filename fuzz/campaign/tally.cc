@@ -42,7 +42,7 @@ std::vector<Extents> OpTally::Largest() const {
 }
 
 void OpTally::AddLongest(Extents extents) {
-  Extents& kept = longest.at(BitWidth(extents.rows) / 4);
+  Extents& kept = longest.at(BitWidth(extents.rows));
   if (std::pair(extents.length, extents.rows) > std::pair(kept.length, kept.rows)) kept = extents;
 }
 

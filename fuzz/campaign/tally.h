@@ -46,14 +46,13 @@ struct OpTally {
   int64_t avoided = 0;    // Too like a crash or a hang already found.
   int64_t largest_rank = 0;
   int64_t longest_axis = 0;
-  Span lengths;  // Along the axes worked on ...
-  Span rows;     // ... and across them.
-  std::array<Extents, 16>
-      longest{};                    // For each fourth power of two of rows, the longest such call.
-  std::bitset<8> omitted;           // The results that some answer left out.
-  std::array<LawTally, 48> laws{};  // By their position in AllLaws().
-  int64_t steered = 0;              // Calls that were made like an answered one.
-  double seconds = 0;               // On the run's meter.
+  Span lengths;                       // Along the axes worked on ...
+  Span rows;                          // ... and across them.
+  std::array<Extents, 64> longest{};  // For each power of two of rows, the longest such call.
+  std::bitset<8> omitted;             // The results that some answer left out.
+  std::array<LawTally, 48> laws{};    // By their position in AllLaws().
+  int64_t steered = 0;                // Calls that were made like an answered one.
+  double seconds = 0;                 // On the run's meter.
 
   int64_t Compared() const;
   int64_t Unsupported() const;
