@@ -140,7 +140,7 @@ bool Planner::Serves(Step& step, Facts& facts) {
   const Obligation& obligation = plan_.obligations()[step.obligation];
   PlanProgress::Entry& entry = progress_.entries[step.obligation];
   step.exact = plan_.MetBy(obligation, facts);
-  entry.calls += step.exact ? 1 : 0;
+  if (step.exact) ++entry.calls;
   return step.exact ||
          (entry.declined > 0 && obligation.sized && !obligation.owed && facts.answerable());
 }
