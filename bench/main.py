@@ -20,7 +20,11 @@ def main() -> None:
         "--only",
         default="",
         metavar="TEXT",
-        help='the workloads with this in their name; for cells of the grid, start it with "grid"',
+        help='the workloads with this in their name; for cells of the grid, start it with "grid"; '
+        '"check" times tiebreak.check',
+    )
+    parser.add_argument(
+        "--against", type=Path, metavar="DIR", help="another build folder, to compare check with"
     )
     parser.add_argument("--avx2", action="store_true", help="as if the CPU had no AVX-512")
     parser.add_argument("--rounds", type=int, default=3, choices=range(1, 21), metavar="N")
@@ -36,7 +40,7 @@ def main() -> None:
         os.environ.update(AVX2_ONLY)
     from suite import Suite
 
-    suite = Suite(flags.bin, flags.avx2, flags.rounds)
+    suite = Suite(flags.bin, flags.avx2, flags.rounds, flags.against)
     if not flags.only:
         suite.run_all(flags.out)
     elif not suite.run_some(flags.only):

@@ -13,6 +13,7 @@ from pathlib import Path
 import bridge
 import presentation
 import workloads
+from check_rate import check_lines
 from grid import CELLS, Cell
 from heat_map import heat_map
 from measure import Row, measure
@@ -30,7 +31,8 @@ def fuzz_rate(command: Path, target: str, scratch: Path) -> float:
 
 
 class Suite:
-    def __init__(self, programs: Path, avx2: bool, rounds: int) -> None:
+    def __init__(self, programs: Path, avx2: bool, rounds: int, against: Path | None) -> None:
+        self._against = against and against / "python"
         self._programs = programs
         self._module = bridge.load(programs, avx2)
         self._rounds = rounds
@@ -38,6 +40,9 @@ class Suite:
 
     def run_some(self, text: str) -> bool:
         """False if no name has that text."""
+        if text == "check":
+            self._time_check()
+            return True
         listed = [workload for workload in workloads.ALL if text in workload.name]
         cells = [c for c in CELLS if text.startswith("grid") and text in c.workload().name]
         if listed or cells:
@@ -54,6 +59,7 @@ class Suite:
                 target: fuzz_rate(self._programs / "tiebreak", target, Path(scratch))
                 for target in ("highway", f"highway:{isa}", "numpy")
             }
+        self._time_check()
         headline = [rows[workload.name] for workload in workloads.HEADLINE]
         geomean = statistics.geometric_mean(row.ratio() for row in headline)
         self._say(
@@ -72,6 +78,9 @@ class Suite:
         (out / "bench.json").write_text(json.dumps(results, indent=1) + "\n")
         (out / "bench.md").write_text("\n".join(self._lines) + "\n")
         (out / "bench.svg").write_text(heat_map({c: row.ratio() for c, row in cells.items()}))
+
+    def _time_check(self) -> None:
+        self._say(*check_lines(self._programs.parent / "python", self._against, self._rounds))
 
     def _say(self, *lines: str) -> None:
         self._lines.extend(lines)

@@ -1,32 +1,22 @@
 #include "cli/loaded_target.h"
 
-#include <unistd.h>
-
-#include <cstdio>
 #include <cstdlib>
 
-#include "cli/report/describe.h"
-#include "core/files/case_file.h"
 #include "properties/reference_target.h"
+#include "reference/semantics/reference.h"
 #include "targets/highway/targets.h"
-#include "targets/host/child_target.h"
+#include "targets/host/isolate.h"
 #include "targets/host/plugin_target.h"
 #include "targets/host/recording.h"
 #include "targets/python/adapter_target.h"
-#include "targets/python/caller_target.h"
 #include "targets/python/interpreter.h"
+#include "targets/python/launched_target.h"
 
 namespace tiebreak {
 namespace {
 
-TargetGroup GroupOf(std::unique_ptr<Target> target) {
-  TargetGroup group;
-  group.push_back(std::move(target));
-  return group;
-}
-
 std::optional<AdapterSpec> AdapterFor(const std::string& target, const TargetFlags& flags) {
-  if (flags.caller) return std::nullopt;
+  if (flags.launcher) return std::nullopt;
   const size_t split = target.rfind(".py::");
   const std::string name = split == std::string::npos ? target : target.substr(0, split + 3);
   const std::string kernel = split == std::string::npos ? "" : target.substr(split + 5);
@@ -43,25 +33,8 @@ std::optional<AdapterSpec> AdapterFor(const std::string& target, const TargetFla
   return spec;
 }
 
-TargetFactory FactoryForCaller(const std::string& name, const TargetFlags& flags) {
-  const auto lost = [name, caller = *flags.caller](const Case& c, const Outcome& end) {
-    const auto& [socket, terminal, folder] = caller;
-    const bool hung = end.status == Status::kTimedOut;
-    const std::string why =
-        Cat(name, hung ? " hung where Python cannot interrupt it" : " ended the process");
-    // The input goes out first, in case it cannot be saved.
-    dprintf(terminal, "\ntiebreak: %s, on this input:%s\n", Printable(why).c_str(),
-            Indented(DescribeCall(c)).c_str());
-    const Path file =
-        AddCaseFile(folder, Cat(c.op, hung ? "_timeout" : "_crash"), {.call = c, .why = why});
-    dprintf(terminal, "%s\n", Indented({{"case", file.string()}}).substr(1).c_str());
-  };
-  const Caller caller{std::get<0>(*flags.caller), getppid(), getpid(), lost};
-  return [name, caller] { return GroupOf(OpenCaller(name, caller)); };
-}
-
 TargetFactory FactoryFor(const std::string& name, const std::optional<AdapterSpec>& adapter) {
-  if (adapter) return [adapter] { return OpenAdapter(*adapter); };
+  if (adapter) return [adapter] { return OpenAdapter(*adapter, ShapesOfResults); };
   if (name.ends_with(".so")) return [name] { return GroupOf(OpenPlugin(name)); };
   if (name == "reference") return [] { return GroupOf(MakeReferenceTarget()); };
   if (name == Recording::kName) return [] { return GroupOf(std::make_unique<Recording>()); };
@@ -74,6 +47,18 @@ TargetFactory FactoryFor(const std::string& name, const std::optional<AdapterSpe
 
 }  // namespace
 
+Tensors ShapesOfResults(const Case& c) {
+  Tensors shapes;
+  try {
+    Evaluation evaluation;
+    for (const Tensor& result : Evaluate(c, evaluation))
+      shapes.emplace_back(result.dtype(), result.shape(), result.strides(), nullptr);
+  } catch (const InvalidCase&) {
+    return {};
+  }
+  return shapes;
+}
+
 std::string DefaultTarget() {
   const char* const name = std::getenv("TIEBREAK_TARGET");
   return name != nullptr && *name != '\0' ? name : "highway";
@@ -84,8 +69,9 @@ LoadedTarget LoadTarget(const std::string& name, const TargetFlags& flags) {
   std::optional<Profile> profile;
   if (!flags.profile.empty()) profile = LoadProfile(flags.profile);
   const std::optional<AdapterSpec> adapter = AdapterFor(name, flags);
-  const TargetFactory open =
-      flags.caller ? FactoryForCaller(name, flags) : FactoryFor(name, adapter);
+  const TargetFactory open = flags.launcher
+                                 ? LaunchedTargets(flags.launcher->first, name, ShapesOfResults)
+                                 : FactoryFor(name, adapter);
   RequireInput(adapter || flags.options.empty(), name, " takes no --option");
   TargetGroup group = Isolate(open());
   const Abilities abilities = group.front()->abilities();
@@ -99,7 +85,8 @@ LoadedTarget LoadTarget(const std::string& name, const TargetFlags& flags) {
   }
   LoadedTarget loaded{name, open, std::move(group), *profile,
                       flags.timeout > 0 ? flags.timeout : abilities.timeout};
-  for (const auto& member : loaded.group) member->SetTimeout(loaded.timeout);
+  loaded.in_test = flags.launcher.has_value();
+  for (const auto& member : loaded.group) member->SetTimeout({loaded.timeout});
   const auto remember = [&](const char* flag, const std::string& value) {
     if (!value.empty()) loaded.flags.insert(loaded.flags.end(), {flag, value});
   };

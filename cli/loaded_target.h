@@ -3,7 +3,7 @@
 
 #include <optional>
 #include <string>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "core/files/files.h"
@@ -22,10 +22,14 @@ struct TargetFlags {
   std::string python;
   std::vector<std::string> options;  // KEY=VALUE.
   double timeout = 0;                // 0 to choose by target.
-  // From tiebreak.check, for which the target's name is a label: the descriptors of its socket and
-  // of the terminal, and a folder for a case that ends its process.
-  std::optional<std::tuple<int, int, Path>> caller;
+  // From tiebreak.check, for which the target's name is a label: the descriptors of the launcher's
+  // socket and of the terminal.
+  std::optional<std::pair<int, int>> launcher;
 };
+
+// For a kernel that takes `out`: the results' types and shapes, with no data. A malformed call has
+// none.
+Tensors ShapesOfResults(const Case& c);
 
 struct LoadedTarget {
   std::string name;
@@ -34,6 +38,7 @@ struct LoadedTarget {
   Profile profile;
   double timeout = 0;
   std::vector<std::string> flags;  // Those that open it again.
+  bool in_test = false;            // It is the kernel of tiebreak.check, which no command can name.
 
   const Abilities& abilities() const { return group.front()->abilities(); }
 };

@@ -85,7 +85,7 @@ class CommandParser {
                     "For one small case; by default 3, or up to 30 if the target compiles")
         ->type_name("SECONDS")
         ->check(kPositive);
-    command.add_option("--caller", target_.caller)->group("");
+    command.add_option("--launcher", target_.launcher)->group("");
   }
 
   void AddOutput(CLI::App& command) {

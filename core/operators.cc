@@ -15,6 +15,7 @@ constexpr Operand kCoordsIn{"coords", Role::kIndex};
 constexpr Operand kTarget{"target", Role::kIndex, true};
 constexpr Operand kCondition{"condition", Role::kCondition};
 constexpr Operand kValues{"values", Role::kData};
+constexpr Operand kLikeX{.name = "values", .role = Role::kData, .like_first = true};
 constexpr Operand kLengths{"lengths", Role::kIndex};
 constexpr Operand kScores{"scores", Role::kData};
 constexpr Operand kBias{"bias", Role::kData};
@@ -39,7 +40,7 @@ std::array<OpInfo, kOpCount> MakeTable() {
     {"argmin",                     kReduce,  {kX},                     arg,                   kAllTypes,     {kIndices}, Direction::kMin},
     {"reduce_max",                 kReduce,  {kX},                     reduce,                kAllTypes,     {kValues}},
     {"reduce_min",                 kReduce,  {kX},                     reduce,                kAllTypes,     {kValues}, Direction::kMin},
-    {"flip",                       kGather,  {kX},                     {"axes"},              kAllTypes,     {kValues}},
+    {"flip",                       kGather,  {kX},                     {"axes"},              kAllTypes,     {kLikeX}},
     {"gather",                     kGather,  {kX, kIndices},           {"axis"},              kAllTypes,     {kValues}},
     {"gather_elements",            kGather,  {kX, kIndices},           {"axis"},              kAllTypes,     {kValues}},
     {"gather_nd",                  kGather,  {kX, kIndices},           {"batch_dims"},        kAllTypes,     {kValues}},
@@ -49,25 +50,25 @@ std::array<OpInfo, kOpCount> MakeTable() {
     {"ravel",                      kOffsets, {kCoordsIn},              {"shape"},             kIntegerTypes, {kIndices}},
     {"unravel",                    kOffsets, {kOffsetsIn},             {"shape"},             kIntegerTypes, {kIndices}},
     {"one_hot",                    kOffsets, {kOffsetsIn},             {"shape", "dtype"},    kIntegerTypes, {kValues}},
-    {"scatter_elements",           kScatter, {kX, kIndices, kUpdates}, {"axis", "reduction"}, kAllTypes,     {kValues}},
-    {"scatter_nd",                 kScatter, {kX, kIndices, kUpdates}, {"reduction"},         kAllTypes,     {kValues}},
+    {"scatter_elements",           kScatter, {kX, kIndices, kUpdates}, {"axis", "reduction"}, kAllTypes,     {kLikeX}},
+    {"scatter_nd",                 kScatter, {kX, kIndices, kUpdates}, {"reduction"},         kAllTypes,     {kLikeX}},
     {"argmax_pool",                kPool,    {kX},                     pool,                  kAllTypes,     {kIndices}},
     {"sample",                     kPool,    {kX, kIndices},           pool,                  kAllTypes,     {kValues}},
     {"desample",                   kPool,    {kX, kIndices},           unpool,                kAllTypes,     {kValues}},
     {"softmax_cross_entropy",      kLoss,    {kX, kTarget},            {},                    kFloatTypes,   {kValues}},
-    {"softmax_cross_entropy_grad", kLoss,    {kX, kTarget},            {},                    kFloatTypes,   {kValues}},
-    {"sigmoid_cross_entropy",      kLoss,    {kX, kCondition},         {},                    kFloatTypes,   {kValues}},
-    {"cummax",                     kScan,    {kX},                     scan,                  kAllTypes,     {kValues, kIndices}},
-    {"cummin",                     kScan,    {kX},                     scan,                  kAllTypes,     {kValues, kIndices}, Direction::kMin},
+    {"softmax_cross_entropy_grad", kLoss,    {kX, kTarget},            {},                    kFloatTypes,   {kLikeX}},
+    {"sigmoid_cross_entropy",      kLoss,    {kX, kCondition},         {},                    kFloatTypes,   {kLikeX}},
+    {"cummax",                     kScan,    {kX},                     scan,                  kAllTypes,     {kLikeX, kIndices}},
+    {"cummin",                     kScan,    {kX},                     scan,                  kAllTypes,     {kLikeX, kIndices}, Direction::kMin},
     {"top_k",                      kSelect,  {kX},                     top_k,                 kAllTypes,     {kValues, kIndices}},
     {"ragged_top_k",               kSelect,  {kX, kLengths},           ragged,                kAllTypes,     {kIndices}},
     {"grouped_top_k",              kRoute,   {kScores, kBias},         route,                 kFloatTypes,   {kValues, kExperts}},
-    {"sort",                       kSelect,  {kX},                     sort,                  kAllTypes,     {kValues, kIndices}},
+    {"sort",                       kSelect,  {kX},                     sort,                  kAllTypes,     {kLikeX, kIndices}},
     {"max_with_index",             kReduce,  {kX},                     arg,                   kAllTypes,     {kValues, kIndices}},
     {"min_with_index",             kReduce,  {kX},                     arg,                   kAllTypes,     {kValues, kIndices}, Direction::kMin},
     {"max_pool",                   kPool,    {kX},                     pool,                  kAllTypes,     {kValues, kIndices}},
     {"searchsorted",               kSearch,  {kSorted, kValues},       search,                kAllTypes,     {kIndices}},
-    {"scatter",                    kScatter, {kX, kIndices, kUpdates}, {"axis", "reduction"}, kAllTypes,     {kValues}},
+    {"scatter",                    kScatter, {kX, kIndices, kUpdates}, {"axis", "reduction"}, kAllTypes,     {kLikeX}},
   });
   // clang-format on
 }

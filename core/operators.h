@@ -57,12 +57,15 @@ enum class Role : uint8_t {
   kCondition,  // bool.
 };
 
+inline constexpr size_t kMostOperands = 3;
+
 // An input or a result.
 struct Operand {
   std::string_view name;
   Role role;
   bool marks_axes = false;  // Its extents of 1 are the axes that the operator works along.
   bool needed = false;      // A result without which the others cannot be judged.
+  bool like_first = false;  // A result with the type and shape of the first operand.
 };
 
 struct OpInfo {

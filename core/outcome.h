@@ -13,12 +13,15 @@ enum class Status : uint8_t {
   kAnswered,
   kRefused,      // The target says that the case is invalid.
   kUnsupported,  // The target does not implement it; counted, never judged.
+  kSkipped,      // The machine had no room for it, or the test skipped it; likewise.
   kError,        // A mistake in the code that calls the kernel, which says nothing about the case.
   kMemoryFault,
+  kAsserted,  // A failed assertion ended the process: a refusal if one is legal, and else a crash.
   kCrashed,
   kTimedOut,
 };
 
+inline constexpr const char* kGuardHit = "an access outside the buffers hit a guard page";
 inline constexpr const char* kChangedOperand = "an operand was changed";
 inline constexpr const char* kWrittenBesideOperand = "memory beside an operand was written";
 inline constexpr const char* kUnwrittenResult = "part of the result was never written";
@@ -38,6 +41,8 @@ struct Outcome {
     return Without(Status::kUnsupported, std::move(what));
   }
   bool answered() const { return status == Status::kAnswered; }
+  // Whether the target did not try the call, so that there is nothing to judge.
+  bool untried() const { return status == Status::kUnsupported || status == Status::kSkipped; }
 };
 
 }  // namespace tiebreak

@@ -53,7 +53,7 @@ Verdict Trial::Assess(Outcome outcome) {
   if (passed_ && outcome.answered() && AllIdentical(*passed_, outcome.results)) {
     return {.open_rule = passed_open_rule_, .outcome = std::move(outcome)};
   }
-  if (outcome.status == Status::kUnsupported) {
+  if (outcome.untried()) {
     return {.state = State::kUnsupported, .outcome = std::move(outcome)};  // Needs no reference.
   }
   Verdict verdict = judge().Assess(std::move(outcome));

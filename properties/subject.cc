@@ -32,9 +32,9 @@ bool Settled(const Case& c, const Judge& judge, const Profile& profile) {
 
 // The same call, in a layout and with a type of index that the target takes.
 Case Fitted(Case c, const Domain& domain) {
-  for (Tensor& input : c.inputs) {
-    input = WithinLayout(domain.layout, input);
-    if (domain.aligned) input.set_placement({});
+  for (size_t i = 0; i < c.inputs.size(); ++i) {
+    c.inputs[i] = WithinLayout(domain.layouts.at(i), c.inputs[i]);
+    if (domain.aligned) c.inputs[i].set_placement({});
   }
   const AttrLimit* const index_dtype = domain.Find("index_dtype");
   if (index_dtype != nullptr && !index_dtype->Allows(c.attrs)) index_dtype->Apply(0, c.attrs);
@@ -58,7 +58,7 @@ Tensors Subject::Run(const Case& wanted, bool only_if_settled) {
          (!only_if_settled || Settled(c, judge, profile_)));
   calls_.push_back(c);
   Outcome outcome = target_.Run(c);
-  Assume(outcome.status != Status::kUnsupported);
+  Assume(!outcome.untried());
   if (const Verdict verdict = judge.Assess(outcome); verdict.failed() && !first_failure_)
     first_failure_ = {c, verdict};
   if (!outcome.answered()) Throw<LawBroken>(c.op, " gave no answer: ", outcome.message);

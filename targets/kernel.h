@@ -7,7 +7,7 @@
 
 namespace tiebreak {
 
-// Gives an uninitialised row-major tensor for a result.
+// Gives an uninitialised row-major tensor for a result or for scratch.
 using Allocate = std::function<Tensor(DType, const Dims&)>;
 
 // Calls `allocate` for each result, fills those and returns them. Refuses by throwing InvalidCase.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -31,8 +32,8 @@ struct Abilities {
   int64_t max_elements = INT64_MAX;  // Larger tensors would be too slow to be worth making.
   bool checks_calls = false;         // It refuses malformed calls, so it may be given some.
   bool own_process = false;          // A crash or a hang comes back as an outcome.
-  bool in_caller = false;            // That process ran this command, so it cannot be restarted.
   bool interpreted = false;          // Any call costs as much as a few thousand elements do.
+  Ops takes_out;                     // Its kernels for these are given their result buffers.
   Compiles compiles = Compiles::kNever;
   double timeout = 3;                 // How long a small case may take, if the user has not said.
   std::vector<std::string> warnings;  // About how the target describes itself.
@@ -51,6 +52,17 @@ inline std::optional<std::string> Lacks(const Abilities& abilities, const Case& 
 inline DTypes ValueTypes(const Abilities& abilities, Op op) {
   return abilities.ops.Has(op) ? ValueTypes(abilities[op], op) : DTypes{};
 }
+
+// How long a small case may take. A call past that gets grace, in case it is compiling or stalled.
+struct Timeout {
+  static constexpr double kGraceOnceHung = 3;  // In timeouts.
+
+  // For a target that is known to hang, where waiting longer would only cost time.
+  static Timeout OnceHung(double seconds) { return {seconds, kGraceOnceHung * seconds}; }
+
+  double seconds = 60;
+  double most_grace = HUGE_VAL;  // In seconds.
+};
 
 class Target {
  public:
@@ -73,8 +85,8 @@ class Target {
   virtual void Reset() {}
   // For a target in its own process: starts that now rather than with the next call.
   virtual void WarmUp() {}
-  // For a target in its own process: how long a small case may take.
-  virtual void SetTimeout(double /*seconds*/) {}
+  // Only a target in its own process can keep to it.
+  virtual void SetTimeout(Timeout /*timeout*/) {}
 
  protected:
   void set_name(std::string name) { name_ = std::move(name); }
@@ -91,6 +103,12 @@ class Target {
 using TargetGroup = std::vector<std::unique_ptr<Target>>;
 // Each process that needs the targets opens its own.
 using TargetFactory = std::function<TargetGroup()>;
+
+inline TargetGroup GroupOf(std::unique_ptr<Target> target) {
+  TargetGroup group;
+  group.push_back(std::move(target));
+  return group;
+}
 
 // How long a case with this many elements may take, if a small one may take `seconds`.
 inline double TimeLimit(double seconds, int64_t elements) {

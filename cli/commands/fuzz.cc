@@ -40,7 +40,7 @@ Run Fuzz(const LoadedTarget& loaded, const RunSettings& settings, Demands demand
   int64_t found = 0;
   campaign.progress = [&](const Results& results) {
     const std::string line = ProgressLine(results, settings, found);
-    // The caller's own output is captured until its test ends.
+    // A test's own output is captured until it ends.
     if (terminal) {
       ShowProgressOn(*terminal, Printable(Cat("tiebreak: ", loaded.name, ", ", line)));
     } else {
@@ -50,7 +50,7 @@ Run Fuzz(const LoadedTarget& loaded, const RunSettings& settings, Demands demand
   };
   campaign.found = [&](const Finding& finding) {
     ++found;
-    if (!run.abilities.in_caller) Print("\n" + FindingText(run, finding));
+    if (!run.in_test) Print("\n" + FindingText(run, finding));
   };
   run.results = RunCampaign(campaign);
   for (Finding& finding :
@@ -58,9 +58,9 @@ Run Fuzz(const LoadedTarget& loaded, const RunSettings& settings, Demands demand
     Save(finding, output.out);
     campaign.found(run.results.findings.emplace_back(std::move(finding)));
   }
-  // The caller shows nothing before the end, so it gets each finding once, in its final form.
+  // A test shows nothing before the end, so it gets each finding once, in its final form.
   for (const Finding& finding : run.results.findings) {
-    if (run.abilities.in_caller && !finding.known) Print("\n" + FindingText(run, finding));
+    if (run.in_test && !finding.known) Print("\n" + FindingText(run, finding));
   }
   Print("\n" + SummaryText(run));
   return run;
@@ -114,7 +114,7 @@ int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const RunS
       if (several) own.out /= FolderFor(name, folders);
       const Run& run = report.runs.emplace_back(
           Fuzz(loaded, settings, demands, own, known,
-               target.caller ? std::optional(std::get<1>(*target.caller)) : std::nullopt));
+               target.launcher ? std::optional(target.launcher->second) : std::nullopt));
       WriteReports(output.reports, report);
       if (accept && report.ExitStatus() != 2) {
         Accept(run, known, output.known);

@@ -20,7 +20,8 @@ std::string Behaviour(const ProbeCase& probe, const Case& c, const Outcome& outc
   const Verdict verdict = judge.undefined() ? Verdict::Passed() : judge.Assess(outcome);
   std::string words;
   if (!outcome.answered()) {
-    words = outcome.status == Status::kRefused ? "an error" : Cat(FaultOf(outcome)->kind);
+    const bool error = outcome.status == Status::kRefused || outcome.status == Status::kAsserted;
+    words = error ? "an error" : Cat(FaultOf(outcome)->kind);
   } else if (outcome.results.empty() || outcome.results.back().size() == 0 ||
              (verdict.failed() && verdict.fault.kind == Kind::kWrongShape)) {
     words = "a result of the wrong shape";
@@ -43,7 +44,7 @@ Observations Observe(const ProbeCase& probe, Target& target, const Profile& prof
       const Case c = probe.make(dtype, size);
       const Outcome outcome = target.Run(c);
       const bool left_out = !outcome.results.empty() && !outcome.results.back().present();
-      if (outcome.status != Status::kUnsupported && !left_out) {
+      if (!outcome.untried() && !left_out) {
         seen[Behaviour(probe, c, outcome, profile)][dtype].push_back(c.x().size());
       }
       if (c.x().size() != size) break;  // The probe has no size.

@@ -1,8 +1,9 @@
 // The reproducers that python/tiebreak/_export.py writes.
 #include "cli/export/reproducer.h"
+#include "cli/loaded_target.h"
 #include "core/files/attrs_json.h"
 #include "core/files/npy.h"
-#include "targets/host/staging.h"
+#include "targets/host/stager.h"
 #include "targets/python/interpreter.h"
 
 namespace tiebreak {
@@ -15,8 +16,9 @@ void RunExporter(const Reproducer& reproducer, const std::string& interpreter, J
   const auto stored = [&](const Tensor& tensor) {
     const Path file = scratch.path() / Cat(count++, ".npy");
     WriteFile(file, FormatNpy(tensor));
-    size_t free = 0;
-    const size_t misalign = Reserve(tensor, free) / SizeOf(tensor.dtype());
+    const size_t misalign =
+        LayOutOnPages(tensor.Footprint().size(), tensor.dtype(), tensor.placement()).start /
+        SizeOf(tensor.dtype());
     return Json{{"npy", file.string()},
                 {"dtype", Name(tensor.dtype())},
                 {"strides", ToJson(tensor.strides())},
@@ -27,10 +29,15 @@ void RunExporter(const Reproducer& reproducer, const std::string& interpreter, J
   for (const Case& c : reproducer.calls) {
     Json call{{"op", Name(c.op)},
               {"attrs", ToJson(c.attrs, Info(c.op).attrs)},
-              {"changed", c.attrs.Changed()}};
+              {"changed", c.attrs.Changed()},
+              {"at_page_end", c.x().placement().at_page_end}};
     for (const Tensor& input : c.inputs) {
-      call["inputs"].emplace_back(stored(input))["poison"] = PoisonFor(c, input.dtype()).bits;
+      call["inputs"].emplace_back(stored(input))["poison"] = WinningValue(c, input.dtype()).bits;
     }
+    call["results"] = Json::array();
+    for (const Tensor& result : ShapesOfResults(c))
+      call["results"].push_back(
+          {{"dtype", Name(result.dtype())}, {"shape", ToJson(result.shape())}});
     setup["calls"].push_back(call);
   }
   const auto all_stored = [&](const Tensors& results) {

@@ -16,7 +16,7 @@ std::string WhyNoneCompared(const Run& run, Op op) {
   if (tally.Unsupported() > 0)
     return Cat(Grouped(tally.Unsupported()),
                " were unsupported, for example: ", tally.unsupported_example.data());
-  return tally.Refused() + tally.undefined + tally.avoided > 0
+  return tally.Refused() + tally.undefined + tally.avoided + tally.skipped > 0
              ? "no valid one was answered"
              : "the run was too short, or every one failed";
 }
@@ -136,15 +136,17 @@ std::vector<std::string> Run::Warnings() const {
         Cat(Grouped(not_run),
             " of the cases could not be judged: unsupported, or undefined under the profile."));
   }
+  Extend(warnings, Skipped(*this));
   if (avoided > 0) {
     warnings.push_back(
         Cat(Grouped(avoided),
             " cases were skipped as too like a crash, hang or memory fault already found."));
   }
   if (results.slow_calls > 0) {
-    warnings.push_back(Cat(results.slow_calls,
-                           " calls ran past the timeout and were slow again when repeated, so it "
-                           "was doubled each time; consider --timeout."));
+    warnings.push_back(
+        Cat(results.slow_calls,
+            " calls timed out but did not hang again, so the timeout was doubled each "
+            "time; consider --timeout."));
   }
   if (results.abandoned_calls > 0) {
     warnings.emplace_back(

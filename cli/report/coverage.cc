@@ -49,6 +49,10 @@ std::vector<std::string> CoverageNotes(const Run& run) {
     if (!largest.empty() && (!limits.empty() || run.results.plans.size() == 1))
       notes.push_back(Cat("The largest calls of ", op,
                           " that were compared, as rows x length: ", largest, "."));
+    if (const int64_t spared = run.results.tally[op].spared; spared > 0)
+      notes.push_back(
+          Cat(Grouped(spared), " invalid calls of ", op,
+              " were not made, as others like them failed an assertion on the device."));
     if (!plan.declined.empty())
       notes.push_back(
           Cat("Not tested for ", op, ", being unsupported: ", Some(run, plan.declined), "."));
@@ -82,6 +86,19 @@ std::vector<std::string> ObligationsLeft(const Run& run) {
 
 std::vector<std::string> ShapesLeft(const Run& run) {
   return Sentences(run, "though every run is to try it", &PlanReport::shapes_left);
+}
+
+std::vector<std::string> Skipped(const Run& run) {
+  std::vector<std::string> sentences;
+  for (const Op op : Ops::All()) {
+    const OpTally& tally = run.results.tally[op];
+    if (tally.skipped == 0) continue;
+    sentences.push_back(Cat(Grouped(tally.skipped), " calls of ", op,
+                            " were skipped, for example: ", tally.skipped_example.data(), "."));
+  }
+  std::ranges::move(Sentences(run, "as each such call was skipped", &PlanReport::skipped),
+                    std::back_inserter(sentences));
+  return sentences;
 }
 
 std::vector<std::string> DeclaredPastLimit(const Run& run) {

@@ -14,5 +14,7 @@ std::vector<std::string> CoverageNotes(const Run& run);
 std::vector<std::string> ObligationsLeft(const Run& run);
 std::vector<std::string> ShapesLeft(const Run& run);
 std::vector<std::string> DeclaredPastLimit(const Run& run);
+// The calls that ran out of memory or that a test skipped, and what went untested with them.
+std::vector<std::string> Skipped(const Run& run);
 
 }  // namespace tiebreak

@@ -33,6 +33,7 @@ void AddPlan(const Run& run, Op op, Json& json) {
   json["plan"].update({{"left", plan.left},
                        {"unsupported", plan.declined},
                        {"avoided", plan.avoided},
+                       {"skipped", plan.skipped},
                        {"impossible", both(plan.impossible_sizes, plan.impossible)},
                        {"past_limit", both(plan.declared_past_limit, plan.past_limit)}});
   json["workloads"] = {{"pairs", ShareJson(plan.pairs)}, {"triples", ShareJson(plan.large)}};
@@ -82,7 +83,8 @@ Json RunJson(const Run& run) {
                            {"refused", refusals},
                            {"omitted", tally[op].Omitted(op)},
                            {"undefined", tally[op].undefined},
-                           {"avoided", tally[op].avoided},
+                           {"avoided", tally[op].avoided + tally[op].spared},
+                           {"skipped", tally[op].skipped},
                            {"legal_differences", Counts<Rule>(tally[op].legal_differences)},
                            {"largest_rank", tally[op].largest_rank},
                            {"longest_axis", tally[op].longest_axis},

@@ -20,7 +20,8 @@ Run::Run(const LoadedTarget& loaded)
     : target(loaded.name),
       profile(loaded.profile),
       flags(loaded.flags),
-      abilities(loaded.abilities()) {
+      abilities(loaded.abilities()),
+      in_test(loaded.in_test) {
   for (const auto& member : loaded.group) members.push_back(member->name());
 }
 

@@ -40,6 +40,7 @@ struct Run {
   std::vector<std::string> members;
   std::vector<std::string> flags;
   Abilities abilities;
+  bool in_test = false;                 // As in LoadedTarget.
   std::optional<RunSettings> settings;  // If it fuzzed.
   Demands demands;
   Results results;

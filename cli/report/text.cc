@@ -74,7 +74,7 @@ std::vector<std::string> Notes(const Run& run) {
   std::vector<std::string> notes;
   if (run.members.size() > 1) notes.push_back(Cat("Each case ran on: ", Join(run.members), "."));
   const Ops missing = run.settings ? run.settings->ops - run.abilities.ops : Ops{};
-  if (!missing.empty() && !run.abilities.in_caller)
+  if (!missing.empty() && !run.in_test)
     notes.push_back(Cat("The target does not have: ", Join(missing), "."));
   std::ranges::move(CoverageNotes(run), std::back_inserter(notes));
   NoteLaws(run, notes);
@@ -151,8 +151,8 @@ std::string FindingText(const Run& run, const Finding& finding) {
     comparisons += ComparisonText(comparison);
   return Cat(Painted(Colour::kRed, finding.cause.Signature()), Indented(DescribeCase(finding)),
              comparisons, Indented(DescribeReach(finding, run.profile)),
-             run.abilities.in_caller ? Indented({{"case", finding.file.string()}})
-                                     : Indented({{"replay", run.ReplayCommand(finding)}}));
+             run.in_test ? Indented({{"case", finding.file.string()}})
+                         : Indented({{"replay", run.ReplayCommand(finding)}}));
 }
 
 std::string SummaryText(const Run& run) {

@@ -6,10 +6,12 @@ import torch
 import tiebreak
 
 CHUNK = 64
+DEVICE = "cuda" if torch.cuda.device_count() else "cpu"  # is_available() would open it.
 
 rows_of_chunks = tiebreak.kernel(
     "argmax",
     arrays="torch",
+    device=DEVICE,
     types="f16 bf16 f32",
     rank=2,
     axis=-1,
@@ -30,7 +32,7 @@ def chunked_argmax(x):
 def packed_argmax(x):
     """The mistake: to save a buffer, the first stage keeps its indices beside its values."""
     maxima, places = x.view(len(x), -1, CHUNK).max(2)
-    starts = torch.arange(0, x.shape[1], CHUNK)
+    starts = torch.arange(0, x.shape[1], CHUNK, device=x.device)
     packed = torch.stack([maxima, (starts + places).to(x.dtype)])
     return packed[1].gather(1, packed[0].argmax(1, keepdim=True)).squeeze(1).long()
 

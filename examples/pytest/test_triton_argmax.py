@@ -7,7 +7,7 @@ import torch
 
 import tiebreak
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+DEVICE = "cuda" if torch.cuda.device_count() else "cpu"  # is_available() would open it.
 if DEVICE == "cpu":
     os.environ["TRITON_INTERPRET"] = "1"  # It is read when Triton is imported.
 

@@ -54,7 +54,7 @@ double RunBudget::Slowness(Op op) const {
 
 bool RunBudget::NeedsSmallCases(Op op) const {
   const OpTally& tally = state_.tally[op];
-  return tally.Compared() + tally.Unsupported() + tally.undefined < kSmallCases;
+  return tally.Compared() + tally.Unsupported() + tally.undefined + tally.skipped < kSmallCases;
 }
 
 double RunBudget::ForPlan(Op op) const {

@@ -40,7 +40,8 @@ Observation ObservationOf(const Failure& failure, const Scope& scope) {
   };
   return {failure.cause,  {failure.cause.kind(), failure.broke.data(), failure.detail.data()},
           failure.member, scenario,
-          earlier_calls,  failure.seconds};
+          earlier_calls,  failure.seconds,
+          failure.calls};
 }
 
 struct Job {
@@ -79,8 +80,8 @@ class Supervisor {
         std::ranges::find_if(jobs_, Running)->worker->Await(kTickSeconds / settings_.jobs);
       Collect();
       Tick();
-      // A call in the caller's own process would go on without us.
-      if (queue_.empty() && Overtime() > kGraceSeconds && !scope_.abilities.in_caller) {
+      // A call that is being waited for may be a hang, which must not pass.
+      if (queue_.empty() && Overtime() > kGraceSeconds && std::ranges::none_of(jobs_, Waiting)) {
         results_.abandoned_calls = std::ranges::count_if(jobs_, Running);
         break;
       }
@@ -109,6 +110,8 @@ class Supervisor {
 
   static bool Running(const Job& job) { return job.worker != nullptr; }
 
+  static bool Waiting(const Job& job) { return Running(job) && job.shared->waiting; }
+
   PlanProgress& ProgressOf(Op op) const {
     return jobs_[PlanningJob(op, settings_.jobs)].shared->plans[static_cast<size_t>(op)];
   }
@@ -126,10 +129,20 @@ class Supervisor {
     }
   }
 
+  // A run that is bounded by time waits no longer than that for an idle call.
+  double MostGrace() const {
+    const double least = Timeout::OnceHung(triage_.timeout()).most_grace;
+    const auto hang = [](const Finding& finding) { return finding.cause.kind() == Kind::kTimeout; };
+    if (std::ranges::any_of(triage_.findings(), hang)) return least;
+    return settings_.seconds > 0 ? std::max(settings_.seconds, least) : HUGE_VAL;
+  }
+
   void Start(Job& job) {
     WorkerState& shared = *job.shared;
     shared.timeout = triage_.timeout();
+    shared.most_grace = MostGrace();
     shared.call_deadline = 0;
+    shared.waiting = false;
     for (const Finding& known : campaign_.known) shared.with_known_faults.Add(known.cause.op);
     const auto number = static_cast<int>(&job - jobs_.data());
     job.worker = std::make_unique<Child>([&](int socket) {

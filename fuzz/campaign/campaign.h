@@ -19,8 +19,8 @@ struct Results {
   std::vector<Finding> findings;
   std::map<Op, PlanReport> plans;
   PlanReport::Share obligations;  // Of all the plans, while the run goes on.
-  int64_t slow_calls = 0;       // They ran past the timeout once, and nearly did when tried again.
-  int64_t abandoned_calls = 0;  // Still running, within the timeout, when time ran out.
+  int64_t slow_calls = 0;         // They timed out, but not when tried again.
+  int64_t abandoned_calls = 0;    // Still running, within the timeout, when time ran out.
   bool interrupted = false;
   bool gave_up = false;  // Too few cases could be compared to reach `RunSettings::cases`.
 };

@@ -10,7 +10,7 @@
 #include "fuzz/generate/families.h"
 #include "fuzz/shrink/shrinker.h"
 #include "fuzz/trial.h"
-#include "targets/host/child_target.h"
+#include "targets/host/isolate.h"
 #include "targets/mutants/mutants.h"
 
 namespace tiebreak {

@@ -3,11 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "fuzz/campaign/law_picker.h"
 #include "fuzz/generate/families.h"
 #include "properties/laws/laws.h"
-#include "targets/host/child_target.h"
+#include "targets/host/child.h"
+#include "targets/host/isolate.h"
 
 namespace tiebreak {
 namespace {
@@ -31,7 +33,9 @@ Runner::Runner(const TargetFactory& open, const Scope& scope, const RunSettings&
       shared_(shared),
       socket_(socket),
       group_(open()),
-      isolated_(shared.isolated.empty() ? TargetGroup() : Isolate(open())) {}
+      isolated_(shared.isolated.empty() ? TargetGroup() : Isolate(open())) {
+  for (const auto& member : group_) member->WarmUp();  // Before the run's clock starts.
+}
 
 void Runner::CloseTargets() {
   group_.clear();
@@ -43,11 +47,12 @@ template <class Use>
 std::invoke_result_t<Use, Target&> Runner::Watched(const Case& c, size_t member, const Use& use) {
   Target& target = *GroupFor(c.op)[member];
   shared_.current.member = member;
-  target.SetTimeout(shared_.timeout);
-  if (!target.abilities().own_process) {
+  target.SetTimeout({shared_.timeout, shared_.most_grace});
+  shared_.waiting = target.abilities().own_process;
+  if (!shared_.waiting)
     shared_.call_deadline = Now() + TimeLimit(shared_.timeout, c.ElementTotal());
-  }
   auto result = use(target);
+  shared_.waiting = false;
   shared_.call_deadline = 0;
   return result;
 }
@@ -57,6 +62,25 @@ bool Runner::Avoids(const Case& c, Trial& trial) {
   if (shared_.meter.Spent() >= shared_.resume_at || std::ranges::none_of(RisksOf(c, trial), risky))
     return false;
   ++shared_.tally[c.op].avoided;
+  Skip(c, trial);
+  return true;
+}
+
+int64_t& Runner::AssertingLike(const Case& c, const Judge& judge) const {
+  const uint64_t sort =
+      Hash(c.op, judge.strays().bits(), judge.strays().empty() ? judge.touched().bits() : 0);
+  return shared_.asserting[sort % shared_.asserting.size()];
+}
+
+bool Runner::SparesRestart(const Case& c, Trial& trial) {
+  int64_t& drawn = AssertingLike(c, trial.judge());
+  if (drawn == 0 || !trial.judge().Assess(Outcome::Without(Status::kRefused, "")).passed())
+    return false;
+  // The 16th is made too, then the 256th, and so on.
+  if (const auto count = static_cast<uint64_t>(++drawn);
+      std::has_single_bit(count) && std::countr_zero(count) % 4 == 0)
+    return false;
+  ++shared_.tally[c.op].spared;
   Skip(c, trial);
   return true;
 }
@@ -107,6 +131,10 @@ Verdict Runner::Run(const Recipe& recipe, const Case& c, Trial& trial) {
   }
   shared_.tally.Record(c, verdict);
   if (verdict.failed()) ++shared_.failed;
+  if (verdict.passed() && verdict.outcome.status == Status::kAsserted) {
+    int64_t& drawn = AssertingLike(c, trial.judge());
+    drawn = std::max<int64_t>(drawn, 1);
+  }
   if (verdict.compared()) shared_.last_compared = shared_.attempts;
   if (verdict.outcome.status < Status::kMemoryFault) {
     for (CostlyFault* const risk : risks) risk->harmless |= GroupBit(c);

@@ -15,6 +15,9 @@ class Runner {
 
   // Whether a call is too like a crash or a hang that has had its share of the time.
   bool Avoids(const Case& c, Trial& trial);
+  // Whether an invalid call is like one that has failed an assertion. That is a right refusal, but
+  // each costs a new process, so only a few of a sort are made.
+  bool SparesRestart(const Case& c, Trial& trial);
   // Counts the work of a call that is not made.
   void Skip(const Case& c, Trial& trial);
   // `recipe` decodes to `c`.
@@ -28,6 +31,7 @@ class Runner {
   template <class Use>
   std::invoke_result_t<Use, Target&> Watched(const Case& c, size_t member, const Use& use);
   std::vector<CostlyFault*> RisksOf(const Case& c, Trial& trial) const;
+  int64_t& AssertingLike(const Case& c, const Judge& judge) const;
   void Charge(const Case& c, const Judge& judge);
   void Tell(const Cause& cause, const Fault& fault, double start);
 

@@ -52,7 +52,7 @@ TEST_CASE("workloads keep to declared limits") {
             .axis = Numbers({{-1, -1}}),
             .length = Numbers({{96, 1 << 20, 96}}),
             .rows = Numbers({{4, 4096, 4}}),
-            .layout = LayoutLimit::kRows,
+            .layouts = {{{LayoutLimit::kRows}, {LayoutLimit::kRows}, {LayoutLimit::kRows}}},
             .attrs = {{"k", Numbers({{2, 2}, {8, 8}})}},
             .text = "narrow"};
   const Scope scope(narrow, StrictProfile());

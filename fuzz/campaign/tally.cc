@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <span>
 
 namespace tiebreak {
 namespace {
@@ -10,6 +11,10 @@ namespace {
 template <size_t kSize>
 void Add(const std::array<int64_t, kSize>& from, std::array<int64_t, kSize>& to) {
   std::ranges::transform(from, to, to.begin(), std::plus());
+}
+
+void KeepExample(const Verdict& verdict, std::span<char> example) {
+  if (example[0] == '\0') verdict.outcome.message.copy(example.data(), example.size() - 1);
 }
 
 }  // namespace
@@ -62,10 +67,12 @@ void Tally::Record(const Case& c, const Verdict& verdict) {
   if (verdict.open_rule) ++op.legal_differences[static_cast<size_t>(*verdict.open_rule)];
   if (verdict.state == Verdict::State::kUndefined) {
     ++op.undefined;
+  } else if (verdict.outcome.status == Status::kSkipped) {
+    ++op.skipped;
+    KeepExample(verdict, op.skipped_example);
   } else if (verdict.state == Verdict::State::kUnsupported) {
     ++op.unsupported[dtype];
-    auto& example = op.unsupported_example;
-    if (example[0] == '\0') verdict.outcome.message.copy(example.data(), example.size() - 1);
+    KeepExample(verdict, op.unsupported_example);
   } else if (verdict.passed() && !verdict.outcome.answered()) {
     ++refused;
     op.AddRefusals(verdict.outcome.exception.empty() ? "refused" : verdict.outcome.exception, 1);
@@ -99,6 +106,9 @@ Tally& Tally::operator+=(const Tally& other) {
     }
     to.undefined += from.undefined;
     to.avoided += from.avoided;
+    to.spared += from.spared;
+    if (to.skipped == 0) to.skipped_example = from.skipped_example;
+    to.skipped += from.skipped;
     to.largest_rank = std::max(to.largest_rank, from.largest_rank);
     to.longest_axis = std::max(to.longest_axis, from.longest_axis);
     to.lengths.Add(from.lengths);

@@ -44,6 +44,9 @@ struct OpTally {
   std::array<char, 80> unsupported_example{};
   int64_t undefined = 0;  // The profile allows anything, so these were not run.
   int64_t avoided = 0;    // Too like a crash or a hang already found.
+  int64_t spared = 0;     // Invalid, and like a call that failed an assertion.
+  int64_t skipped = 0;    // For want of memory, or by the test.
+  std::array<char, 80> skipped_example{};
   int64_t largest_rank = 0;
   int64_t longest_axis = 0;
   Span lengths;                       // Along the axes worked on ...

@@ -172,9 +172,10 @@ class Worker {
     if (step && !planner.Serves(*step, facts)) return 0;
     const bool owed = step && planner.plan().obligations()[step->obligation].owed;
     if (!owed && runner_.Avoids(c, trial)) {
-      if (step) planner.Settle(*step, false, true);
+      if (step) planner.Settle(*step, Planner::Obstacle::kFault);
       return 0;
     }
+    if (!step && runner_.SparesRestart(c, trial)) return 0;
     if (decoded.before) {
       Pins other_way = *recipe.pins();
       other_way.swapped ^= 1;
@@ -185,7 +186,8 @@ class Worker {
     // A fault that will be excused may hide another in the same call, so that call meets nothing.
     const bool masked = verdict.failed() && shared_.with_known_faults.Has(c.op);
     if (!masked) planner.Record(recipe, facts, verdict);
-    if (step) planner.Settle(*step, verdict.state == Verdict::State::kUnsupported, masked);
+    if (step)
+      planner.Settle(*step, masked ? Planner::Obstacle::kFault : Planner::ObstacleIn(verdict));
     // The plan's calls come first, as the laws seldom find what the judge does not.
     if (verdict.passed() && verdict.outcome.answered() && !step) {
       // Laws take none of their operator's share.

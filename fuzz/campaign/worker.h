@@ -54,6 +54,7 @@ struct WorkerState {
   std::atomic<bool> finished;
   bool gave_up = false;               // Too few cases are compared to reach the count.
   std::atomic<double> call_deadline;  // On Now()'s clock; 0 between calls to the target.
+  std::atomic<bool> waiting;  // For a target in its own process, which keeps the time itself.
   Meter meter;
   int64_t attempts = 0;       // Cases made, whether or not they were compared.
   int64_t last_compared = 0;  // The attempt that was.
@@ -64,10 +65,13 @@ struct WorkerState {
   std::array<double, kOpCount> modelled{};  // The seconds that each operator's calls should take.
   std::optional<Step> step;                 // The latest, until its time has been charged.
   Failure current;
+  // For each sort of invalid call that has failed an assertion, how many have been drawn since.
+  std::array<int64_t, 4096> asserting{};
   double resume_at = 0;  // On the meter: when cases like those in `costly` may run again.
 
   // The supervisor writes these, while the worker waits for it or is dead.
   std::atomic<double> timeout;
+  double most_grace = 0;
   Ops isolated;  // These have taken a worker down, so they now run in a process of their own.
   std::array<CostlyFault, 64> costly;  // The worker keeps their `harmless`.
   size_t costly_count = 0;

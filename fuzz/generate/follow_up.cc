@@ -66,12 +66,13 @@ class Changer {
   }
 
   bool Strides() {
-    Tensor& input = call_.inputs[draw_.OneIn(4) ? draw_.Below(std::ssize(call_.inputs)) : 0];
+    const int64_t operand = draw_.OneIn(4) ? draw_.Below(std::ssize(call_.inputs)) : 0;
+    Tensor& input = call_.inputs[operand];
     const Dims old = input.strides();
     const auto kind = input.IsRowMajor() ? draw_.Pick({LayoutKind::kPadded, LayoutKind::kOddPitch,
                                                        LayoutKind::kPermuted, LayoutKind::kStepped})
                                          : LayoutKind::kContiguous;
-    input = WithinLayout(domain_.layout,
+    input = WithinLayout(domain_.layouts[operand],
                          input.CopyWithStrides(generate::StridesOf(draw_, kind, input.shape())));
     return input.strides() != old;
   }

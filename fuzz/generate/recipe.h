@@ -14,7 +14,6 @@
 
 namespace tiebreak {
 
-inline constexpr size_t kMostOperands = 3;
 inline constexpr size_t kMostAttrs = 8;
 
 // The last bytes of a recipe, which fix choices that would otherwise be drawn. Unless a field says

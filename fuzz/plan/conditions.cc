@@ -113,12 +113,12 @@ Conditions LayoutConditions(const Domain& domain, Op op) {
   Conditions conditions;
   for (size_t i = 0; i < Info(op).operands.size(); ++i) {
     const std::string_view operand = Info(op).operands[i].name;
-    for (const LayoutKind kind : KindsAllowedBy(domain.layout)) {
+    for (const LayoutKind kind : KindsAllowedBy(domain.layouts[i])) {
       conditions.push_back(
           {Cat(operand, " ", kind), Cat("layout of ", operand),
            [=](Pins& pins) { pins.layouts.at(i) = Pins::Of(kind); },
            [=](Facts& facts) { return LayoutsOf(facts.call().inputs[i]) == EnumSet{kind}; },
-           domain.Declares("layout")});
+           domain.Declares("layout") || domain.Declares(Cat("layout of ", operand))});
     }
   }
   const auto add = [&](const char* name, PlacementKind kind, Placement placement) {

@@ -39,7 +39,7 @@ TEST_CASE("every operator's plan can be completed, with each extent past 2^16") 
   Abilities abilities;
   abilities.domains.fill({.types = {DType::kF32, DType::kI32},
                           .index_types = {DType::kI32},
-                          .layout = LayoutLimit::kRows});
+                          .layouts = {{{LayoutLimit::kRows}}}});
   const Scope scope(abilities, StrictProfile(), Ops::All(), 220'000);
   for (const Op op : Ops::All()) {
     INFO(Name(op));

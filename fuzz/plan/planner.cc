@@ -34,6 +34,11 @@ Planner::Planner(Plan plan, const Scope& scope, uint64_t seed, PlanProgress& pro
   Index();
 }
 
+Planner::Obstacle Planner::ObstacleIn(const Verdict& verdict) {
+  if (verdict.state != Verdict::State::kUnsupported) return Obstacle::kNone;
+  return verdict.outcome.status == Status::kSkipped ? Obstacle::kSkipped : Obstacle::kDeclined;
+}
+
 void Planner::Index() {
   singles_.assign(plan_.conditions().size(), SIZE_MAX);
   unmet_.clear();
@@ -72,6 +77,7 @@ bool Planner::WorthAttempt(const Obligation& obligation, PlanProgress::Entry& en
   const bool unproven = entry.calls > 0 && entry.calls < kFewCalls && plan_.Declared(obligation);
   if (entry.declined == entry.calls && !unproven)
     entry.state = entry.calls == 0 ? State::kImpossible : State::kDeclined;
+  if (entry.skipped) entry.state = State::kSkipped;
   return false;
 }
 
@@ -146,7 +152,7 @@ bool Planner::Serves(Step& step, Facts& facts) {
 }
 
 void Planner::Record(const Recipe& recipe, Facts& facts, const Verdict& verdict) {
-  const bool declined = verdict.state == Verdict::State::kUnsupported;
+  const bool declined = ObstacleIn(verdict) == Obstacle::kDeclined;
   if (facts.answerable() && (declined || verdict.compared()))
     progress_.answered.Record(plan_, recipe, facts, !declined);
   if (facts.answerable() && declined) Suspect(facts.call());
@@ -167,15 +173,17 @@ void Planner::Record(const Recipe& recipe, Facts& facts, const Verdict& verdict)
   });
 }
 
-void Planner::Settle(const Step& step, bool declined, bool avoided) {
+void Planner::Settle(const Step& step, Obstacle obstacle) {
+  const bool declined = obstacle == Obstacle::kDeclined;
   const Obligation& obligation = plan_.obligations()[step.obligation];
   PlanProgress::Entry& entry = progress_.entries[step.obligation];
   if (!step.exact) {
     if (!declined) entry.draws = static_cast<uint8_t>(MostDraws(obligation));
     return;
   }
-  if (avoided && (entry.calls >= std::min(MostCalls(obligation), kFewCalls) ||
-                  entry.draws >= MostDraws(obligation)))
+  entry.skipped |= obstacle == Obstacle::kSkipped;
+  if (obstacle == Obstacle::kFault && (entry.calls >= std::min(MostCalls(obligation), kFewCalls) ||
+                                       entry.draws >= MostDraws(obligation)))
     entry.state = State::kAvoided;
   if (!declined) return;
   if (entry.declined++ > 0 || !plan_.Declared(obligation)) return;
@@ -241,6 +249,7 @@ PlanReport Planner::Report() const {
         *share = {share->met + (state == State::kMet ? 1 : 0), share->possible + 1};
     }
     if (state == State::kAvoided) report.avoided.push_back(name);
+    if (state == State::kSkipped) report.skipped.push_back(name);
     if (state == State::kOpen) report.left.push_back(name);
     if (state == State::kOpen && single && first.listed && first.key == kSizesKey)
       report.shapes_left.push_back(name);

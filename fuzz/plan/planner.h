@@ -17,12 +17,14 @@ struct PlanProgress {
     kImpossible,  // No valid call was found that has it.
     kDeclined,    // The kernel called every such call unsupported.
     kAvoided,     // Every such call was too like a crash that had been found.
+    kSkipped,     // Every such call ran out of memory, or was skipped by its test.
   };
   struct Entry {
     State state{};
     uint8_t draws = 0;
     uint8_t calls = 0;
     uint8_t declined = 0;
+    bool skipped = false;
   };
   // A declared number that a declined call had. It becomes an obligation, in case it is to blame.
   struct Suspect {
@@ -66,6 +68,7 @@ struct PlanReport {
   std::vector<std::string> impossible;
   std::vector<std::string> impossible_sizes;
   std::vector<std::string> avoided;
+  std::vector<std::string> skipped;
   std::vector<std::string> past_limit;
   std::vector<std::string> declared_past_limit;
   std::vector<Unanswered> unanswered;
@@ -79,6 +82,10 @@ class Planner {
     bool exact = true;  // Otherwise the call only comes near sizes that the kernel has declined.
   };
 
+  // What kept a step's call from counting.
+  enum class Obstacle : uint8_t { kNone, kDeclined, kSkipped, kFault };
+  static Obstacle ObstacleIn(const Verdict& verdict);
+
   // The scope and the progress must outlive the planner.
   Planner(Plan plan, const Scope& scope, uint64_t seed, PlanProgress& progress);
 
@@ -90,7 +97,7 @@ class Planner {
   // Of any call that was made, in the plan or not. An avoided one is undefined.
   void Record(const Recipe& recipe, Facts& facts, const Verdict& verdict);
   // After that, for the call of a step.
-  void Settle(const Step& step, bool declined, bool avoided);
+  void Settle(const Step& step, Obstacle obstacle);
   PlanReport Report() const;
 
  private:

@@ -6,7 +6,7 @@
 
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/triage/known_faults.h"
-#include "targets/host/child_target.h"
+#include "targets/host/isolate.h"
 
 namespace tiebreak {
 namespace {
@@ -43,7 +43,7 @@ class Faulty {
 
   bool FailsOn(const Finding& finding, double timeout) {
     group_.front()->Reset();
-    group_.front()->SetTimeout(timeout);
+    group_.front()->SetTimeout(Timeout::OnceHung(timeout));
     return Replay(finding.scenario, *group_.front(), StrictProfile()).failed();
   }
 

@@ -55,7 +55,8 @@ TargetGroup OpenThroughPython(const Mutant& mutant) {
                                   {"mutant", Cat(mutant.name)},
                                   {"op", Cat(mutant.op)},
                                   {"declaration", CompactJson(declaration)},
-                                  {"parameters", Join(parameters, " ")}}});
+                                  {"parameters", Join(parameters, " ")}}},
+                     nullptr);  // The bridge takes no `out`.
 }
 
 Detection Measure(const Method& method, const Mutant& mutant, const Settings& settings) {

@@ -9,8 +9,9 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/engine.h"
 #include "fuzz/generate/common/draw.h"
-#include "targets/host/child_target.h"
+#include "targets/host/child.h"
 #include "targets/host/clock.h"
+#include "targets/host/isolate.h"
 #include "targets/host/shared_memory.h"
 
 namespace tiebreak {

@@ -16,6 +16,9 @@ constexpr double kHangHaste = 32;
 // Kept back from shrinking, for a last check of the case.
 constexpr double kLastCheckSeconds = 2;
 
+// A modelled meter does not see a restart that opens a device, so the clock bounds the work too.
+constexpr double kMostSlowness = 12;
+
 // Over its elements: to make it, to judge it and to find its traits.
 constexpr int64_t kPassesPerCandidate = 3;
 
@@ -23,8 +26,14 @@ double HasteFor(Kind kind) { return kind == Kind::kTimeout ? kHangHaste : 1; }
 
 }  // namespace
 
+void Diagnosis::Allow(double seconds) {
+  deadline_ = budget_.meter->Spent() + seconds;
+  latest_ = Now() + kMostSlowness * seconds;
+}
+
 bool Diagnosis::Exhausted() const {
-  return budget_.seconds_left() < kLastCheckSeconds || budget_.meter->Spent() > deadline_;
+  return budget_.seconds_left() < kLastCheckSeconds || budget_.meter->Spent() > deadline_ ||
+         Now() > latest_;
 }
 
 Verdict Diagnosis::Run(const Scenario& scenario, bool fresh) {
@@ -45,12 +54,12 @@ Verdict Diagnosis::Run(const Scenario& scenario, Trial& trial, bool fresh, doubl
   budget_.meter->Charge(elements);
   const double wanted = budget_.timeout / haste;
   const double timeout = std::min(wanted, left / TimeLimit(1, elements));
-  target_.SetTimeout(timeout);
+  target_.SetTimeout({timeout, haste > 1 ? 0 : left});
   target_.WarmUp();
   const double start = Now();
   Verdict verdict = Replay(scenario, trial, target_, profile_);
   last_share_ = (Now() - start) / TimeLimit(budget_.timeout, elements);
-  target_.SetTimeout(budget_.timeout);
+  target_.SetTimeout({budget_.timeout});
   if (verdict.outcome.status >= Status::kMemoryFault) budget_.meter->ChargeRestart();
   return timeout < wanted && verdict.outcome.status == Status::kTimedOut ? not_run : verdict;
 }
@@ -116,7 +125,7 @@ std::optional<Finding> Diagnosis::ShrinkAlone(const Scenario& scenario, double s
   Trial trial(alone.call, profile_);
   const Verdict verdict = Run(alone, trial, false, hung ? kHangHaste : 1);
   if (!verdict.failed()) return std::nullopt;
-  deadline_ = budget_.meter->Spent() + seconds;
+  Allow(seconds);
   Finding finding = FindingOf(alone, verdict, target_,
                               Cause::Of(alone.call, trial.judge(), Symptom::Of(verdict)));
   const std::string law = verdict.fault.kind == Kind::kLaw ? scenario.law : "";
@@ -169,7 +178,7 @@ bool Diagnosis::Confirm(Finding& finding, int replays) {
 
 void Diagnosis::Survey(Finding& finding, double seconds) {
   if (finding.unsteady() || !finding.minimal || std::exchange(finding.surveyed, true)) return;
-  deadline_ = budget_.meter->Spent() + seconds;
+  Allow(seconds);
   const int64_t most = std::min(budget_.max_elements, target_.abilities().max_elements);
   const auto fails = [&](const Case& c) -> std::optional<bool> {
     if (std::ranges::any_of(c.inputs, [&](const Tensor& input) { return input.size() > most; }))

@@ -47,6 +47,8 @@ class Diagnosis {
   // For a failure that ShrinkAlone or Confirm did not bring back: tries it after earlier calls,
   // then over and over. Nothing, if it does not fail again.
   std::optional<Finding> ShrinkWithHistory(const Scenario& scenario, double seconds);
+  // Whether the call times out in that many tries.
+  bool HangsAgain(const Case& call, int64_t tries, double seconds);
   // Fills in the lengths at which it fails.
   void Survey(Finding& finding, double seconds);
 
@@ -68,6 +70,7 @@ class Diagnosis {
   bool Strays(const Cause& from, const Cause& to) const;
   std::optional<Case> PlainerForm(const Finding& finding);
   void DropEarlierCalls(Finding& finding);
+  void Allow(double seconds);
   bool Exhausted() const;
 
   Target& target_;
@@ -75,6 +78,7 @@ class Diagnosis {
   Budget budget_;
   std::vector<Cause> others_;
   double deadline_ = 0;  // On the meter.
+  double latest_ = 0;    // On the clock.
   double last_share_ = 0;
 };
 

@@ -59,10 +59,20 @@ void Diagnosis::DropEarlierCalls(Finding& finding) {
   }
 }
 
+bool Diagnosis::HangsAgain(const Case& call, int64_t tries, double seconds) {
+  Allow(seconds);
+  const Scenario alone{call};
+  Trial trial(alone.call, profile_);
+  for (; tries > 0 && !Exhausted(); --tries) {
+    if (Run(alone, trial, false, 1).outcome.status == Status::kTimedOut) return true;
+  }
+  return false;
+}
+
 std::optional<Finding> Diagnosis::ShrinkAfresh(const Case& call, double seconds) {
   const Verdict verdict = Run({call}, true);
   if (!verdict.failed() || !Run({call}, true).failed()) return std::nullopt;
-  deadline_ = budget_.meter->Spent() + seconds;
+  Allow(seconds);
   Finding finding =
       FindingOf({call}, verdict, target_, Cause::Of({call}, profile_, Symptom::Of(verdict)));
   Shrink(finding, call, [](const Case& c) { return Scenario{c}; }, true, 1);
@@ -72,7 +82,7 @@ std::optional<Finding> Diagnosis::ShrinkAfresh(const Case& call, double seconds)
 }
 
 std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, double seconds) {
-  deadline_ = budget_.meter->Spent() + seconds;
+  Allow(seconds);
   const Case& call = scenario.call;
   const auto alone = [](const Case& c) { return Scenario{c}; };
   // A fault of chance comes back after a primer too, so a primer counts only if it works each time

@@ -34,10 +34,14 @@ std::string DigestText(const std::vector<Case>& cases) {
   return std::format("{:016x}", digest);
 }
 
+bool NamesKind(const KnownFinding& entry, Kind kind) {
+  return entry.signature.find(Cat("/", kind, "/")) != std::string::npos;
+}
+
 // Its case need not fail, so its kind is the one in its signature.
 std::optional<Finding> AsIntermittent(const KnownFinding& entry, const Profile& profile) {
   for (const Kind kind : EnumSet<Kind>::All()) {
-    if (entry.signature.find(Cat("/", kind, "/")) == std::string::npos) continue;
+    if (!NamesKind(entry, kind)) continue;
     Finding finding{.scenario = entry.scenario,
                     .cause = Cause::Of(entry.scenario, profile, {kind}),
                     .fault = {kind, "", "it fails only now and then"},
@@ -56,7 +60,12 @@ std::optional<Finding> AsIntermittent(const KnownFinding& entry, const Profile& 
 KnownFaults::KnownFaults(std::vector<KnownFinding> entries, const TargetGroup& group,
                          const Profile& profile, double timeout)
     : entries_(std::move(entries)), group_(group), profile_(profile), timeout_(timeout) {
-  for (const KnownFinding& entry : entries_) states_.push_back(Check(entry));
+  for (const KnownFinding& entry : entries_) {
+    const bool hangs = NamesKind(entry, Kind::kTimeout);
+    for (const auto& member : group_)
+      member->SetTimeout(hangs ? Timeout::OnceHung(timeout) : Timeout{timeout});
+    states_.push_back(Check(entry));
+  }
 }
 
 Diagnosis KnownFaults::DiagnosisOn(Target& member) {

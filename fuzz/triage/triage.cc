@@ -131,7 +131,7 @@ std::optional<size_t> Triage::Investigate(const Observation& failure, bool first
     unshrunk.emplace(settings_.out, Cat("unshrunk_", scenario.call.op), scenario);
 
   Diagnosis diagnosis = DiagnosisOn(target, scenario.call.op);
-  target.SetTimeout(timeout());
+  target.SetTimeout({timeout()});
   if (!scenario.law.empty() && !diagnosis.OutOfTime())
     scenario = BlameOneCall(scenario, target, profile_);
   const double seconds = winding_down_ ? 1 : settings_.shrink_seconds / (first ? 1 : 2);
@@ -158,7 +158,8 @@ std::optional<size_t> Triage::Investigate(const Observation& failure, bool first
   return existing;
 }
 
-// For a failure that its call alone did not bring back. Nothing, if that call is only slow.
+// For a failure that its call alone did not bring back. Nothing, if that call was only slow or
+// stalled.
 std::optional<Finding> Triage::Unrepeated(const Observation& failure, Scenario scenario,
                                           Diagnosis& diagnosis, double seconds) const {
   Finding seen{.scenario = scenario,
@@ -170,6 +171,9 @@ std::optional<Finding> Triage::Unrepeated(const Observation& failure, Scenario s
   if (failure.cause.kind() == Kind::kTimeout) {
     if (!diagnosis.Run({scenario.call}).passed()) return seen;
     if (diagnosis.last_share() >= kSlowShare && doublings_ < kMostDoublings) return std::nullopt;
+    // One stall is no hang. A rare hang should come back within a few times the calls that it took.
+    if (doublings_ == 0 && !diagnosis.HangsAgain(scenario.call, 3 * failure.calls, seconds))
+      return std::nullopt;
   } else if (diagnosis.OutOfTime()) {
     return seen;
   }

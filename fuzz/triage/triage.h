@@ -20,6 +20,7 @@ struct Observation {
   std::function<Scenario()> scenario;
   std::function<std::vector<Case>()> earlier_calls = [] { return std::vector<Case>(); };
   double seconds = 0;  // Spent on finding failures so far; shrinking gets a share of that.
+  int64_t calls = 0;   // Made so far.
 };
 
 class Triage {
@@ -38,11 +39,12 @@ class Triage {
 
   // Failures that show the fault of this known finding are counted under it.
   void Expect(Finding known);
-  // The position of the finding that it was put down to; nothing for a call that is only slow.
+  // The position of the finding that it was put down to; nothing for a call that was only slow or
+  // stalled.
   std::optional<size_t> Handle(const Observation& failure);
   // From now on, only a failure unlike any finding is shrunk, and briefly.
   void WindDown() { winding_down_ = true; }
-  // After a slow call. From the third time on, such a call is a finding instead.
+  // After a call that was slow or stalled. If that keeps happening, it is a finding instead.
   void DoubleTimeout();
 
   double timeout() const { return settings_.budget.timeout; }

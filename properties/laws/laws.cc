@@ -18,8 +18,10 @@ Tensor Restrided(const Tensor& tensor) {
   return tensor.CopyWithStrides(strides);
 }
 
-void Layout(Subject& subject, const Case& c) {
-  Assume(subject.domain(c.op).layout != LayoutLimit::kContiguous);
+void AnyLayout(Subject& subject, const Case& c) {
+  Assume(std::ranges::any_of(
+      std::span(subject.domain(c.op).layouts).first(c.inputs.size()),
+      [](OperandLayout layout) { return layout.limit != LayoutLimit::kContiguous; }));
   Case plain = c;
   Case twisted = c;
   for (Tensor& input : plain.inputs) input = input.RowMajorCopy();
@@ -42,7 +44,7 @@ std::span<const Law> AllLaws() {
   static const std::vector<Law> kLaws = [] {
     // A loss may round differently when it sums in another order.
     const Ops exact = Ops::All() - OpsUnder(Rule::kLossPrecision);
-    std::vector<Law> laws{{"layout", "strides change nothing", exact, Layout},
+    std::vector<Law> laws{{"layout", "strides change nothing", exact, AnyLayout},
                           {"repeat", "a repeated call gives the same answer", exact, Repeat}};
     for (const Family family : EnumSet<Family>::All()) {
       std::ranges::copy(kFamilyLaws[family](), std::back_inserter(laws));

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from tiebreak._caller import command_path
+from tiebreak._session import command_path
 
 
 def main() -> None:

@@ -119,6 +119,8 @@ class Adapter:
                 function.op: {
                     "attrs": function.attrs,
                     "one_axis": function.one_axis,
+                    "in_place": function.declaration.in_place,
+                    "takes_out": function.takes_out,
                     "TYPES": self._types(function, "TYPES", USUAL_TYPES),
                     "INDEX_TYPES": self._types(function, "INDEX_TYPES", ["i32", "i64"]),
                     "usable_types": function.usable_types(),

@@ -3,20 +3,26 @@
 Exported scripts carry a copy of what they need from here, so it imports nothing of ours.
 """
 
+import mmap
 import sys
 from typing import Any
 
 import numpy as np
 
-# An operand has poison from this far before its first page to this far after its last element.
-POISON_BYTES = 1024
-PAGE_BYTES = 4096
+# On either side of a buffer on a device, so that a long overrun damages no other tensor.
+SLACK_BYTES = 1 << 20
 
 
 class NumpyArrays:
+    moves = False  # Whether the kernel works on a copy of a buffer's pages.
+
     def __init__(self, device: str = "cpu") -> None:
+        """Touches no device, since the process may be forked yet."""
         if device != "cpu":
             raise ValueError(f'NumPy has no device "{device}"; use arrays="torch" or "jax"')
+
+    def open(self) -> None:
+        """Before the first call."""
 
     def has_type(self, dtype: np.dtype) -> bool:
         return True
@@ -24,12 +30,12 @@ class NumpyArrays:
     def dtype(self, dtype: np.dtype) -> Any:
         return dtype
 
-    def operand(self, view: np.ndarray, memory: Any, offset: int) -> Any:
-        """`view` begins `offset` bytes into `memory`, which begins on a page."""
+    def operand(self, view: np.ndarray, memory: np.ndarray, offset: int) -> Any:
+        """`view` begins `offset` bytes into `memory`, which is whole pages."""
         return view
 
     def finish(self) -> None:
-        """After a call: brings back what it did to its operands and around them."""
+        """After a call: waits for the device, and brings back the buffers and their margins."""
 
 
 class TorchArrays(NumpyArrays):
@@ -37,9 +43,14 @@ class TorchArrays(NumpyArrays):
         import torch
 
         self._torch = torch
-        self._device = torch.empty(0, device=device).device
+        self.device = torch.device(device)
+        self.moves = device != "cpu"  # So "cpu:0" stands in for a device.
         self._types: dict[np.dtype, Any] = {}
-        self._moved: list[tuple[Any, Any]] = []
+        self._moved: list[tuple[Any, Any]] = []  # Bytes on the host, and their copy.
+        self._margins: list[tuple[Any, list[tuple[Any, Any]]]] = []  # By each storage that lives.
+
+    def open(self) -> None:
+        self.device = self._torch.empty(0, device=self.device).device
 
     def has_type(self, dtype: np.dtype) -> bool:
         return hasattr(self._torch, dtype.name)
@@ -49,27 +60,51 @@ class TorchArrays(NumpyArrays):
             self._types[dtype] = getattr(self._torch, dtype.name)
         return self._types[dtype]
 
-    def operand(self, view: np.ndarray, memory: Any, offset: int) -> Any:
-        # The bytes move with their poison, and the strides are laid over them afterwards.
-        size = view.itemsize
-        reach = (
-            sum((n - 1) * s for n, s in zip(view.shape, view.strides)) + size if view.size else 0
-        )
-        lead = offset % PAGE_BYTES
-        count = lead + reach + 2 * POISON_BYTES
-        first = offset - lead - POISON_BYTES
-        host = self._torch.frombuffer(memory, dtype=self._torch.uint8, count=count, offset=first)
-        moved = host.to(self._device)
-        if moved is not host:
+    def operand(self, view: np.ndarray, memory: np.ndarray, offset: int) -> Any:
+        # The bytes move with their margins, and the strides are laid over them afterwards.
+        host, moved = self._move(memory)
+        if self.moves:
             self._moved.append((host, moved))
-        tensor = self._torch.empty(0, dtype=self.dtype(view.dtype), device=self._device)
-        storage = moved.untyped_storage()[POISON_BYTES:]
+        size, lead = view.itemsize, offset % mmap.PAGESIZE
+        storage = self._storage(moved, offset - lead, len(memory))
+        tensor = self._torch.empty(0, dtype=self.dtype(view.dtype), device=self.device)
         return tensor.set_(storage, lead // size, view.shape, [s // size for s in view.strides])
 
+    def allocation(self, memory: np.ndarray, offset: int, size: int) -> Any:
+        """A storage of `size` bytes, whose margins are brought back for as long as it lives."""
+        from torch.multiprocessing.reductions import StorageWeakRef
+
+        host, moved = self._move(memory)
+        storage = self._storage(moved, offset, offset + size)
+        if self.moves:
+            sides = [(host[side], moved[side]) for side in np.s_[:offset, offset + size :]]
+            self._margins.append((StorageWeakRef(storage), sides))
+        return storage
+
     def finish(self) -> None:
-        moves, self._moved = self._moved, []
+        if not self.moves:
+            return
+        moves = self._moved + [side for _, sides in self._margins for side in sides]
+        self._moved = []
+        self._margins = [each for each in self._margins if not each[0].expired()]
+        # A copy waits for one stream only, and the kernel may have used any.
+        kind = self.device.type
+        getattr(self._torch, kind).synchronize(*[self.device] * (kind != "mps"))
         for host, moved in moves:
             host.copy_(moved)
+
+    def _move(self, memory: np.ndarray) -> "tuple[Any, Any]":
+        host = self._torch.from_numpy(memory)
+        if not self.moves:
+            return host, host
+        room = host.new_empty(len(memory) + 2 * SLACK_BYTES, device=self.device)
+        start = SLACK_BYTES - room.data_ptr() % mmap.PAGESIZE
+        return host, room[start : start + len(memory)].copy_(host)
+
+    @staticmethod
+    def _storage(moved: Any, start: int, stop: int) -> Any:
+        first = moved.storage_offset()
+        return moved.untyped_storage()[first + start : first + stop]
 
 
 class JaxArrays(NumpyArrays):
@@ -77,14 +112,31 @@ class JaxArrays(NumpyArrays):
         import jax
 
         self._jax = jax
-        platform, _, number = device.partition(":")
-        self._device = jax.devices(platform or None)[int(number or 0)]
+        self._name = device
+
+    def open(self) -> None:
+        platform, _, number = self._name.partition(":")
+        self._device = self._jax.devices(platform or None)[int(number or 0)]
 
     def has_type(self, dtype: np.dtype) -> bool:
         return self._jax.dtypes.canonicalize_dtype(dtype) == dtype
 
-    def operand(self, view: np.ndarray, memory: Any, offset: int) -> Any:
+    def operand(self, view: np.ndarray, memory: np.ndarray, offset: int) -> Any:
         return self._jax.device_put(view.copy(), self._device)
+
+
+def results_of(returned: Any, written: "list[Any]", count: int) -> "list[Any]":
+    """Of a call that has `count` results, the first of which it was to write to `written`."""
+    several = count > 1 and isinstance(returned, (tuple, list))
+    if not written:
+        return list(returned) if several else [returned]
+    if several and len(returned) == count:  # None still marks a result that is not computed.
+        return [None if r is None else w for r, w in zip(returned, written)] + [
+            *returned[len(written) :]
+        ]
+    # What a launch returns is no result.
+    is_array = hasattr(returned, "shape") and returned is not written[0]
+    return [*written, returned if is_array else None][:count]
 
 
 def result_as_numpy(result: Any) -> np.ndarray:

@@ -2,34 +2,24 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import os
 import pprint
 import re
+import sys
 import tempfile
 import textwrap
-import warnings
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
+from tiebreak import _session
 from tiebreak._declaration import declaration_of
+from tiebreak._outcome import Outcome, Raised
 
 DEFAULT_SEED = 1
 LONGEST_PASTED_CASE = 3000  # Characters; a longer one is pasted as its path.
-
-
-@dataclass
-class Session:
-    """What the pytest plug-in knows better."""
-
-    root: Path = Path()
-    terminal: int = 2  # Standard error, where no test's capture swallows it.
-    accept: bool = False
-
-
-session = Session()
 
 
 def check(
@@ -40,6 +30,7 @@ def check(
     known: str | os.PathLike[str] | None = None,
     *,
     timeout: float | None = None,
+    isolate: bool = True,
 ) -> None:
     """Raises AssertionError, with the smallest failing input, unless the kernel is right.
 
@@ -48,80 +39,155 @@ def check(
     makes the same calls. Faults in the `known` file are excused, and `timeout` is how long a small
     call may take. Cases that failed this test before come first.
 
+    The kernel runs in a worker process, so a crash or a hang is a finding, and its side effects stay
+    there. With `isolate=False` it runs in this process, where a debugger can stop in it.
+
     A run that tested too little fails too. A declaration that cannot be used is a ValueError.
     """
     __tracebackhide__ = True
-    subject = _Subject(kernel)
+    subject = _Subject(kernel, isolate)
     shared = _flags(known=known, timeout=timeout)
-    accepting = session.accept and known is not None
-    past = sorted(subject.folder.glob("*.json"))
-    if past and not accepting:
-        replayed = subject.run("replay", *past, *shared)
-        if any(Path(finding["case"]) in past for finding in replayed.report["findings"]):
-            raise AssertionError(subject.failure(replayed, "still fails on an earlier input"))
+    accepting = _session.current.accept and known is not None
     if seconds is None:
         seed = DEFAULT_SEED if seed is None else seed
     bounds = _flags(time=seconds, cases=cases, seed=seed)
     if seconds is None and cases is None:
         bounds.append("--plan")
-    fuzzed = subject.run("fuzz", *bounds, *shared, *["--accept"] * accepting)
-    if fuzzed.report["status"] > (1 if accepting else 0):
-        raise AssertionError(subject.failure(fuzzed, "is wrong"))
-    print(fuzzed.text, end="")
-    for warning in fuzzed.report["targets"][0]["warnings"]:
-        warnings.warn(f"tiebreak: {warning}", stacklevel=2)
+
+    def run() -> Outcome:
+        __tracebackhide__ = True
+        past = sorted(subject.folder.glob("*.json"))
+        if past and not accepting:
+            replayed = subject.run("replay", *past, *shared)
+            if any(Path(finding["case"]) in past for finding in replayed.report["findings"]):
+                return subject.outcome(replayed, "still fails on an earlier input")
+        fuzzed = subject.run("fuzz", *bounds, *shared, *["--accept"] * accepting)
+        return subject.outcome(fuzzed, "is wrong", accepting=accepting)
+
+    subject.conclude(run)
 
 
-def replay(kernel: Callable[..., Any], case: dict[str, Any] | str | os.PathLike[str]) -> None:
+def replay(
+    kernel: Callable[..., Any],
+    case: dict[str, Any] | str | os.PathLike[str],
+    *,
+    isolate: bool = True,
+) -> None:
     """Raises AssertionError unless the kernel is right on a case file, its content or a folder."""
     __tracebackhide__ = True
-    subject = _Subject(kernel)
-    with tempfile.TemporaryDirectory(prefix="tiebreak-") as scratch:
-        path = Path(scratch, "case.json") if isinstance(case, dict) else Path(case).absolute()
-        if isinstance(case, dict):
-            path.write_text(json.dumps(case))
-        replayed = subject.run("replay", path)
-    if replayed.report["status"] != 0:
-        raise AssertionError(subject.failure(replayed, "is wrong", paste=False))
+    subject = _Subject(kernel, isolate)
+
+    def run() -> Outcome:
+        __tracebackhide__ = True
+        with tempfile.TemporaryDirectory(prefix="tiebreak-") as scratch:
+            path = Path(scratch, "case.json") if isinstance(case, dict) else Path(case).absolute()
+            if isinstance(case, dict):
+                path.write_text(json.dumps(case))
+            outcome = subject.outcome(subject.run("replay", path), "is wrong", paste=False)
+        return Outcome(raised=outcome.raised)
+
+    subject.conclude(run)
 
 
 def _flags(**values: object) -> list[str]:
     return [f"--{name}={value}" for name, value in values.items() if value is not None]
 
 
+@contextlib.contextmanager
+def _writable(folder: Path) -> Iterator[Path]:
+    """The folder, or else a temporary one, which stays only if something is saved there."""
+    try:
+        tempfile.TemporaryFile(dir=next(filter(os.path.exists, [folder, *folder.parents]))).close()
+    except OSError:
+        spare = Path(tempfile.mkdtemp(prefix="tiebreak-out-"))
+    else:
+        yield folder
+        return
+    try:
+        yield spare
+    finally:
+        with contextlib.suppress(OSError):
+            spare.rmdir()
+
+
 class _Subject:
     """A kernel in the test that is running."""
 
-    def __init__(self, kernel: Callable[..., Any]) -> None:
+    def __init__(self, kernel: Callable[..., Any], isolate: bool) -> None:
+        """To be called by `check` or `replay` itself."""
         declaration = declaration_of(kernel)
         if declaration is None:
             raise TypeError('declare the function first, as in @tiebreak.kernel("argmax")')
-        self._kernel = kernel
+        self._kernel, self._isolate, self._session = kernel, isolate, _session.current
         # A lambda has no name of its own, and the wrapper's is no use.
         name = getattr(getattr(kernel, "__wrapped__", None), "__name__", "")
         self._name = name if name.isidentifier() else "kernel"
         test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0]
         digest = hashlib.sha256(ascii((test, self._name, declaration.op)).encode()).hexdigest()
         label = re.sub(r"\W+", "_", test.rpartition("::")[2] or self._name, flags=re.ASCII)
-        self.folder = (session.root / "tiebreak-out" / f"{label[:80]}-{digest[:8]}").absolute()
+        self.folder = (self._session.out / f"{label[:80]}-{digest[:8]}").absolute()
+        caller = sys._getframe(2)
+        self._program = self._session.program(caller.f_code.co_filename)
+        # It is the same in every process: at this width, pprint sorts sets.
+        declared = pprint.pformat(vars(declaration), width=1)
+        self._key = f"{caller.f_code.co_name}:{caller.f_lineno} {self._name} {declared}"
+
+    def conclude(self, run: Callable[[], Outcome]) -> None:
+        """A program that is run again repeats what its checks did, up to the one that it serves."""
+        __tracebackhide__ = True
+        if (request := _session.rerun_request) is not None:
+            if earlier := request["outcomes"].get(self._key):
+                Outcome(*earlier.pop(0)).deliver()
+            elif self._key == request["check"]:
+                self._become_worker(request)
+            return
+        # Not before now: pytest imports this package in every run, and NumPy is slow to load.
+        from tiebreak._launcher import Launcher
+
+        outcomes = self._session.outcomes
+        rerun = self._program and _session.Rerun(self._program, self._key, outcomes)
+        self._launcher = Launcher(self._kernel, self._name, rerun, self._isolate)
+        try:
+            outcome = run()
+        except BaseException as error:
+            outcomes.setdefault(self._key, []).append(Outcome(raised=Raised.of(error)))
+            raise
+        outcomes.setdefault(self._key, []).append(outcome)
+        outcome.deliver()
+
+    def _become_worker(self, request: dict[str, Any]) -> None:
+        from tiebreak._launched import adapter_for, work
+        from tiebreak._processes import exit_after
+
+        adapter = adapter_for(self._kernel, self._name, request["tables"])
+        exit_after(lambda: work(adapter, request["descriptors"], forked=False))
 
     def run(self, *arguments: object) -> Any:
         __tracebackhide__ = True
-        # Not before now: pytest imports this package in every run, and NumPy is slow to load.
-        from tiebreak._caller import run
+        with _writable(self.folder) as out:
+            return self._launcher.run([*arguments, "--out", out], self._session.terminal)
 
-        return run(self._kernel, self._name, list(arguments), self.folder, session.terminal)
-
-    def failure(self, finished: Any, verdict: str, paste: bool = True) -> str:
-        findings = finished.report["findings"]
-        if not findings:
-            return f"{self._name} was not tested enough to pass\n{finished.text}"
-        signatures = ", ".join(finding["signature"] for finding in findings)
-        parts = [f"{self._name} {verdict}: {signatures}\n{finished.text}"]
-        if paste:
-            parts.append("A test to paste:\n" if len(findings) == 1 else "Tests to paste:\n")
-            parts += (self._test_of(Path(finding["case"])) for finding in findings)
-        return "\n".join(parts)
+    def outcome(
+        self, finished: Any, verdict: str, paste: bool = True, accepting: bool = False
+    ) -> Outcome:
+        report, launcher = finished.report, self._launcher
+        text = finished.text + "".join(f"{warning}\n" for warning in launcher.warnings)
+        findings = report["findings"]
+        if findings and report["status"] > (1 if accepting else 0):
+            signatures = ", ".join(finding["signature"] for finding in findings)
+            parts = [f"{self._name} {verdict}: {signatures}\n{text}"]
+            if paste:
+                parts.append("A test to paste:\n" if len(findings) == 1 else "Tests to paste:\n")
+                parts += (self._test_of(Path(finding["case"])) for finding in findings)
+            return Outcome(raised=Raised.of(AssertionError("\n".join(parts))))
+        if launcher.skip and not report["errors"]:
+            return Outcome(raised=launcher.skip)
+        if launcher.lost_device:
+            text += f"The device was lost, with no worker to start again: {launcher.lost_device}\n"
+        if launcher.lost_device or report["status"] > (1 if accepting else 0):
+            error = AssertionError(f"{self._name} was not tested enough to pass\n{text}")
+            return Outcome(raised=Raised.of(error))
+        return Outcome(text, [*launcher.warnings, *report["targets"][0]["warnings"]])
 
     def _test_of(self, path: Path) -> str:
         text = path.read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 from dataclasses import dataclass, field
-from typing import Any, Callable, Sequence, TypeVar, Union, cast
+from typing import Any, Callable, Mapping, Sequence, TypeVar, Union, cast
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 Numbers = Union[int, range, Sequence[Union[int, range]]]
@@ -18,6 +18,7 @@ class Declaration:
     device: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)  # By their names in an adapter.
     limits: dict[str, Any] = field(default_factory=dict)
+    in_place: bool = False
 
 
 def declaration_of(function: object) -> Declaration | None:
@@ -39,7 +40,8 @@ def kernel(
     rank: Numbers | None = None,
     length: Numbers | None = None,
     rows: Numbers | None = None,
-    layout: str | None = None,
+    layout: str | Mapping[str, str] | None = None,
+    in_place: bool = False,
     aligned: bool | None = None,
     values: str | Sequence[str] | None = None,
     valid_only: bool | None = None,
@@ -51,12 +53,14 @@ def kernel(
     """Declares a function as the operator `op`. It can still be called as before.
 
     Its parameters are the operands, as `arrays` ("numpy", "torch" or "jax") on `device`, and then
-    the attributes that it wants, by name. It is held to `profile`, by default "strict".
+    the attributes that it wants, by name. A parameter `out` gets the buffers for its results. With
+    `in_place`, its result is its first operand. It is held to `profile`, by default "strict".
 
     It gets no call outside the limits. `rank`, `length` (of the axis worked along), `rows` (the
     product of the other extents) and each attribute take a value, a tuple or a range. `layout` is
-    "contiguous", "rows", "positive" or "any". `values` names kinds to leave out, such as "nan inf".
-    `shapes` are always among those tried. docs/limits.md has the rest.
+    "contiguous", "rows", "positive" or "any", or a dict of those by operand. `values` names kinds
+    to leave out, such as "nan inf". `shapes` are always among those tried. docs/limits.md
+    has the rest.
 
     A mistake here is reported when the kernel is tested, so it breaks no import.
     """
@@ -66,7 +70,8 @@ def kernel(
     settings.update(_given(MAX_ELEMENTS=max_elements, COMPILES=compiles))
     limits = _given(rank=rank, length=length, rows=rows, **attrs, layout=layout, aligned=aligned)
     limits.update(_given(values=values, valid_only=valid_only, shapes=shapes))
-    declaration = Declaration(op, arrays, None if device is None else str(device), settings, limits)
+    where = None if device is None else str(device)
+    declaration = Declaration(op, arrays, where, settings, limits, bool(in_place))
 
     def declare(function: _Function) -> _Function:
         # The function itself stays as it is, so it can be declared again with other limits.

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
 import inspect
-from typing import Any, Callable
+from typing import Any, Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from tiebreak._arrays import JaxArrays, NumpyArrays, TorchArrays, result_as_numpy
+from tiebreak._arrays import JaxArrays, NumpyArrays, TorchArrays, result_as_numpy, results_of
 from tiebreak._declaration import Declaration, declaration_of
 from tiebreak._types import TYPES
 
@@ -41,20 +42,28 @@ def _plain(value: Any) -> Any:
         return {"first": rising.start, "last": min(rising.stop - 1, 2**62), "step": rising.step}
     if isinstance(value, (tuple, list, set, frozenset, np.ndarray)):
         return [_plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, np.generic):
         return value.item()
     return value if value is None or isinstance(value, (bool, int, str)) else str(value)
+
+
+@contextlib.contextmanager
+def _making_arrays(declaration: Declaration) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        where = f' on "{declaration.device}"' if declaration.device else ""
+        raise AdapterError(f"{declaration.arrays} arrays cannot be made{where}: {error}") from error
 
 
 def _arrays_for(declaration: Declaration) -> NumpyArrays:
     name, device = declaration.arrays, declaration.device
     if name not in FRAMEWORKS:
         raise AdapterError(f'unknown arrays "{name}"; the choices are: {", ".join(FRAMEWORKS)}')
-    try:
+    with _making_arrays(declaration):
         return FRAMEWORKS[name]() if device is None else FRAMEWORKS[name](device)
-    except Exception as error:
-        where = f' on "{device}"' if device else ""
-        raise AdapterError(f"{name} arrays cannot be made{where}: {error}") from error
 
 
 def closest(name: str, choices: list[str]) -> str | None:
@@ -89,15 +98,17 @@ class Function:
             raise AdapterError(f'unknown operator "{self.op}"; the choices are: {choices}')
         operator = operators[self.op]
         self.arrays = _arrays_for(self.declaration)
+        self._operands: list[str] = operator["operands"]
         self._hold_indices: list[bool] = list(operator["results"].values())
         self._computed: list[bool] | None = None  # Which results it gave the first time.
-        operands: list[str] = operator["operands"]
+        operands = self._operands
         known = operator["attrs"] + (["axis"] if "axes" in operator["attrs"] else [])
         parameters = _parameters(function, operands)
         if len(parameters) < len(operands) and all(p.kind != p.VAR_POSITIONAL for p in parameters):
             raise AdapterError(f"{name} must take ({', '.join(operands)}) first")
         self.attrs = []
         self.warnings = []
+        self.takes_out = False
         names = {parameter.name for parameter in parameters}
         taken = names | ({"axis", "axes"} if names & {"axis", "axes"} else set())
         unused = [attr for attr in known if attr not in taken]
@@ -105,10 +116,12 @@ class Function:
             variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
             if parameter.name in known:
                 self.attrs.append(parameter.name)
+            elif parameter.name == "out" and not variadic:
+                self.takes_out = True
             elif parameter.default is parameter.empty and not variadic:
                 raise AdapterError(
                     f'{name} has an unknown parameter "{parameter.name}"; '
-                    f"the choices are: {', '.join(known) or '(none)'}"
+                    f"the choices are: {', '.join([*known, 'out'])}"
                 )
             elif not variadic and (close := closest(parameter.name, unused)):
                 self.warnings.append(
@@ -118,6 +131,14 @@ class Function:
         self.one_axis = "axes" in known and "axis" in self.attrs
         if self.one_axis and "axes" in self.attrs:
             raise AdapterError(f'{name} takes both "axis" and "axes"; keep one')
+        if self.declaration.arrays == "jax" and (self.takes_out or self.declaration.in_place):
+            raise AdapterError(f"{name} must return its results, as JAX arrays cannot be written")
+        if self.declaration.in_place and len(self._hold_indices) == 1:
+            self.takes_out = False  # No result is left for it.
+
+    def open(self) -> None:
+        with _making_arrays(self.declaration):
+            self.arrays.open()
 
     def usable_types(self) -> list[str]:
         return [name for name, dtype in TYPES.items() if self.arrays.has_type(dtype)]
@@ -128,17 +149,30 @@ class Function:
         if isinstance(limits.get("values"), str):
             limits["values"] = words(limits["values"])
         layout = limits.get("layout", "any")
-        if self.declaration.arrays == "torch" and layout == "any":
-            limits["layout"] = "positive"
-        if self.declaration.arrays == "jax" and layout in LAYOUTS:
-            limits.update(layout="contiguous", aligned=True)
+        if isinstance(layout, dict):
+            layouts = {**dict.fromkeys(self._operands, "any"), **layout}
+            limits["layout"] = {name: self._possible(each) for name, each in layouts.items()}
+        elif self._possible(layout) != layout:
+            limits["layout"] = self._possible(layout)
+        if self.declaration.arrays == "jax":
+            limits["aligned"] = True
         if "index_dtype" in self.attrs and "i64" not in self.usable_types():
             limits.setdefault("index_dtype", "i32")
         return limits
 
+    def _possible(self, layout: Any) -> Any:
+        """As much of a layout as its framework's arrays can have."""
+        if self.declaration.arrays == "jax" and layout in LAYOUTS:
+            return "contiguous"
+        return "positive" if self.declaration.arrays == "torch" and layout == "any" else layout
+
     def promised(self) -> list[str]:
         """The arguments of its declaration, all of whose values it must answer."""
-        return [*self.declaration.limits, *map(str.lower, self.declaration.settings)]
+        names = [*self.declaration.limits, *map(str.lower, self.declaration.settings)]
+        if isinstance(layouts := self.declaration.limits.get("layout"), Mapping):
+            names.remove("layout")
+            names += (f"layout of {operand}" for operand in layouts)
+        return names
 
     def least_timeout(self) -> float:
         """A framework may compile or interpret a kernel on any call, most of all for a device."""
@@ -166,19 +200,27 @@ class Function:
             arguments[name] = value
         return arguments
 
-    def __call__(
-        self, inputs: list[np.ndarray], attrs: dict[str, Any], operands: list[Any] | None = None
-    ) -> list[np.ndarray | None]:
-        """`operands` are the inputs as its framework's arrays, if that is not NumPy."""
-        arguments = self.arguments(inputs[0].ndim, attrs)
+    def keywords(self, rank: int, attrs: dict[str, Any], out: Sequence[Any] = ()) -> dict[str, Any]:
+        """Its arguments after the operands, in its framework's terms."""
+        arguments = self.arguments(rank, attrs)
         for name in {"dtype", "index_dtype"} & arguments.keys():
             arguments[name] = self.arrays.dtype(arguments[name])
-        returned = self.function(*(operands or inputs), **arguments)
-        several = len(self._hold_indices) > 1 and isinstance(returned, (tuple, list))
-        results = list(returned) if several else [returned]
+        if out:
+            arguments["out"] = out[0] if len(out) == 1 else tuple(out)
+        return arguments
+
+    def __call__(self, inputs: list[np.ndarray], attrs: dict[str, Any]) -> Any:
+        """For a built-in adapter, which takes NumPy's arrays and returns its results."""
+        return self.function(*inputs, **self.keywords(inputs[0].ndim, attrs))
+
+    def results(
+        self, returned: Any, written: list[Any], dtype: np.dtype, attrs: dict[str, Any]
+    ) -> list[np.ndarray | None]:
+        """Of a call whose first operand has `dtype`, and which was given the buffers `written`."""
+        results = results_of(returned, written, len(self._hold_indices))
         self._check_computed([result is not None for result in results])
         return [
-            None if result is None else self._as_array(result, indices, inputs[0].dtype, attrs)
+            None if result is None else self._as_array(result, indices, dtype, attrs)
             for result, indices in zip(results, [*self._hold_indices, False])
         ]
 

@@ -6,6 +6,7 @@ import base64
 import re
 import textwrap
 import zlib
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from tiebreak import _script_parts
 from tiebreak._adapter import Adapter
 from tiebreak._source import needed_source
+from tiebreak._types import TYPES
 
 MOST_LISTED = 256
 
@@ -116,17 +118,34 @@ def _call_lines(adapter: Adapter, setup: dict[str, Any], call: dict[str, Any]) -
     declaration = function.declaration
     device = repr(declaration.device) if declaration.device else ""
     lines = [f"arrays_ = {type(function.arrays).__name__}({device})"]
+    written = names[: declaration.in_place]
     for name, tensor in zip(names, call["inputs"]):
         lines.append(assignment(name, tensor["array"]))
         if function.declared or setup["memory_fault"] or not tensor["plain"]:
             place = f"{tensor['strides']}, {tensor['misalign']}, poison={tensor['poison']:#x}"
+            place += ", written=True" * (name in written)
             lines.append(f"{name} = laid_out(arrays_, {name}, {place})")
+    out = []
+    for result in call["results"][len(written) :] if function.takes_out else ():
+        out.append(f"out_{len(out)}_")
+        like = f"{result['shape']}, np.dtype({_type(TYPES[result['dtype']])})"
+        lines.append(f"{out[-1]} = result_buffer(arrays_, {like}, at_end={call['at_page_end']})")
     for key, value in function.arguments(call["inputs"][0]["array"].ndim, call["attrs"]).items():
         spelt = _type(value) if isinstance(value, np.dtype) else repr(value)
         converts = isinstance(value, np.dtype) and function.declared
         names.append(f"{key}=arrays_.dtype({spelt})" if converts else f"{key}={spelt}")
-    lines.append(f"{function.name}({', '.join(names)})")
-    return lines if any("(arrays_, " in line for line in lines) else lines[1:]
+    names += [f"out=({', '.join(out)})"] * bool(out)
+    expression = f"{function.name}({', '.join(names)})"
+    if written := written + out:
+        count = len(setup["operators"][function.op]["results"])
+        expression = f"results_of({expression}, [{', '.join(written)}], {count})" + "[0]" * (
+            count == 1
+        )
+    if declaration.arrays == "torch" and setup["memory_fault"] and call is setup["calls"][-1]:
+        widths = {dtype.name: dtype.itemsize for dtype in TYPES.values()}
+        lines.append(f"Allocations(allocate, {widths}).for_call(arrays_).__enter__()")
+    lines.append(expression)
+    return lines if any("(arrays_" in line for line in lines) else lines[1:]
 
 
 def write_script(adapter: Adapter, setup: dict[str, Any], expected: list[np.ndarray | None]) -> str:
@@ -166,6 +185,8 @@ def write_script(adapter: Adapter, setup: dict[str, Any], expected: list[np.ndar
         f"# {line}" for line in ["coding: utf-8", *textwrap.wrap(setup["why"], 96)]
     )
     helpers = needed_source(_script_parts, built_in, used)
+    if "Allocations" in used:
+        helpers += "\n" + needed_source(import_module("tiebreak._allocations"), built_in, used)
     return "\n".join(
         [comments, target, "import ml_dtypes\n" * ("ml_dtypes" in used) + helpers, body]
     )

@@ -1,35 +1,77 @@
 """What an exported script runs on. Each script carries a copy of the parts that it needs."""
 
+import ctypes
+import mmap
 from typing import Any
 
 import numpy as np
 
-from tiebreak._arrays import PAGE_BYTES, NumpyArrays, result_as_numpy
+from tiebreak._arrays import NumpyArrays, result_as_numpy, results_of  # noqa: F401
 
-WATCHED: "list[tuple[NumpyArrays, np.ndarray, bytes]]" = []
+UNWRITTEN = 0xA5  # Every byte of a result, at first.
+WATCHED: "list[tuple[NumpyArrays, np.ndarray, np.ndarray, Any]]" = []
+
+
+def watched_pages(arrays: NumpyArrays, size: int) -> "tuple[np.ndarray, int]":
+    """Pages, and where `size` bytes begin in them. An access beside the pages is a crash."""
+    page = mmap.PAGESIZE
+    spare = page * arrays.moves  # For a device, which has no guards.
+    memory = np.frombuffer(mmap.mmap(-1, (-(-size // page) or 1) * page + 2 * (spare + page)), "u1")
+    for guard in (memory[:page], memory[-page:]):
+        ctypes.CDLL(None).mprotect(ctypes.c_void_p(guard.ctypes.data), page, 0)
+    return memory[page:-page], spare
 
 
 def laid_out(
-    arrays: NumpyArrays, values: np.ndarray, strides: "list[int]", misalign: int, poison: int
+    arrays: NumpyArrays,
+    values: np.ndarray,
+    strides: "list[int]",
+    misalign: int,
+    poison: int,
+    written: bool = False,
 ) -> Any:
     """The values under strides in elements, `misalign` past a page boundary, among poison."""
     size = values.itemsize
     reach = [(n - 1) * s for n, s in zip(values.shape, strides)] if values.size else []
-    count = sum(map(abs, reach)) + misalign + 4 * PAGE_BYTES // size
-    memory = np.full(count, poison, f"u{size}").view(np.uint8)
-    memory = memory[-memory.ctypes.data % PAGE_BYTES :]
-    start = PAGE_BYTES + (misalign - sum(r for r in reach if r < 0)) * size
-    view = np.ndarray(values.shape, values.dtype, memory, start, [s * size for s in strides])
-    view[...] = values
-    WATCHED.append((arrays, memory, memory.tobytes()))
-    return arrays.operand(view, memory, start)
+    count = sum(map(abs, reach)) + 1 if values.size else 0
+    memory, start = watched_pages(arrays, (misalign + count) * size)
+    memory.view(f"u{size}")[:] = poison
+    start += (misalign - sum(r for r in reach if r < 0)) * size
+
+    def view(of: np.ndarray) -> np.ndarray:
+        return np.ndarray(values.shape, values.dtype, of, start, [s * size for s in strides])
+
+    view(memory)[...] = values
+    WATCHED.append((arrays, memory, memory.copy(), view if written else None))
+    arrays.open()
+    return arrays.operand(view(memory), memory, start)
+
+
+def result_buffer(arrays: NumpyArrays, shape: "list[int]", dtype: np.dtype, at_end: bool) -> Any:
+    poison = np.frombuffer(bytes([UNWRITTEN] * dtype.itemsize), f"u{dtype.itemsize}")[0]
+    values = np.full(shape, poison).view(dtype)
+    misalign = -values.nbytes % mmap.PAGESIZE // dtype.itemsize * at_end
+    strides = [stride // dtype.itemsize for stride in values.strides]
+    return laid_out(arrays, values, strides, misalign, int(poison), written=True)
+
+
+def allocate(arrays: NumpyArrays, _: int, width: int, count: int, alignment: int) -> Any:
+    """For a tensor that the kernel makes."""
+    size = width * count
+    memory, start = watched_pages(arrays, size)
+    memory[:] = UNWRITTEN
+    start += -size % mmap.PAGESIZE // alignment * alignment
+    WATCHED.append((arrays, memory, memory.copy(), lambda of: of[start : start + size]))
+    return memory, start
 
 
 def memory_was_written() -> bool:
-    for arrays, memory, before in WATCHED:
+    for arrays, memory, before, writable in WATCHED:
         arrays.finish()
-        if memory.tobytes() != before:
-            print("an operand, or memory beside it, was written")
+        if writable:
+            writable(before)[...] = writable(memory)
+        if not np.array_equal(memory, before):
+            print("an operand, or memory beside a buffer, was written")
             return True
     return False
 

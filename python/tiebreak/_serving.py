@@ -1,119 +1,107 @@
-"""Answers calls over a socket; targets/host/remote_target.h gives the protocol."""
+"""Answers calls over a socket; targets/python/python_target.h gives the protocol."""
 
 from __future__ import annotations
 
 import contextlib
 import json
-import mmap
-import os
-import re
 import socket
-import threading
-import traceback
 from typing import Any
 
 import numpy as np
 
 from tiebreak._adapter import Adapter
-from tiebreak._function import AdapterError
+from tiebreak._arrays import TorchArrays
+from tiebreak._dynamo import AlwaysCompiled
+from tiebreak._errors import is_skip, reply_to
+from tiebreak._function import Function
+from tiebreak._pages import Pages, Results
 from tiebreak._types import TYPES
 
 MAX_MESSAGE = 32768
-ALIGNMENT = 64
-MISTAKES = (NameError, AttributeError, ImportError, SyntaxError, RecursionError, AdapterError)
-# Libraries refuse calls with TypeError too, so Python's own complaints are known by their words.
-MISUSE = re.compile(
-    r"unexpected keyword argument|invalid keyword argument|positional argument|required .*argument"
-    r"|multiple values for|'NoneType'|object is not (callable|subscriptable)"
-)
 
-
-class SharedTensors:
-    def __init__(self, descriptor: int) -> None:
-        self._descriptor = descriptor
-        self.memory = mmap.mmap(descriptor, 0)
-        self._type_names = {dtype: name for name, dtype in TYPES.items()}
-
-    def reserve(self, size: int) -> None:
-        if size < len(self.memory):
-            return
-        if os.fstat(self._descriptor).st_size <= size:
-            os.ftruncate(self._descriptor, 2 * size)
-        self.memory = mmap.mmap(self._descriptor, 0)
-
-    def view(self, tensor: list[Any]) -> np.ndarray:
-        name, shape, strides, offset = tensor[:4]
-        dtype = TYPES[name]
-        return np.ndarray(shape, dtype, self.memory, offset, [s * dtype.itemsize for s in strides])
-
-    def store(self, array: np.ndarray, offset: int) -> list[Any]:
-        self.reserve(offset + array.nbytes)
-        stored = np.ndarray(array.shape, array.dtype, self.memory, offset)
-        stored[...] = array
-        strides = [s // array.itemsize for s in stored.strides]
-        return [self._type_names[array.dtype], array.shape, strides, offset, 0, False]
-
-
-class ImportWatch:
-    """Finds no module, but tells the other side that a call is loading rather than hanging."""
-
-    def __init__(self, channel: socket.socket | None = None) -> None:
-        self.channel = channel
-        self._thread = threading.current_thread()
-        self._process = os.getpid()
-        self._seen: set[str] = set()
-
-    def find_spec(self, name: str, *_: object) -> None:
-        ours = os.getpid() == self._process and threading.current_thread() is self._thread
-        if ours and self.channel and name not in self._seen:
-            self._seen.add(name)
-            with contextlib.suppress(OSError):  # Modules are imported on the way out, too.
-                self.channel.send(b"loading")
-
-
-def is_mistake(error: BaseException) -> bool:
-    """Whether it comes of a slip in the adapter's code, and so is no refusal of the case."""
-    if isinstance(error, TypeError):
-        return bool(MISUSE.search(str(error)))
-    return isinstance(error, MISTAKES)
-
-
-def own_traceback(error: BaseException) -> str:
-    """Without the frames that called the adapter."""
-    frames = error.__traceback__
-    while frames and frames.tb_frame.f_globals.get("__package__") == __package__:
-        frames = frames.tb_next
-    lines = traceback.format_exception(type(error), error, frames, limit=-8, chain=False)
-    return "".join(lines)[-3000:].rstrip() if frames else ""
-
-
-def answer(adapter: Adapter, request: dict[str, Any], tensors: SharedTensors) -> dict[str, Any]:
-    tensors.reserve(request["free"])
-    inputs = [tensors.view(tensor) for tensor in request["inputs"]]
-    function = adapter.functions[request["op"]]
-    try:
-        operands = [
-            function.arrays.operand(view, tensors.memory, tensor[3])
-            for view, tensor in zip(inputs, request["inputs"])
-        ]
-        try:
-            results = function(inputs, request["attrs"], operands)
-        finally:
-            function.arrays.finish()
-    except NotImplementedError as error:
-        return {"status": "unsupported", "message": str(error)[:200] or "NotImplementedError"}
-    except Exception as error:
-        name = type(error).__name__
-        reply = {"status": "refused", "exception": name, "message": f"{name}: {error}"[:600]}
-        if is_mistake(error):
-            reply.update(status="error", traceback=own_traceback(error))
-        return reply
-    stored, free = [], request["free"]
-    for result in results:
-        stored.append(None if result is None else tensors.store(result, free))
-        free += 0 if result is None else -(-result.nbytes // ALIGNMENT) * ALIGNMENT
-    return {"status": "answered", "results": stored}
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def send(channel: socket.socket, message: dict[str, Any]) -> None:
-    channel.send(json.dumps(message, ensure_ascii=False).encode(errors="replace"))
+    channel.send(_encode(message).encode(errors="replace"))
+
+
+def receive(channel: socket.socket) -> Any:
+    """None once the other end has gone."""
+    try:
+        return json.loads(channel.recv(MAX_MESSAGE).decode() or "null")
+    except ConnectionResetError:
+        return None
+
+
+class Server(contextlib.ExitStack):
+    """What it changes in the process lasts until it is closed."""
+
+    def __init__(
+        self, adapter: Adapter, channel: socket.socket, files: list[int], may_die: bool = True
+    ) -> None:
+        """Opens the kernels' devices. Guard pages are only for a process that may die."""
+        super().__init__()
+        self._functions = adapter.functions
+        self._channel = channel
+        self._pages, self._results = Pages(files[0]), Results(files[1])
+        self._may_die = may_die
+        self._allocations: Any = None
+        self.skip: BaseException | None = None  # The last that a kernel raised.
+        for function in self._functions.values():
+            function.open()
+        self._compiled = self.enter_context(AlwaysCompiled())
+        self.enter_context(np.errstate(all="ignore"))  # NaN and overflow are there on purpose.
+
+    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        """Passes on what ends a test rather than a call, such as KeyboardInterrupt."""
+        function = self._functions[request["op"]]
+        self._compiled.insist()
+        try:
+            return {"status": "answered", "results": self._call(function, request)}
+        except BaseException as error:
+            if is_skip(error):
+                self.skip = error
+            elif not isinstance(error, Exception):
+                raise
+            try:
+                function.arrays.finish()
+            except Exception as again:
+                return reply_to(again, device_lost=True)
+            return reply_to(error)
+
+    def _call(self, function: Function, request: dict[str, Any]) -> list[Any]:
+        arrays, attrs = function.arrays, request["attrs"]
+        operands = [self._buffer(arrays, *tensor) for tensor in request["inputs"]]
+        out = [self._buffer(arrays, *tensor) for tensor in request["out"]]
+        name, shape = request["inputs"][0][:2]
+        arguments = function.keywords(len(shape), attrs, out)
+        with self._watch_over_allocations(function):
+            returned = function.function(*operands, **arguments)
+        arrays.finish()
+        written = operands[: function.declaration.in_place] + out
+        return self._results.store(function.results(returned, written, TYPES[name], attrs))
+
+    def _buffer(
+        self, arrays: Any, name: str, shape: list[int], strides: list[int], location: list[int]
+    ) -> Any:
+        dtype = TYPES[name]
+        memory, offset = self._locate(arrays, location)
+        view = np.ndarray(shape, dtype, memory, offset, [s * dtype.itemsize for s in strides])
+        return arrays.operand(view, memory, offset)
+
+    def _locate(self, arrays: Any, location: list[int]) -> tuple[np.ndarray, int]:
+        return self._pages.locate(location, self._may_die and not arrays.moves)
+
+    def _watch_over_allocations(self, function: Function) -> Any:
+        if not isinstance(function.arrays, TorchArrays):
+            return contextlib.nullcontext()
+        if self._allocations is None:
+            from tiebreak._allocations import Allocations  # It imports torch.
+
+            self._allocations = Allocations(self._allocate, {t.name: n for n, t in TYPES.items()})
+        return self._allocations.for_call(function.arrays)
+
+    def _allocate(self, arrays: TorchArrays, *wanted: object) -> tuple[np.ndarray, int]:
+        send(self._channel, {"allocate": wanted})
+        return self._locate(arrays, receive(self._channel))

@@ -5,24 +5,22 @@ This runs under the user's interpreter, so the package keeps to Python 3.8 and N
 
 from __future__ import annotations
 
-import json
 import os
 import socket
 import sys
 import traceback
 from typing import Any
 
-import numpy as np
-
 from tiebreak._adapter import Adapter, SeveralKernelsError, load_module
 from tiebreak._function import AdapterError
-from tiebreak._serving import MAX_MESSAGE, ImportWatch, SharedTensors, answer, send
+from tiebreak._serving import Server, receive, send
 from tiebreak._types import load_types
 
 
 def serve(channel: socket.socket, setup: dict[str, Any]) -> None:
     try:
         adapter = Adapter(load_module(setup["adapter"]), setup)
+        server = Server(adapter, channel, setup["files"])
         send(channel, adapter.abilities())
     except SeveralKernelsError as error:
         return send(channel, {"kernels": error.names})
@@ -31,11 +29,8 @@ def serve(channel: socket.socket, setup: dict[str, Any]) -> None:
     except BaseException:
         text = traceback.format_exc(limit=-2)[-3000:].rstrip()
         return send(channel, {"error": f"it fails to load:\n{text}"})
-    tensors = SharedTensors(setup["tensors"])
-    sys.meta_path.insert(0, ImportWatch(channel))
-    np.seterr(all="ignore")  # NaN and overflow are in the inputs on purpose.
-    while message := channel.recv(MAX_MESSAGE):
-        send(channel, answer(adapter, json.loads(message), tensors))
+    while request := receive(channel):
+        send(channel, server.answer(request))
     return None
 
 

@@ -122,6 +122,7 @@ std::optional<Fault> FaultOf(const Outcome& outcome) {
       return Fault{Kind::kError, "", outcome.message};
     case Status::kMemoryFault:
       return Fault{Kind::kMemory, "", outcome.message};
+    case Status::kAsserted:
     case Status::kCrashed:
       return Fault{Kind::kCrash, "", outcome.message};
     case Status::kTimedOut:
@@ -143,6 +144,7 @@ Judge::Judge(const Case& c, const Profile& profile)
     return;
   }
   touched_ = evaluation.touched();
+  strays_ = evaluation.strays();
   strict_error_ = evaluation.error();
   if (strict_error_.empty()) strict_answer_ = results;
 
@@ -198,8 +200,10 @@ std::optional<Tensors> Judge::ModelAnswer() const {
 
 Verdict Judge::Assess(Outcome outcome) const {
   Verdict verdict;
-  if (outcome.status == Status::kUnsupported) {
+  if (outcome.untried()) {
     verdict.state = Verdict::State::kUnsupported;
+  } else if (outcome.status == Status::kAsserted && AssessRefusal("").passed()) {
+    verdict = AssessRefusal("");
   } else if (const std::optional<Fault> fault = FaultOf(outcome)) {
     verdict = Verdict::Failed(*fault);
   } else {

@@ -26,6 +26,7 @@ class Judge {
   std::optional<Rule> undefined() const { return undefined_; }
   // The validity rules that the case touches.
   RuleSet touched() const { return touched_; }
+  Strays strays() const { return strays_; }
   // The answer under `strict`, or else why there is none.
   const std::optional<Tensors>& strict_answer() const { return strict_answer_; }
   const std::string& strict_error() const { return strict_error_; }
@@ -50,6 +51,7 @@ class Judge {
   const Rules& rules_;
   bool malformed_ = false;
   RuleSet touched_;
+  Strays strays_;
   std::optional<Tensors> strict_answer_;
   std::string strict_error_;
   std::optional<Rule> undefined_;

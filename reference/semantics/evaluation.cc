@@ -10,6 +10,10 @@ std::optional<int64_t> Evaluation::ResolveUnusual(Scalar index, int64_t extent) 
   }
   if (position >= 0 && position < extent) return position;
   NoteError(Rule::kOutOfRange, "index ", index, " is out of range for ", extent, " elements");
+  strays_.Add(position == -1       ? Stray::kJustBelow
+              : position < 0       ? Stray::kFarBelow
+              : position == extent ? Stray::kJustAbove
+                                   : Stray::kFarAbove);
   if (reading_.stray == Choice::kClamp && extent > 0) return position < 0 ? 0 : extent - 1;
   return std::nullopt;
 }

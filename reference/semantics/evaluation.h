@@ -22,6 +22,10 @@ struct Reading {
   Choice stray = Choice::kSkip;  // Or kClamp, or kFill.
 };
 
+// Where an index that is out of range lies. A check of bounds can miss any one of these.
+enum class Stray : uint8_t { kJustBelow, kFarBelow, kJustAbove, kFarAbove };
+using Strays = EnumSet<Stray>;
+
 class Evaluation {
  public:
   explicit Evaluation(Reading reading = {}) : reading_(reading) {}
@@ -54,6 +58,7 @@ class Evaluation {
 
   Reading reading() const { return reading_; }
   RuleSet touched() const { return touched_; }
+  Strays strays() const { return strays_; }
   // Empty if `strict` has an answer.
   const std::string& error() const { return error_; }
 
@@ -63,6 +68,7 @@ class Evaluation {
 
   Reading reading_;
   RuleSet touched_;
+  Strays strays_;
   std::string error_;
 };
 

@@ -51,7 +51,7 @@ std::optional<std::string> OutsideOperands(const Domain& domain, const Case& c) 
   const std::vector<Operand>& operands = Info(c.op).operands;
   for (size_t i = 0; i < std::min(operands.size(), c.inputs.size()); ++i) {
     const Tensor& input = c.inputs[i];
-    if (!Allows(domain.layout, input)) return Cat("strides ", input.strides());
+    if (!Allows(domain.layouts[i], input)) return Cat("strides ", input.strides());
     if (domain.aligned && input.placement() != Placement{}) return "a misaligned operand";
     if (operands[i].role != Role::kData || !domain.ruled_out.HasAny(kDataKinds)) continue;
     const ValueKinds found = KindsOf(input) & domain.ruled_out;

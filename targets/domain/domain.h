@@ -69,7 +69,7 @@ struct Domain {
   Numbers axis;  // As the kernel spells it.
   Numbers length;
   Numbers rows;
-  LayoutLimit layout = LayoutLimit::kAny;
+  std::array<OperandLayout, kMostOperands> layouts{};  // Of each operand.
   bool aligned = false;
   ValueKinds ruled_out;
   bool valid_only = false;

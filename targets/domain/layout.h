@@ -22,8 +22,14 @@ inline NameList NamesOf(LayoutLimit) {
   return kNames;
 }
 
-bool Allows(LayoutLimit limit, const Tensor& tensor);
+// What one operand may be like.
+struct OperandLayout {
+  LayoutLimit limit = LayoutLimit::kAny;
+  bool written = false;  // The kernel works in place, so no two elements may share memory.
+};
+
+bool Allows(OperandLayout layout, const Tensor& tensor);
 // The tensor, or if need be a copy with strides that are allowed. Rows then lie `gap` apart.
-Tensor WithinLayout(LayoutLimit limit, const Tensor& tensor, int64_t gap = 1);
+Tensor WithinLayout(OperandLayout layout, const Tensor& tensor, int64_t gap = 1);
 
 }  // namespace tiebreak

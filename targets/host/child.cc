@@ -14,9 +14,10 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <utility>
 
 #include "targets/host/clock.h"
-#include "targets/host/guarded_memory.h"
+#include "targets/host/guarded_pages.h"
 #include "targets/host/output.h"
 
 namespace tiebreak {
@@ -49,36 +50,53 @@ constexpr off_t kMaxOutputBytes = 16384;
   _exit(0);
 }
 
+class Fork : public Process {
+ public:
+  explicit Fork(pid_t pid) : pid_(pid) { setpgid(pid_, pid_); }
+
+  pid_t pid() const override { return pid_; }
+
+  bool Ended() override {
+    siginfo_t death{};
+    waitid(P_PID, static_cast<id_t>(pid_), &death, WEXITED | WNOHANG | WNOWAIT);
+    return death.si_pid != 0;
+  }
+
+  int Kill() override {
+    kill(-pid_, SIGKILL);
+    kill(pid_, SIGKILL);
+    int status = 0;
+    while (waitpid(pid_, &status, 0) == -1 && errno == EINTR) {
+    }
+    return status;
+  }
+
+ private:
+  pid_t pid_;
+};
+
 }  // namespace
 
-Child::Child(const std::function<void(int)>& body)
-    : log_(memfd_create("tiebreak-output", MFD_CLOEXEC)) {
+Child::Child(const Starter& start) : log_(memfd_create("tiebreak-output", MFD_CLOEXEC)) {
   Checked(fcntl(log_.fd(), F_SETFL, O_APPEND));
-  std::array<int, 2> ends{};
-  Checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()));
-  socket_.emplace(ends[0]);
-  const Descriptor theirs(ends[1]);
-  std::fflush(nullptr);
-  const pid_t parent = getpid();
-  pid_ = Checked(fork());
-  if (pid_ == 0) {
-    socket_.reset();
-    BecomeChild(body, theirs.fd(), log_.fd(), parent);
-  }
-  setpgid(pid_, pid_);
+  const auto [ours, theirs] = SocketPair();
+  socket_.emplace(ours);
+  const Descriptor lent(theirs);
+  process_ = start(theirs, log_.fd());
 }
 
-Child::~Child() { Reap(); }
+Child::Child(const std::function<void(int)>& body)
+    : Child([&](int socket, int log) {
+        std::fflush(nullptr);
+        const pid_t parent = getpid();
+        const pid_t pid = Checked(fork());
+        if (pid != 0) return std::make_unique<Fork>(pid);
+        socket_.reset();
+        BecomeChild(body, socket, log, parent);
+      }) {}
 
-int Child::Reap() {
-  if (pid_ == 0) return 0;
-  kill(-pid_, SIGKILL);
-  kill(pid_, SIGKILL);
-  int status = 0;
-  while (waitpid(pid_, &status, 0) == -1 && errno == EINTR) {
-  }
-  pid_ = 0;
-  return status;
+Child::~Child() {
+  if (process_) process_->Kill();
 }
 
 bool Child::Await(double seconds) const {
@@ -88,9 +106,7 @@ bool Child::Await(double seconds) const {
     pollfd waiting{socket(), POLLIN, 0};
     if (poll(&waiting, 1, static_cast<int>(1000 * std::clamp(left, 0.0, kLongestPoll))) > 0) break;
     // A process that it started may hold the socket open after it has died.
-    siginfo_t death{};
-    waitid(P_PID, static_cast<id_t>(pid_), &death, WEXITED | WNOHANG | WNOWAIT);
-    if (death.si_pid != 0) return shutdown(socket(), SHUT_RD) == 0;
+    if (process_->Ended()) return shutdown(socket(), SHUT_RD) == 0;
     if (left <= 0) return false;
   }
   return true;
@@ -108,11 +124,8 @@ std::string Child::TakeOutput() {
 
 Outcome Child::ExitOutcome() {
   // Its socket closes a moment before its status is known.
-  siginfo_t death{};
-  for (const double deadline = Now() + 2; death.si_pid == 0 && Now() < deadline; usleep(100)) {
-    waitid(P_PID, static_cast<id_t>(pid_), &death, WEXITED | WNOHANG | WNOWAIT);
-  }
-  const int status = Reap();
+  for (const double deadline = Now() + 2; !process_->Ended() && Now() < deadline;) usleep(100);
+  const int status = std::exchange(process_, {})->Kill();
   return DescribeExit(status, TakeOutput());
 }
 

@@ -1,32 +1,48 @@
-// A remote target in a child process, which is started again after a crash or a hang.
+// A target in a child process, so that a crash or a hang is an outcome like any other. The process
+// is started again after either.
 #pragma once
 
+#include <array>
+#include <functional>
 #include <memory>
 
+#include "core/files/json.h"
 #include "targets/host/child.h"
-#include "targets/host/remote_target.h"
+#include "targets/target.h"
 
 namespace tiebreak {
 
-class ChildTarget : public RemoteTarget {
+class ChildTarget : public Target {
  public:
-  using RemoteTarget::RemoteTarget;
-  void Reset() override { child_.reset(); }
+  using Target::Target;
+  void Reset() override;
   void WarmUp() override { Running(); }
+  void SetTimeout(Timeout timeout) override { timeout_ = timeout; }
 
  protected:
+  // Reads one message from the child. Nothing, if the child has more to say.
+  using Reader = std::function<std::optional<Outcome>(const Json& message)>;
+
   // Gives a process that is ready for calls.
   virtual std::unique_ptr<Child> Start() = 0;
-  // Starts it if it is not running.
+  // Makes one call, through Exchange.
+  virtual Outcome Call(const Case& c) = 0;
+
+  // Starts the process if it is not running.
   Child& Running();
+  // Sends `request`, and gives what `read` makes of the reply, or else the crash or the timeout.
+  Outcome Exchange(const Case& c, const Json& request, const Reader& read);
 
  private:
-  Reply Exchange(const Case& c, const std::string& request, double seconds) override;
+  Outcome Compute(const Case& c) final;
+  double GraceFor(const Case& c) const;
 
   std::unique_ptr<Child> child_;
+  Timeout timeout_;
+  std::array<DTypes, kOpCount> called_{};  // In this process.
+  bool hung_ = false;                      // In any process.
+  bool late_ = false;                      // The call under way has needed grace.
+  bool repeating_ = false;
 };
-
-// Puts each member that is not in a process of its own into one.
-TargetGroup Isolate(TargetGroup group);
 
 }  // namespace tiebreak

@@ -75,13 +75,30 @@ std::vector<Dims> ReadShapes(const Json& json) {
   return shapes;
 }
 
+// One for every operand, or an object with one for each that it names.
+std::string ReadLayouts(Op op, const Json& json, Domain& domain) {
+  const auto read = [](const Json& name) { return Parse<LayoutLimit>(AsText(name), "layout"); };
+  if (!json.is_object()) {
+    domain.layouts.fill({read(json)});
+    return AsText(json);
+  }
+  std::vector<std::string_view> operands;
+  for (const Operand& operand : Info(op).operands) operands.push_back(operand.name);
+  std::vector<std::string> words;
+  for (const auto& [operand, name] : json.items()) {
+    domain.layouts[Choose(operand, operands, Cat("operand of ", op))].limit = read(name);
+    words.push_back(Cat(AsText(name), " for ", operand));
+  }
+  return Join(words);
+}
+
 // Gives the limit in words.
 std::string Read(Op op, std::string_view key, const Json& json, Domain& domain) {
   if (key == "rank") return Cat(domain.rank = ReadCounts(json, kMaxRank));
   if (key == "length") return Cat(domain.length = ReadCounts(json, kLargestShape));
   if (key == "rows") return Cat(domain.rows = ReadCounts(json, kLargestShape));
   if (key == "axis") return Cat(domain.axis = ReadNumbers(json));
-  if (key == "layout") return Cat(domain.layout = Parse<LayoutLimit>(AsText(json), "layout"));
+  if (key == "layout") return ReadLayouts(op, json, domain);
   if (key == "values") return Cat("without ", Join(domain.ruled_out = ReadValueKinds(json)));
   if (key == "shapes") return Cat((domain.shapes = ReadShapes(json)).size());
   if (key == "aligned") {

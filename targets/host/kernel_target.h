@@ -21,8 +21,7 @@ class BrokenKernel : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Operands and the result lie against guard pages. A changed operand, a write beside the result
-// and a result element left unwritten are memory faults.
+// Its operands, and what it allocates, are staged between guard pages.
 std::unique_ptr<Target> MakeKernelTarget(std::string name, Kernel kernel, Abilities abilities);
 
 }  // namespace tiebreak

@@ -4,9 +4,10 @@
 #include <sys/wait.h>
 
 #include <atomic>
+#include <csignal>
 #include <cstring>
 
-#include "targets/host/guarded_memory.h"
+#include "targets/host/guarded_pages.h"
 #include "targets/host/shared_memory.h"
 
 namespace tiebreak {
@@ -45,10 +46,11 @@ bool SanitizerSawBadMemory(std::string_view words) {
 
 Outcome DescribeExit(int status, std::string_view output) {
   const std::string_view words = ExitMessage(output);
-  if ((WIFEXITED(status) && WEXITSTATUS(status) == kGuardHitStatus) ||
-      SanitizerSawBadMemory(words)) {
+  // A Python worker has no handler for faults, so its guard pages are of a kind that raises SIGBUS.
+  if (WIFEXITED(status) ? WEXITSTATUS(status) == kGuardHitStatus : WTERMSIG(status) == SIGBUS)
+    return Outcome::Without(Status::kMemoryFault, kGuardHit);
+  if (SanitizerSawBadMemory(words))
     return Outcome::Without(Status::kMemoryFault, std::string(words));
-  }
   const std::string how = WIFSIGNALED(status) ? Cat("died: ", strsignal(WTERMSIG(status)))
                                               : Cat("exited with status ", WEXITSTATUS(status));
   return Outcome::Without(Status::kCrashed,

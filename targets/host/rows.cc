@@ -1,6 +1,5 @@
 #include "targets/host/rows.h"
 
-#include "targets/host/guarded_memory.h"
 #include "targets/host/kernel_target.h"
 
 namespace tiebreak {
@@ -25,15 +24,13 @@ Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kern
   }
   Tensor result = allocate(GivesIndices(c.op) ? DType::kI64 : x.dtype(), shape);
 
-  static GuardedMemory scratch;
   const bool in_place = x.Slice(Dims::Filled(x.rank(), 0), extents).IsRowMajor();
-  std::byte* const copy =
-      scratch.Place(in_place ? 0 : ByteCount(x.dtype(), extents), x.dtype(), x.placement()).data();
+  const Tensor copy = in_place ? Tensor() : allocate(x.dtype(), extents);
   std::byte* answer = result.origin();
   for (const Dims& start : Coordinates(starts)) {
     const Tensor row = x.Slice(start, extents);
-    if (!in_place) CopyElements(row, Tensor(x.dtype(), extents, RowMajorStrides(extents), copy));
-    kernel(Tensor(x.dtype(), {length}, {1}, in_place ? row.origin() : copy), answer);
+    if (!in_place) CopyElements(row, copy);
+    kernel(Tensor(x.dtype(), {length}, {1}, (in_place ? row : copy).origin()), answer);
     answer += SizeOf(result.dtype());
   }
   return result;

@@ -15,7 +15,7 @@ using RowKernel = std::function<void(const Tensor& row, std::byte* result)>;
 inline bool LiftsFromRows(Op op) { return Info(op).family == Family::kReduce; }
 inline AttrNames LiftedAttrs() { return {"axes", "keepdims"}; }
 
-// Contiguous rows are passed where they lie. Any other is copied into guarded memory.
+// Contiguous rows are passed where they lie. Any other is copied into scratch from `allocate`.
 Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kernel);
 
 }  // namespace tiebreak

@@ -41,6 +41,10 @@ Domain ReadDomain(Op op, const Json& function) {
   domain.fixed_attrs = AttrsBut(op, taken);
   DeclareLimits(op, function["limits"], domain);
   CheckRequiredAttrs(op, domain);
+  domain.layouts.front().written = AsBool(function["in_place"]);
+  RequireInput(!domain.layouts.front().written || Info(op).results.front().like_first,
+               "in_place: the result of ", op,
+               " is not like its first operand; take `out` instead");
   domain.declared = function["declared"];  // The limits also hold those of its framework.
   if (!ConvertsIndices(op)) {
     const bool any = Has(Info(op).attrs, "dtype");
@@ -66,6 +70,7 @@ Abilities ReadAbilities(const Json& json) {
     const Op op = Parse<Op>(name, "operator");
     abilities.ops.Add(op);
     abilities[op] = ReadDomain(op, function);
+    abilities.takes_out.AddIf(AsBool(function["takes_out"]), op);
     abilities.timeout = std::max(abilities.timeout, function["least_timeout"].get<double>());
   }
   return abilities;

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/embedded.h"
-#include "targets/host/child_target.h"
 #include "targets/python/abilities.h"
 #include "targets/python/interpreter.h"
 
@@ -13,10 +12,10 @@ namespace {
 
 constexpr std::string_view kAdapterSuffix = "_adapter";
 
-class AdapterTarget : public ChildTarget {
+class AdapterTarget : public PythonTarget {
  public:
-  AdapterTarget(AdapterSpec spec, size_t variant)
-      : ChildTarget(spec.name + (spec.kernel.empty() ? "" : "::") + spec.kernel),
+  AdapterTarget(AdapterSpec spec, size_t variant, const ResultShapes& shapes)
+      : PythonTarget(spec.name + (spec.kernel.empty() ? "" : "::") + spec.kernel, shapes),
         spec_(std::move(spec)),
         variant_(variant) {
     Running();
@@ -27,11 +26,9 @@ class AdapterTarget : public ChildTarget {
 
  private:
   std::unique_ptr<Child> Start() override {
-    tensors().Map(0);  // Python cannot map an empty file.
     Json setup = spec_.Setup();
-    setup["tensors"] = tensors().fd();
     setup["variant"] = variant_;
-    auto worker = StartPython(spec_.interpreter, "_worker", setup, tensors().fd());
+    auto worker = StartPython(spec_.interpreter, "_worker", setup, Files());
     const Json hello = Within(spec_.name, [&] { return FirstMessage(*worker); });
     if (hello.contains("kernels")) throw SeveralKernels(spec_.name, hello["kernels"]);
     set_abilities(Within(name(), [&] { return ReadAbilities(hello); }));
@@ -76,10 +73,10 @@ std::vector<std::string> BuiltInAdapters() {
   return names;
 }
 
-TargetGroup OpenAdapter(const AdapterSpec& spec) {
+TargetGroup OpenAdapter(const AdapterSpec& spec, const ResultShapes& shapes) {
   TargetGroup group;
   for (size_t count = 1; group.size() < count;) {
-    auto member = std::make_unique<AdapterTarget>(spec, group.size());
+    auto member = std::make_unique<AdapterTarget>(spec, group.size(), shapes);
     count = member->variant_count();
     group.push_back(std::move(member));
   }

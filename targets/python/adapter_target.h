@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/files/json.h"
-#include "targets/target.h"
+#include "targets/python/python_target.h"
 
 namespace tiebreak {
 
@@ -32,7 +32,7 @@ std::vector<std::string> BuiltInAdapters();
 
 // Starts a worker for each of the adapter's VARIANTS that the options leave open, or else one.
 // Throws InputError if the adapter does not load.
-TargetGroup OpenAdapter(const AdapterSpec& spec);
+TargetGroup OpenAdapter(const AdapterSpec& spec, const ResultShapes& shapes);
 
 // With its variant among the options. Null if the target is no adapter.
 const AdapterSpec* SpecOf(const Target& target);

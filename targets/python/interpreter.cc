@@ -59,9 +59,9 @@ std::string InterpreterFor(std::string_view runtime, const std::string& chosen) 
 }
 
 std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_view module,
-                                   Json setup, int shared) {
+                                   Json setup, const std::vector<int>& files) {
   return std::make_unique<Child>([&](int socket) {
-    setup.update({{"main", Cat("tiebreak.", module)}, {"socket", socket}});
+    setup.update({{"main", Cat("tiebreak.", module)}, {"socket", socket}, {"files", files}});
     setup.update(Tables());
     for (const auto [stem, text] : PackageFiles())
       setup["sources"][stem == "__init__" ? "tiebreak" : Cat("tiebreak.", stem)] = text;
@@ -69,7 +69,8 @@ std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_v
     const std::string text = CompactJson(setup);
     const Descriptor file(memfd_create("tiebreak-setup", 0));
     if (pwrite(file.fd(), text.data(), text.size(), 0) == std::ssize(text)) {
-      for (const int fd : {socket, shared}) fcntl(fd, F_SETFD, 0);
+      fcntl(socket, F_SETFD, 0);
+      for (const int fd : files) fcntl(fd, F_SETFD, 0);
       // ONNX Runtime would report each of many thousand sessions to its maker.
       setenv("ORT_DISABLE_TELEMETRY", "1", 0);
       execlp(interpreter.c_str(), interpreter.c_str(), "-u", "-c",

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/files/json.h"
 #include "targets/host/child.h"
@@ -19,9 +20,9 @@ std::string InterpreterFor(std::string_view runtime, const std::string& chosen);
 Json Tables();
 
 // Calls `main(setup)` of a module of the package. `setup` also gets "socket" and the tables.
-// The descriptor `shared`, if any, stays open.
+// The descriptors in `files` stay open, and `setup` gets them too.
 std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_view module,
-                                   Json setup, int shared = -1);
+                                   Json setup, const std::vector<int>& files = {});
 
 // Waits for its first message. One with "error", or none, is an InputError.
 Json FirstMessage(Child& python);

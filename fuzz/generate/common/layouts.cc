@@ -6,10 +6,11 @@
 
 namespace tiebreak {
 
-EnumSet<LayoutKind> KindsAllowedBy(LayoutLimit limit) {
+EnumSet<LayoutKind> KindsAllowedBy(OperandLayout layout) {
   using enum LayoutKind;
   constexpr std::array kLastAllowed{kContiguous, kOddPitch, kStepped, kReversedLast};
-  return EnumSet<LayoutKind>::UpTo(kLastAllowed[static_cast<size_t>(limit)]);
+  const auto kinds = EnumSet<LayoutKind>::UpTo(kLastAllowed[static_cast<size_t>(layout.limit)]);
+  return layout.written ? kinds - EnumSet{kBroadcast, kBroadcastLast} : kinds;
 }
 
 EnumSet<LayoutKind> LayoutsOf(const Tensor& tensor) {
@@ -112,7 +113,8 @@ LayoutKind DrawWorkloadLayout(Context& in, Role role) {
   return in.plain() ? kContiguous : kind;
 }
 
-Dims DrawLayout(Context& in, uint8_t pin, Role role, const Tensor& values) {
+Dims DrawLayout(Context& in, uint8_t pin, size_t operand, const Tensor& values) {
+  const Role role = Info(in.op).operands[operand].role;
   const Dims& shape = values.shape();
   const bool may_broadcast = role != Role::kIndex || in.indices_may_repeat;
   std::optional<LayoutKind> kind =
@@ -124,7 +126,7 @@ Dims DrawLayout(Context& in, uint8_t pin, Role role, const Tensor& values) {
     return in.layouts.Below(16) < 9 ? RowMajorStrides(shape)
                                     : DrawStrides(in.layouts, shape, may_broadcast);
   const bool allowed =
-      KindsAllowedBy(in.domain.layout).Has(*kind) &&
+      KindsAllowedBy(in.domain.layouts[operand]).Has(*kind) &&
       (may_broadcast || (kind != LayoutKind::kBroadcast && kind != LayoutKind::kBroadcastLast));
   return StridesOf(in.layouts, allowed ? *kind : LayoutKind::kContiguous, shape);
 }
@@ -164,7 +166,7 @@ void LayOut(Context& in, const Pins& pins, Case& c) {
   for (size_t i = 0; i < c.inputs.size(); ++i) {
     Tensor& input = c.inputs[i];
     const Placement placement = DrawPlacement(in, pins.placement);
-    const Dims strides = DrawLayout(in, pins.layouts.at(i), Info(c.op).operands[i].role, input);
+    const Dims strides = DrawLayout(in, pins.layouts.at(i), i, input);
     if (strides != input.strides()) {
       input = strides == RowMajorStrides(input.shape()) ? input.Reshaped(input.shape())
                                                         : input.CopyWithStrides(strides);
@@ -172,7 +174,7 @@ void LayOut(Context& in, const Pins& pins, Case& c) {
     const int64_t width = input.rank() > 0 ? input.shape().back() : 0;
     const auto gap = in.layouts.Pick<int64_t>({1, 2, 3, 8, 16 - width % 16, 64 - width % 64});
     // Wide gaps between narrow rows would multiply the footprint.
-    input = WithinLayout(in.domain.layout, input, std::min(gap, 4 * width + 1));
+    input = WithinLayout(in.domain.layouts[i], input, std::min(gap, 4 * width + 1));
     input.set_placement(placement);
   }
 }

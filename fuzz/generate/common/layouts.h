@@ -26,7 +26,7 @@ inline NameList NamesOf(LayoutKind) {
   return kNames;
 }
 
-EnumSet<LayoutKind> KindsAllowedBy(LayoutLimit limit);
+EnumSet<LayoutKind> KindsAllowedBy(OperandLayout layout);
 // Those that the strides of its axes longer than 1 show.
 EnumSet<LayoutKind> LayoutsOf(const Tensor& tensor);
 

@@ -22,6 +22,17 @@ _LACKS = "|".join(
         r"dtype of indices should be Long",
     ]
 )
+_MOVED = """
+
+
+def moved(x):
+    # x.to() would make it dense and aligned.
+    offset = x.data_ptr() % 4096 // x.element_size()
+    reach = sum((n - 1) * s for n, s in zip(x.shape, x.stride())) + 1 if x.numel() else 0
+    room = x.new_empty(offset + reach, device={device!r})
+    room[offset:] = x.as_strided((reach,), (1,))
+    return room.as_strided(x.shape, x.stride(), offset)
+"""
 
 _library = Library()
 _form = "new"
@@ -39,9 +50,10 @@ def use(device: str, threads: int, form: str) -> None:
             text = f"torch.from_numpy({text}.view(np.int16)).view(torch.bfloat16)"
         else:
             text = f"torch.from_numpy({text})"
-        return text if device == "cpu" else f"{text}.to({device!r})"
+        return text if device == "cpu" else f"moved({text})"
 
     imports = f"import torch\nimport torch.nn.functional as F\n\ntorch.set_num_threads({threads})"
+    imports += "" if device == "cpu" else _MOVED.format(device=device)
     # Each compilation resets the compiler, so only the last is worth keeping.
     _library = Library(imports, operand=operand, to_numpy=result_as_numpy, lacks=_LACKS, kept=1)
     _form = form

@@ -1,0 +1,92 @@
+"""Where checks run: in a test of pytest's, in a script, or in neither."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Mapping
+
+from tiebreak._outcome import Outcome
+
+RERUN_VARIABLE = "TIEBREAK_RERUN"
+
+
+@dataclass
+class Program:
+    """Runs again up to a check, to be its worker where this process cannot be forked."""
+
+    arguments: list[str]  # Of the interpreter.
+    folder: str
+    test: dict[str, Any] = field(default_factory=dict)  # For the pytest plug-in.
+    environment: Mapping[str, str] = field(default_factory=os.environ.copy)
+
+    def command(self) -> list[str]:
+        flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
+        return [sys.executable, *flags, *self.arguments]
+
+
+@dataclass
+class Session:
+    """The pytest plug-in replaces it, as it knows better."""
+
+    out: Path = Path(os.environ.get("TIEBREAK_OUT") or "tiebreak-out")
+    terminal: int = 2  # Standard error, where no test's capture swallows it.
+    accept: bool = False
+    test: Program | None = None  # The one that is running.
+    # Of the checks so far in the test or the script, by what tells one check from another.
+    outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
+
+    def program(self, caller: str) -> Program | None:
+        """For a check that is called from the file `caller`."""
+        return self.test or (_SCRIPT if caller == _SCRIPT_FILE else None)
+
+
+current = Session()
+
+# As they are on import, before a script changes its folder or its arguments.
+_SCRIPT_FILE = getattr(sys.modules["__main__"], "__file__", "")
+_SCRIPT = Program(list(sys.argv), os.getcwd())
+if _spec := getattr(sys.modules["__main__"], "__spec__", None):
+    _SCRIPT.arguments[:1] = ["-m", _spec.name]
+if not os.path.isfile(_SCRIPT_FILE) or "IPython" in sys.modules:
+    _SCRIPT_FILE = ""
+
+
+def command_path() -> Path:
+    return Path(__file__).with_name("bin") / "tiebreak"
+
+
+@dataclass
+class Rerun:
+    """The way to one check."""
+
+    program: Program
+    check: str
+    outcomes: dict[str, list[Outcome]]  # Of those before it, which the new process only repeats.
+
+    def start(self, descriptors: list[int], tables: dict[str, Any], log: Path) -> Any:
+        """It prints to `log` until it is a worker, and keeps its files beside that."""
+        from tiebreak._processes import spawn
+
+        file = log.with_suffix(".json")
+        request = {"check": self.check, "outcomes": self.outcomes, "test": self.program.test}
+        request.update(descriptors=descriptors, tables=tables, scratch=str(log.parent))
+        file.write_text(json.dumps(request))
+        with log.open("w") as out:
+            return spawn(
+                self.program.command(),
+                cwd=self.program.folder,
+                env={**self.program.environment, RERUN_VARIABLE: f"{os.getpid()}:{file}"},
+                stdout=out,
+                stderr=out,
+                pass_fds=descriptors,
+            )
+
+
+# What Rerun.start asks of this process, if it started it.
+_parent, _, _file = os.environ.get(RERUN_VARIABLE, "").partition(":")
+rerun_request = json.loads(Path(_file).read_bytes()) if _parent == str(os.getppid()) else None

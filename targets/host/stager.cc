@@ -1,0 +1,216 @@
+#include "targets/host/stager.h"
+
+#include <algorithm>
+#include <cstring>
+
+// Weak, because ASan may come from this build, from a preload on a plug-in's behalf, or not at all.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" [[gnu::weak]] void __asan_poison_memory_region(const volatile void*, size_t);
+extern "C" [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void*, size_t);
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+namespace tiebreak {
+namespace {
+
+// Slots hold the operands, then what Allocate gives, then the lasting buffers.
+constexpr size_t kMostAllocated = 4;
+constexpr size_t kFirstLasting = kMostOperands + kMostAllocated;
+
+void Forbid(std::span<const std::span<std::byte>> sides, bool forbidden) {
+  const auto mark = forbidden ? __asan_poison_memory_region : __asan_unpoison_memory_region;
+  if (mark == nullptr) return;
+  for (const std::span<std::byte> side : sides) mark(side.data(), side.size());
+}
+
+void Fill(std::span<std::byte> bytes, Scalar value) {
+  Tensor(value.dtype, {std::ssize(bytes) / SizeOf(value.dtype)}, {1}, bytes.data())
+      .FillFootprint(value);
+}
+
+bool IsFilled(std::span<const std::byte> bytes, Scalar value) {
+  const auto size = static_cast<size_t>(SizeOf(value.dtype));
+  return bytes.empty() ||
+         (Scalar::Load(value.dtype, bytes.data()) == value &&
+          std::memcmp(bytes.data(), &bytes[size - 1] + 1, bytes.size() - size) == 0);
+}
+
+// Nearly the winning value, so that a read of it does harm. Kernels pad with the winning value
+// itself, so a stray write of that would not show.
+Scalar PoisonFor(const Case& c, DType dtype) {
+  constexpr uint64_t kDistance = 0x25;
+  if (dtype == DType::kBool) return {dtype, kDistance};
+  const Scalar winner = WinningValue(c, dtype);
+  const bool rises = !IsFloat(dtype) && winner == Scalar::Lowest(dtype);
+  return {dtype, rises ? winner.bits + kDistance : winner.bits - kDistance};
+}
+
+Scalar Inverted(Scalar value) { return {value.dtype, ~value.bits & AllBits(value.dtype)}; }
+
+// Indices are often cast on their way out.
+std::optional<Scalar> InType(Scalar value, DType dtype) {
+  if (value.dtype == dtype) return value;
+  if (!kIntegerTypes.HasAll({value.dtype, dtype}) || SizeOf(dtype) < SizeOf(value.dtype))
+    return std::nullopt;
+  return Scalar::FromInt(dtype, value.ToInt());
+}
+
+bool MayHaveGaps(const Tensor& tensor) {
+  return !tensor.IsRowMajor() &&
+         (tensor.strides().Has(0) ||
+          std::ssize(tensor.Footprint()) != tensor.size() * SizeOf(tensor.dtype()));
+}
+
+Tensor WithGapsFilled(const Tensor& tensor, Scalar value) {
+  Tensor filled = Tensor::Uninitialized(tensor.dtype(), tensor.shape(), tensor.strides());
+  filled.FillFootprint(value);
+  CopyElements(tensor, filled);
+  filled.set_placement(tensor.placement());
+  return filled;
+}
+
+}  // namespace
+
+Scalar WinningValue(const Case& c, DType dtype) {
+  const bool* const largest = c.attrs.Find<bool>("largest");
+  return (largest != nullptr ? *largest : Info(c.op).seeks == Direction::kMax)
+             ? Scalar::Highest(dtype)
+             : Scalar::Lowest(dtype);
+}
+
+PageLayout LayOutOnPages(size_t bytes, DType dtype, Placement placement) {
+  const size_t lead =
+      placement.at_page_end ? 0 : static_cast<size_t>(placement.misalign) * SizeOf(dtype);
+  const size_t pages = (std::max<size_t>(lead + bytes, 1) - 1) / PageBytes() + 1;
+  return {pages * PageBytes(), placement.at_page_end ? pages * PageBytes() - bytes : lead};
+}
+
+Stager::~Stager() {
+  for (const Margins& margins : margins_) Forbid(margins.sides, false);
+}
+
+Outcome Stager::Run(const Case& c, bool in_place, const Call& call) {
+  if (c.inputs.size() > kMostOperands) return Outcome::Without(Status::kRefused, "too many inputs");
+  original_ = c;
+  for (Tensor& input : original_.inputs) {
+    if (MayHaveGaps(input)) input = WithGapsFilled(input, WinningValue(c, input.dtype()));
+  }
+  second_attempt_ = false;
+  poisoned_ = {};
+  Outcome outcome = Attempt(in_place, call);
+  // The poison may be the right answer. An element that follows it to another value is not.
+  if (std::ranges::any_of(outcome.results, [&](const Tensor& each) { return HoldsPoison(each); })) {
+    second_attempt_ = true;
+    const Outcome second = Attempt(in_place, call);
+    if (second.status >= Status::kMemoryFault) outcome = second;
+    for (size_t i = 0; i < std::min(outcome.results.size(), second.results.size()); ++i) {
+      if (FollowsPoison(outcome.results[i], second.results[i]))
+        outcome = Outcome::Without(Status::kMemoryFault, kUnwrittenResult);
+    }
+  }
+  original_.inputs.clear();
+  return outcome;
+}
+
+Outcome Stager::Attempt(bool in_place, const Call& call) {
+  allocated_ = 0;
+  staged_ = original_;
+  for (size_t i = 0; i < staged_.inputs.size(); ++i) {
+    Tensor& input = staged_.inputs[i];
+    const size_t bytes = input.Footprint().size();
+    input = input.CopyTo(Place(i, bytes, LayOutOnPages(bytes, input.dtype(), input.placement()),
+                               WinningValue(original_, input.dtype())));
+  }
+  Outcome outcome = call(staged_);
+  for (Tensor& result : outcome.results) {
+    if (result.present()) result = result.RowMajorCopy();
+  }
+  const char* const damage = Damage(in_place);
+  if (damage == nullptr || outcome.status >= Status::kMemoryFault) return outcome;
+  return Outcome::Without(Status::kMemoryFault, damage);
+}
+
+Tensor Stager::Allocate(DType dtype, const Dims& shape) {
+  RequireInput(allocated_ < kMostAllocated, "a kernel has at most ", kMostAllocated, " results");
+  const PageLayout layout = LayOutOnPages(ByteCount(dtype, shape), dtype, staged_.x().placement());
+  return Poisoned(kMostOperands + allocated_++, dtype, shape, layout);
+}
+
+std::byte* Stager::AllocateLasting(size_t number, DType dtype, int64_t count, size_t alignment) {
+  PageLayout layout = LayOutOnPages(ByteCount(dtype, {count}), dtype, {.at_page_end = true});
+  layout.start -= layout.start % alignment;
+  return Poisoned(kFirstLasting + number, dtype, {count}, layout).origin();
+}
+
+Tensor Stager::Poisoned(size_t slot, DType dtype, const Dims& shape, PageLayout layout) {
+  const Scalar poison = PoisonFor(original_, dtype);
+  Tensor tensor(dtype, shape, RowMajorStrides(shape),
+                Place(slot, ByteCount(dtype, shape), layout, poison));
+  tensor.FillFootprint(second_attempt_ ? Inverted(poison) : poison);
+  poisoned_.Add(dtype);
+  return tensor;
+}
+
+std::byte* Stager::Place(size_t slot, size_t bytes, PageLayout layout, Scalar margin) {
+  margins_.resize(std::max(margins_.size(), slot + 1));
+  Forbid(std::exchange(margins_[slot], {}).sides, false);
+  const std::span<std::byte> pages = pages_.Take(slot, layout.bytes);
+  const size_t start = (pages.size() - layout.bytes) / 2 + layout.start;
+  const Margins& margins =
+      margins_[slot] = {{pages.first(start), pages.subspan(start + bytes)}, margin};
+  for (const std::span<std::byte> side : margins.sides) Fill(side, margin);
+  Forbid(margins.sides, true);
+  return pages.data() + start;
+}
+
+// Margins that were written are filled again, so that no later call is blamed.
+const char* Stager::Damage(bool in_place) {
+  const char* damage = nullptr;
+  for (size_t slot = margins_.size(); slot-- > 0;) {
+    Margins& margins = margins_[slot];
+    Forbid(margins.sides, false);
+    for (const std::span<std::byte> side : margins.sides) {
+      if (IsFilled(side, margins.value)) continue;
+      Fill(side, margins.value);
+      damage = slot < kMostOperands ? kWrittenBesideOperand
+               : slot < kFirstLasting
+                   ? "memory beside the result was written"
+                   : "memory beside a tensor that the kernel allocated was written";
+    }
+    if (slot < kFirstLasting) margins = {};
+  }
+  for (size_t i = 0; i < staged_.inputs.size(); ++i) {
+    const Tensor& original = original_.inputs[i];
+    const bool written = in_place && i == 0;
+    if (written && !MayHaveGaps(original)) continue;
+    if (written) CopyElements(original, staged_.inputs[i]);
+    if (!SameFootprint(original, staged_.inputs[i]))
+      return written ? kWrittenBesideOperand : kChangedOperand;
+  }
+  return damage;
+}
+
+bool Stager::HoldsPoison(const Tensor& result) const {
+  const std::span<std::byte> bytes = result.Footprint();
+  for (const DType dtype : bytes.empty() ? DTypes{} : poisoned_) {
+    const std::optional<Scalar> poison = InType(PoisonFor(original_, dtype), result.dtype());
+    if (poison && memmem(bytes.data(), bytes.size(), &poison->bits,
+                         static_cast<size_t>(SizeOf(result.dtype()))) != nullptr)
+      return true;
+  }
+  return false;
+}
+
+bool Stager::FollowsPoison(const Tensor& first, const Tensor& second) const {
+  if (first.shape() != second.shape() || Identical(first, second)) return false;
+  for (const DType dtype : poisoned_) {
+    const Scalar poison = PoisonFor(original_, dtype);
+    const std::optional<Scalar> before = InType(poison, first.dtype());
+    const std::optional<Scalar> after = InType(Inverted(poison), first.dtype());
+    for (int64_t i = 0; before && i < first.size(); ++i) {
+      if (first.Flat(i) == before && second.Flat(i) == after) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace tiebreak
