@@ -37,6 +37,12 @@ class Command:
         words = [python, "-B", "-m", "pytest", "-p", "tiebreak._pytest", *arguments]
         return self.run("env", f"PYTHONPATH={PACKAGE}", *words, status=status)
 
+    def script(self, source, *arguments, status=0):
+        """Likewise for a user's script."""
+        Path("script.py").write_text(textwrap.dedent(source))
+        words = [sys.executable, "-B", *(arguments or ["script.py"])]
+        return self.run("env", f"PYTHONPATH={PACKAGE}", *words, status=status)
+
     def report(self, *arguments, status=0):
         self(*arguments, "--report", "report.json", status=status)
         return json.loads(Path("report.json").read_text())

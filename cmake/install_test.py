@@ -145,12 +145,15 @@ TIEBREAK_PLUGIN(plugin) { plugin.ReduceMax(most).Without("nan negative-zero").LI
     ("limits", "status", "message"),
     [
         ("Rows({1, 4}).Aligned()", 0, " 4 x "),
+        ("Rows({1, 4}).Aligned()", 1, "hit a guard page"),
         ("Shape({2, 9}).Shape({5, 777})", 1, "memory beside the result was written"),
         ('Without("\\"")', 2, 'unknown kind of value """'),
     ],
 )
 def test_limits_in_cpp(tiebreak, limits, status, message):
-    Path("most.cc").write_text(MATRIX_MAX.replace("LIMITS", limits))
+    peek = "static_cast<void>(*reinterpret_cast<const volatile char*>(x + rows * columns));"
+    source = MATRIX_MAX.replace("  if (rows", peek + "  if (rows") if "guard" in message else MATRIX_MAX
+    Path("most.cc").write_text(source.replace("LIMITS", limits))
     flags = ["-std=c++17", "-Wall", "-Werror", "-shared", "-fPIC", f"-I{tiebreak.root}/include"]
     tiebreak.run("clang++", *flags, "most.cc", "-omost.so")
     assert message in tiebreak("fuzz", "--target", "most.so", "--cases", 300, status=status)

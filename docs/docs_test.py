@@ -78,9 +78,10 @@ def test_the_snippets_are_the_examples(language, example):
     assert any(snippet in source for snippet in blocks("your-kernel.md", language))
 
 
-def test_the_pytest_snippet_passes(tiebreak):
-    (snippet,) = blocks("pytest.md", "python")
-    Path("test_it.py").write_text(snippet.replace("(my_argmax)", "(my_argmax, cases=300)"))
+def test_the_pytest_snippets_pass(tiebreak):
+    first, results = blocks("pytest.md", "python")
+    checks = "[tiebreak.check(each, cases=300) for each in (my_argmax, into_a_buffer, in_place)]"
+    Path("test_it.py").write_text(first.replace("tiebreak.check(my_argmax)", checks) + results)
     assert "1 passed" in tiebreak.pytest()
 
 

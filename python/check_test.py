@@ -1,13 +1,10 @@
 """`tiebreak.check` in a user's own tests."""
 
-import ctypes
-import json
 import os
 import re
 import sys
 import textwrap
 import threading
-import time
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +46,7 @@ def test_a_declared_function_is_still_the_function():
 def test_with_no_arguments_a_closure_gets_the_same_calls_each_time():
     def calls():
         seen = []
-        check(rows(lambda x: seen.append(hash(x.tobytes())) or x.argmax(1)))
+        check(rows(lambda x: seen.append(hash(x.tobytes())) or x.argmax(1)), isolate=False)
         return seen
 
     first = calls()
@@ -81,7 +78,7 @@ def test_a_past_failure_comes_first_and_a_fix_clears_it():
     seen, broken = [], True
     failure_of(changing)
     seen = []
-    assert "still fails on an earlier input" in failure_of(changing, cases=1)
+    assert "still fails on an earlier input" in failure_of(changing, cases=1, isolate=False)
     assert seen[0] == (1, 101)
     broken = False
     check(changing, cases=300)
@@ -107,73 +104,12 @@ def test_a_slip_in_the_kernel_shows_its_traceback():
     assert "_serving.py" not in text
 
 
-def test_a_hang_in_python_is_shrunk_like_any_other_failure():
-    text = failure_of(
-        rows(lambda x: time.sleep(999 * (x.shape[1] > 6)) or x.argmax(1)), timeout=0.3, cases=30
-    )
-    assert "argmax/timeout" in text
-    assert "f32 [1, 7]" in text
-
-
-def test_what_ends_a_test_ends_the_check_and_leaves_nothing_behind():
-    descriptors, finders = os.listdir("/proc/self/fd"), list(sys.meta_path)
-    with pytest.raises(pytest.skip.Exception):
-        check(rows(lambda x: pytest.skip("no device")))
-    assert (os.listdir("/proc/self/fd"), sys.meta_path) == (descriptors, finders)
-
-
 def test_it_works_in_a_thread():
     texts = []
     thread = threading.Thread(target=lambda: texts.append(failure_of(last_tie)))
     thread.start()
     thread.join()
     assert "tie" in texts[0]
-
-
-def one_past(x):
-    """The rows with one more element each."""
-    return np.lib.stride_tricks.as_strided(x, (len(x), x.shape[1] + 1), x.strides)
-
-
-@pytest.mark.parametrize("op", ["argmax", "argmin"])
-def test_a_stray_read_changes_the_answer(op):
-    limits = {"types": "f32", "rank": 2, "axis": -1, "rows": 1, "layout": "contiguous"}
-    text = failure_of(kernel(op, **limits)(lambda x: getattr(one_past(x), op)(1)))
-    assert "f32 [1, 1] = [0]" in text
-
-
-@pytest.mark.parametrize("place", [lambda x: -4, lambda x: x.nbytes])
-def test_a_stray_write_is_caught(place):
-    @kernel("argmax", types="f32", rank=1, layout="contiguous", valid_only=True)
-    def scribbles(x):
-        ctypes.memset(x.ctypes.data + place(x), 0, 4)
-        return x.argmax()
-
-    assert "memory beside an operand was written" in failure_of(scribbles)
-
-
-@pytest.mark.parametrize("workers", [[], ["-n", 1]], ids=["alone", "xdist"])
-def test_a_crash_still_names_its_input(tiebreak, workers):
-    write_tests("""
-    def test_it():
-        tiebreak.check(rows(lambda x: ctypes.string_at(0) if x.shape[1] == 37 else x.argmax(1)))
-    """)
-    output = tiebreak.pytest(*workers, status=1 if workers else -11)
-    assert re.search(r"kernel ended the process, on this input:\n.*\n  x +f32 \[\d+, 37\]", output)
-    case = Path(re.search(r"^  case +(.*)", output, re.MULTILINE)[1])
-    assert json.loads(case.read_text())["inputs"][0]["shape"][1] == 37
-
-
-def test_a_hang_in_native_code_still_names_its_input(tiebreak):
-    write_tests("""
-    import collections, itertools
-    @rows
-    def spins(x):
-        return collections.deque(itertools.repeat(0), 0) if x.shape[1] == 37 else x.argmax(1)
-    def test_it(): tiebreak.check(spins, timeout=0.3)
-    """)
-    output = tiebreak.pytest(status=-6)
-    assert re.search(r"spins hung where Python cannot.*\n.*\n  x +f32 \[\d+, 37\]", output)
 
 
 def test_fixtures_and_parameters_under_xdist(tiebreak):

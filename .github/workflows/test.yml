@@ -21,9 +21,10 @@ jobs:
       - run: ./run cross 300
   sanitizers:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+      - run: ./run sanitized
       - run: ./run fuzz --seed 1 --cases 20000 --report tiebreak-out/report.xml
       - if: failure()
         uses: actions/upload-artifact@v4

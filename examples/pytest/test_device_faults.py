@@ -27,7 +27,7 @@ SMALL = {"arrays": "torch", "device": DEVICE, "types": "f32", "max_elements": 51
 def take(x, indices, out, length, count, WRAPS: tl.constexpr, BLOCK: tl.constexpr):
     places = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     index = tl.load(indices + places, mask=places < count, other=0)
-    if WRAPS:  # noqa: SIM108
+    if WRAPS:
         index = tl.where(index < 0, index + length, index)
     else:
         index = index.to(tl.uint32).to(tl.int64)

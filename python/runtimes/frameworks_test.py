@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -19,6 +20,7 @@ def python_with(runtime):
         ("torch", "examples/pytest/test_torch_argmax.py"),
         ("triton", "examples/pytest/test_triton_argmax.py"),
         ("triton", "examples/pytest/test_triton_top_k.py"),
+        ("triton", "examples/pytest/test_device_faults.py"),
         ("opencl", "examples/pytest/test_opencl_argmax.py"),
     ],
 )
@@ -40,3 +42,40 @@ def test_the_command_finds_torch_kernels_and_exports_their_faults(tiebreak, form
     tiebreak("export", finding["case"], *target, "--as", form, "--out", "test_it.py")
     runner = ["-m", "pytest"] if form == "pytest" else []
     assert "actual   tensor([" in tiebreak.run(python, "-I", *runner, "test_it.py", status=1)
+
+
+def test_an_export_shows_an_overrun_of_what_the_wrapper_allocated(tiebreak):
+    flags = ["--python", python_with("torch")]
+    target = tiebreak.adapter("""
+    import ctypes, tiebreak, torch
+    @tiebreak.kernel("argmax", arrays="torch", types="f32", rank=2, axis=-1, rows=1, length=1)
+    def best(x):
+        out = torch.empty(1, dtype=torch.int64)
+        ctypes.memset(out.data_ptr(), 0, 16)
+        return out
+    """)
+    (finding,) = tiebreak.fuzz(target, *flags, cases=20)["findings"]
+    tiebreak("export", finding["case"], "--target", target, *flags, "--as=python", "--out=it.py")
+    assert "was written" in tiebreak.run(flags[1], "-I", "it.py", status=1)
+
+
+def test_the_built_in_torch_target_keeps_strides_and_offsets_on_a_device(tiebreak, monkeypatch):
+    monkeypatch.setattr(sys, "executable", python_with("triton"))
+    tiebreak.script(f"""
+    import sys
+    sys.path.append({str(tiebreak.root / "targets/python/adapters")!r})
+    import numpy as np, torch_calls
+    torch_calls.use("cpu:0", 1, "new")
+    x = np.arange(99.0)[3:].reshape(8, 12)[::2, 1::3]
+    assert (torch_calls.run("x", x=x) == x).all()
+    layout = torch_calls.run("torch.tensor([*x.stride(), x.data_ptr() % 64])", x=x)
+    assert layout.tolist() == [24, 3, x.ctypes.data % 64]
+    """)
+
+
+def test_the_gpu_check_has_its_examples_and_does_not_pass_without_a_gpu(tiebreak, monkeypatch):
+    monkeypatch.setattr(sys, "executable", python_with("triton"))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert "Nothing was checked" in tiebreak.script("", "-m", "tiebreak.gpu_check", status=2)
+    listed = tiebreak.script("from tiebreak.gpu_check import *; exit(run_examples(['--co']))")
+    assert all(name in listed for name in ("triton_top_k", "chunked_argmax", "illegal_access"))

@@ -1,5 +1,8 @@
 """Kernels on PyTorch tensors. frameworks_test.py runs these where PyTorch is installed."""
 
+import ctypes
+import os
+
 import pytest
 import torch
 
@@ -8,23 +11,21 @@ from tiebreak import check, kernel
 ROWS = {"arrays": "torch", "rank": 2, "axis": -1, "length": range(1, 200)}
 
 
-@pytest.fixture(params=["in place", "moved"], autouse=True)
-def device(request, monkeypatch):
-    """A move to another device is a copy, which is all that it takes to stand in for one."""
-    if request.param == "moved":
-        to = torch.Tensor.to
-        monkeypatch.setattr(torch.Tensor, "to", lambda x, where: to(x, where, copy=True))
+@pytest.fixture(params=["cpu", "cpu:0"])
+def rows(request):
+    """A tensor is copied to "cpu:0" as to any other device."""
+    return {**ROWS, "device": request.param}
 
 
-def test_every_layout_that_torch_has_arrives():
+def test_every_layout_that_torch_has_arrives(rows):
     seen = []
 
-    @kernel("argmax", **ROWS, types="bf16 f32 i8")
+    @kernel("argmax", **rows, types="bf16 f32 i8")
     def argmax(x):
         seen.append((x.dtype, x.storage_offset(), x.stride(), x.is_contiguous()))
         return x.argmax(1)
 
-    check(argmax, cases=1500)
+    check(argmax, cases=1500, isolate=False)
     types, offsets, strides, contiguous = map(set, zip(*seen))
     assert types == {torch.bfloat16, torch.float32, torch.int8}
     assert {0, 1} < offsets
@@ -32,13 +33,18 @@ def test_every_layout_that_torch_has_arrives():
     assert min(map(min, strides)) == 0
 
 
-def test_several_results_and_types_as_attributes():
-    @kernel("cummax", **ROWS, profile="pytorch", types="bf16", tie="last", values="nan")
+def test_several_results_and_types_as_attributes(rows):
+    @kernel("cummax", **rows, profile="pytorch", types="bf16", tie="last", values="nan")
     def cummax(x, index_dtype):
         values, indices = torch.cummax(x, 1)
         return values, indices.type(index_dtype)
 
     check(cummax, cases=500)
+
+
+def overrun(tensor, result):
+    ctypes.memset(tensor.data_ptr() + tensor.nbytes, 0, 4)
+    return result
 
 
 @pytest.mark.parametrize(
@@ -48,15 +54,97 @@ def test_several_results_and_types_as_attributes():
         (lambda x: x.as_strided(x.shape, (x.shape[1], 1)).argmax(1), "strided"),
         (lambda x: x.as_strided((len(x), x.shape[1] + 1), x.stride()).argmax(1), r"\[1, 1\]"),
         (lambda x: [x.argmax(1), x[0, 0].fill_(7)][0], "an operand was changed"),
-        (
-            lambda x: [x.argmax(1), x.as_strided((2,), (x.numel(),))[1].fill_(7)][0],
-            "memory beside an operand was written",
-        ),
+        (lambda x: overrun(x, x.argmax(1)), "beside an operand"),
+        (lambda x: overrun(torch.empty(3), x.argmax(1)), "that the kernel allocated"),
+        (lambda x: overrun(x.new_zeros(3), x.argmax(1)), "that the kernel allocated"),
+        (lambda x: overrun(y := x.clone(), y.argmax(1)), "that the kernel allocated"),
+        (lambda x: torch.empty(len(x), dtype=torch.int32), "never written"),
+        (lambda x: torch.cat([x, x.new_empty(len(x), 1)], 1).argmax(1), r"\[1, 1\]"),
     ],
 )
-def test_faults_of_memory(function, message):
+def test_faults_of_memory(rows, function, message):
     with pytest.raises(AssertionError, match=message):
-        check(kernel("argmax", **ROWS, types="f32", layout="rows")(function), cases=300)
+        check(kernel("argmax", **rows, types="f32", layout="rows")(function), cases=300)
+
+
+def test_a_workspace_is_watched_in_later_calls_too(rows):
+    kept = []
+
+    def argmax(x):
+        if not kept:
+            kept.append(torch.zeros(3))
+        elif x.shape[1] > 100:
+            overrun(kept[0], None)
+        return x.argmax(1)
+
+    with pytest.raises(AssertionError, match="that the kernel allocated"):
+        check(kernel("argmax", **rows, types="f32")(argmax), cases=300)
+
+
+def test_what_a_wrapper_allocates_is_a_tensor_like_any_other(rows):
+    kept = []
+
+    def argmax(x):
+        kept[:] = kept or [torch.full((5,), 7)]
+        assert kept[0].sum() == 35
+        many = [torch.ones(n) for n in range(70)]
+        assert sum(map(torch.sum, many)) == 70 * 69 / 2
+        dense = torch.empty_like(x.t()).copy_(x.t()).t()
+        assert (dense.storage_offset(), dense.data_ptr() % 64) == (0, 0)
+        assert torch.zeros(1).resize_(99)[0] == 0
+        assert torch.vmap(lambda row: torch.zeros_like(row) + row.clone())(x).shape == x.shape
+        with torch.inference_mode():
+            x.to(torch.float64).contiguous()
+        torch.func.grad(lambda y: (y.clone() + torch.ones(1)).sum())(x)
+        torch.empty(3, device="meta").clone()
+        return torch.argmax(dense, 1, out=torch.empty(1, dtype=torch.int64))
+
+    check(kernel("argmax", **rows, types="f32", max_elements=999)(argmax), cases=100)
+
+
+def test_out_and_in_place(rows):
+    limits = {**rows, "types": "bf16 f32", "profile": "pytorch", "values": "nan negative-zero"}
+    check(kernel("top_k", **limits)(lambda x, k, out: torch.topk(x, k, out=out)), cases=300)
+    check(kernel("sort", **limits, in_place=True)(lambda x: x.copy_(x.sort()[0])), cases=300)
+    with pytest.raises(AssertionError, match="beside the result"):
+        check(kernel("argmax", **limits)(lambda x, out: overrun(out.copy_(x.argmax(1)), 0)), cases=9)
+
+
+def off_by_one_when_compiled(graph, _):
+    return lambda *inputs: [result + 1 for result in graph(*inputs)]
+
+
+def test_no_call_of_a_compiled_function_runs_eagerly():
+    """It is right only if it is compiled, and needs far more graphs than the compiler's limit."""
+    compiled = torch.compile(
+        lambda x: x.argmax(1) - x.new_ones(1, dtype=torch.int64),
+        backend=off_by_one_when_compiled,
+        dynamic=False,
+    )
+    for length in range(1, 12):
+        compiled(torch.zeros(1, length))
+    check(kernel("argmax", **ROWS, types="f32")(lambda x: compiled(x)), cases=100)
+
+
+def test_a_kernel_that_keeps_a_limit_on_its_graphs_does_not_pass():
+    compiled = torch.compile(lambda x: x.argmax(1), backend="eager", dynamic=False)
+
+    def argmax(x):
+        with torch._dynamo.config.patch(recompile_limit=2):
+            return compiled(x)
+
+    with pytest.raises(AssertionError, match="LimitHit"):
+        check(kernel("argmax", **ROWS, types="f32")(argmax), cases=100)
+
+
+def test_a_test_that_has_used_the_thread_pool_gets_a_worker_that_can_use_it():
+    def argmax(x):
+        torch.ones(1 << 20).sum()
+        return os.abort() if x.shape[1] > 100 else x.argmax(1)
+
+    argmax(torch.ones(1, 1))
+    with pytest.raises(AssertionError, match=r"(?s)argmax/crash.*\[1, 101\]"):
+        check(kernel("argmax", **ROWS, types="f32")(argmax), cases=50)
 
 
 def test_a_device_that_is_not_there_is_an_error():

@@ -12,21 +12,19 @@ MOST_WATCHED = 64  # At one time.
 ALIGNMENTS = {"cpu": 64}  # As PyTorch's own allocators give, and kernels rely on.
 DEVICE_ALIGNMENT = 512
 
-_FILLS = ("zeros", "ones", "full")
-UNINITIALISED = frozenset(
-    [torch.empty, torch.empty_like, torch.empty_strided]
-    + [torch.Tensor.new_empty, torch.Tensor.new_empty_strided]
-)
-ALLOCATING = UNINITIALISED.union(
-    [getattr(torch, name + ending) for name in _FILLS for ending in ("", "_like")],
-    [getattr(torch.Tensor, f"new_{name}") for name in _FILLS],
-    [torch.clone, torch.Tensor.clone, torch.Tensor.contiguous, torch.Tensor.to],
-)
+
+def _makers(*names: str) -> "set[Any]":
+    places = [(torch, "{}"), (torch, "{}_like"), (torch.Tensor, "new_{}"), (torch.Tensor, "{}")]
+    return {getattr(owner, form.format(name), None) for owner, form in places for name in names}
+
+
+UNINITIALISED = _makers("empty", "empty_strided")
+ALLOCATING = UNINITIALISED | _makers("zeros", "ones", "full", "clone", "contiguous", "to")
 # Before PyTorch 2.3 the compiler did not look into a mode.
 _is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", lambda: False)
 
 
-class Allocations(torch.overrides.TorchFunctionMode):
+class Allocations(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     def __init__(self, allocate: Callable[..., Any], types: "dict[str, Any]") -> None:
         """`allocate(arrays, number, type, count, alignment)` gives a buffer's pages and offset.
 

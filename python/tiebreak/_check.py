@@ -39,8 +39,8 @@ def check(
     makes the same calls. Faults in the `known` file are excused, and `timeout` is how long a small
     call may take. Cases that failed this test before come first.
 
-    The kernel runs in a worker process, so a crash or a hang is a finding, and its side effects stay
-    there. With `isolate=False` it runs in this process, where a debugger can stop in it.
+    The kernel runs in a worker process, so a crash or a hang is a finding, and its side effects
+    stay there. With `isolate=False` it runs in this process, where a debugger can stop in it.
 
     A run that tested too little fails too. A declaration that cannot be used is a ValueError.
     """
@@ -145,7 +145,7 @@ class _Subject:
         from tiebreak._launcher import Launcher
 
         outcomes = self._session.outcomes
-        rerun = self._program and _session.Rerun(self._program, self._key, outcomes)
+        rerun = _session.Rerun(self._program, self._key, outcomes) if self._program else None
         self._launcher = Launcher(self._kernel, self._name, rerun, self._isolate)
         try:
             outcome = run()

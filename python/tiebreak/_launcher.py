@@ -21,7 +21,7 @@ from tiebreak._adapter import Adapter
 from tiebreak._function import AdapterError
 from tiebreak._launched import adapter_for, work
 from tiebreak._outcome import Raised
-from tiebreak._serving import MAX_MESSAGE, Server, receive, send
+from tiebreak._serving import MAX_MESSAGE, Server, encoded, receive, send
 
 RERUN_SECONDS = 300  # To reach the check. A fixture may be waiting for a lock that the test holds.
 
@@ -134,30 +134,35 @@ class Launcher:
         with contextlib.ExitStack() as lent, contextlib.suppress(ConnectionError):
             for descriptor in descriptors[1:]:
                 lent.callback(os.close, descriptor)
-            try:
-                self._adapter = self._adapter or adapter_for(self._kernel, self._name, self._tables)
-            except AdapterError as error:
-                return send(replies, {"error": str(error)})
-            if len(descriptors) == 1:
-                return send(replies, self._adapter.abilities())
-            self._start(worker, self._adapter, descriptors[1:])
-            replies.send(b"%d" % (worker.process.pid if worker.process else 0))
+            replies.send(self._first_reply(worker, descriptors[1:]))
+
+    def _first_reply(self, worker: _Worker, descriptors: list[int]) -> bytes:
+        __tracebackhide__ = True
+        try:
+            self._adapter = self._adapter or adapter_for(self._kernel, self._name, self._tables)
+            if not descriptors:
+                return encoded(self._adapter.abilities())
+        except AdapterError as error:
+            return encoded({"error": str(error)})
+        self._start(worker, self._adapter, descriptors)
+        return encoded(worker.process.pid if worker.process else 0)
 
     def _answer(self, worker: _Worker, replies: socket.socket) -> None:
+        """A worker's notes are read only here, which is before the command can act on its end."""
         __tracebackhide__ = True
         with contextlib.suppress(ConnectionError):
             question = replies.recv(MAX_MESSAGE)
-            answer = worker.process and worker.process.ended() if question == b"ended" else None
-            while worker.notes and _readable([worker.notes], 0) and self._take_note(worker):
+            ended = worker.process is not None and worker.process.ended()
+            while worker.notes and _readable([worker.notes], 0) and self._take_note(worker.notes):
                 pass
             if question:
-                replies.send(b"%d" % (worker.kill() if answer is None else answer))
+                replies.send(encoded(int(ended) if question == b"ended" else worker.kill()))
                 return
         worker.close()
 
-    def _take_note(self, worker: _Worker) -> dict[str, Any]:
+    def _take_note(self, notes: socket.socket) -> dict[str, Any]:
         __tracebackhide__ = True
-        note = receive(worker.notes) or {} if worker.notes else {}
+        note = receive(notes) or {}
         if "end" in note:
             raise Raised(*note["end"]).error()
         if "skip" in note:
@@ -186,7 +191,7 @@ class Launcher:
         if self._isolate:
             self._isolate = False
             self.warnings.append(
-                "The kernel ran in this process, with no guard pages and no limit on a call's time. "
+                "The kernel ran in this process, with no guard pages and no limit on time. "
                 f"Other threads or an open device rule out a fork, and {self._no_rerun}"
             )
         self._serve_here(worker, adapter, descriptors)
@@ -197,7 +202,7 @@ class Launcher:
         worker.notes = worker.enter_context(ours)
         with theirs:
             worker.process = start(theirs.fileno())
-        if _readable([ours], RERUN_SECONDS) and "ready" in self._take_note(worker):
+        if _readable([ours], RERUN_SECONDS) and "ready" in self._take_note(ours):
             return True
         worker.kill()
         return False

@@ -15,10 +15,14 @@ from tiebreak import _session
 # With the path that pytest began with, however it was started.
 RERUN = "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); import pytest; pytest.main()"
 # A test that is run again runs alone, and leaves the first run's files as they are.
-RERUN_OPTIONS = {
+RERUN_OPTIONS: dict[str, object] = {
     **dict.fromkeys(["xmlpath", "htmlpath", "report_log", "allure_report_dir"]),
     **dict.fromkeys(["lf", "stepwise", "cacheclear", "usepdb", "trace", "json_report"], False),
-    **{"numprocesses": 0, "dist": "no", "tx": [], "forked": False, "log_file": os.devnull},
+    "numprocesses": 0,
+    "dist": "no",
+    "tx": [],
+    "forked": False,
+    "log_file": os.devnull,
 }
 _first_path = list(sys.path)
 

@@ -125,7 +125,7 @@ def _call_lines(adapter: Adapter, setup: dict[str, Any], call: dict[str, Any]) -
             place = f"{tensor['strides']}, {tensor['misalign']}, poison={tensor['poison']:#x}"
             place += ", written=True" * (name in written)
             lines.append(f"{name} = laid_out(arrays_, {name}, {place})")
-    out = []
+    out: list[str] = []
     for result in call["results"][len(written) :] if function.takes_out else ():
         out.append(f"out_{len(out)}_")
         like = f"{result['shape']}, np.dtype({_type(TYPES[result['dtype']])})"

@@ -22,8 +22,12 @@ MAX_MESSAGE = 32768
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
+def encoded(message: object) -> bytes:
+    return _encode(message).encode(errors="replace")
+
+
 def send(channel: socket.socket, message: dict[str, Any]) -> None:
-    channel.send(_encode(message).encode(errors="replace"))
+    channel.send(encoded(message))
 
 
 def receive(channel: socket.socket) -> Any:

@@ -73,7 +73,8 @@ class Rerun:
         from tiebreak._processes import spawn
 
         file = log.with_suffix(".json")
-        request = {"check": self.check, "outcomes": self.outcomes, "test": self.program.test}
+        request: dict[str, Any] = {"check": self.check, "outcomes": self.outcomes}
+        request["test"] = self.program.test
         request.update(descriptors=descriptors, tables=tables, scratch=str(log.parent))
         file.write_text(json.dumps(request))
         with log.open("w") as out:
