@@ -152,7 +152,9 @@ TIEBREAK_PLUGIN(plugin) { plugin.ReduceMax(most).Without("nan negative-zero").LI
 )
 def test_limits_in_cpp(tiebreak, limits, status, message):
     peek = "static_cast<void>(*reinterpret_cast<const volatile char*>(x + rows * columns));"
-    source = MATRIX_MAX.replace("  if (rows", peek + "  if (rows") if "guard" in message else MATRIX_MAX
+    source = (
+        MATRIX_MAX.replace("  if (rows", peek + "  if (rows") if "guard" in message else MATRIX_MAX
+    )
     Path("most.cc").write_text(source.replace("LIMITS", limits))
     flags = ["-std=c++17", "-Wall", "-Werror", "-shared", "-fPIC", f"-I{tiebreak.root}/include"]
     tiebreak.run("clang++", *flags, "most.cc", "-omost.so")

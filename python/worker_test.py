@@ -20,7 +20,7 @@ from tiebreak import check, kernel
 pytestmark = [pytest.mark.usefixtures("tiebreak"), pytest.mark.filterwarnings("ignore:tiebreak")]
 rows = kernel("argmax", types="f32", rank=2, axis=-1, length=range(1, 99), rows=(1, 2))
 HEAD = """
-import concurrent.futures, os, signal, time, pytest, tiebreak
+import concurrent.futures, os, signal, threading, time, pytest, tiebreak
 rows = tiebreak.kernel("argmax", types="f32", rank=2, axis=-1, length=range(1, 4), rows=1)
 def crashes(x): return os.abort() if x.shape[1] > 1 else x.argmax(1)
 """
@@ -192,26 +192,40 @@ def test_the_end_of_a_test_is_no_crash_and_leaves_no_process(tiebreak, end, stat
 
 
 @pytest.mark.parametrize("workers", [[], ["-n", 1]], ids=["alone", "xdist"])
-def test_a_test_with_threads_is_run_again_up_to_its_check(tiebreak, workers):
-    write_tests(
-        """
-        def test_before(tmp_path): (tmp_path / "kept").touch()
-        @pytest.mark.parametrize("name", ["a::b[", "other"])
-        def test_it(name):
-            with open("runs", "a") as runs: runs.write(name[0])
-            if name == "other": return
-            def wrong(x): return x.argmin(1)
-            with pytest.raises(AssertionError, match="wrong-value"):
-                tiebreak.check(rows(wrong), cases=5, isolate=False)
-            tiebreak.check(pooled(crashes), cases=5)
-        """,
-        HEAD + POOL,
-    )
+def test_after_a_test_that_left_a_thread_a_check_costs_one_more_run_of_its_own_test(
+    tiebreak, workers
+):
+    write_tests("""
+    def test_before(tmp_path):
+        (tmp_path / "kept").touch()
+        threading.Thread(target=time.sleep, args=[99], daemon=True).start()
+    @pytest.mark.parametrize("name", ["a::b[", "other"])
+    def test_it(name):
+        with open("runs", "a") as runs: runs.write(name[0])
+        if name == "other": return
+        def wrong(x): return x.argmin(1)
+        with pytest.raises(AssertionError, match="wrong-value"):
+            tiebreak.check(rows(wrong), cases=5, isolate=False)
+        tiebreak.check(rows(crashes), cases=5)
+    """)
     output = tiebreak.pytest(*workers, "--junitxml=report.xml", "--basetemp=temp", status=1)
     assert "1 failed, 2 passed" in output
     assert re.search(r"argmax/crash(.|\n)*f32 \[1, 2\]", Path("report.xml").read_text())
-    assert re.fullmatch("aaa+o", Path("runs").read_text())
+    assert Path("runs").read_text() == "aao"
     assert list(Path("temp").rglob("kept"))
+
+
+def test_a_kernel_that_refuses_to_run_in_a_fork_gets_a_process_of_its_own(tiebreak):
+    write_tests("""
+    OPENED_BY = os.getpid()
+    def test_it():
+        def argmax(x):
+            if os.getpid() != OPENED_BY:
+                raise RuntimeError("Cannot re-initialize CUDA in forked subprocess")
+            return x.argmax(1)
+        tiebreak.check(rows(argmax), cases=20)
+    """)
+    assert "ran in this process" not in tiebreak.pytest()
 
 
 def test_a_script_with_threads_is_run_again_once_for_each_check(tiebreak):

@@ -107,7 +107,9 @@ def test_out_and_in_place(rows):
     check(kernel("top_k", **limits)(lambda x, k, out: torch.topk(x, k, out=out)), cases=300)
     check(kernel("sort", **limits, in_place=True)(lambda x: x.copy_(x.sort()[0])), cases=300)
     with pytest.raises(AssertionError, match="beside the result"):
-        check(kernel("argmax", **limits)(lambda x, out: overrun(out.copy_(x.argmax(1)), 0)), cases=9)
+        check(
+            kernel("argmax", **limits)(lambda x, out: overrun(out.copy_(x.argmax(1)), 0)), cases=9
+        )
 
 
 def off_by_one_when_compiled(graph, _):

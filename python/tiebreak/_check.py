@@ -135,32 +135,26 @@ class _Subject:
     def conclude(self, run: Callable[[], Outcome]) -> None:
         """A program that is run again repeats what its checks did, up to the one that it serves."""
         __tracebackhide__ = True
+        # Not before now: pytest imports this package in every run, and NumPy is slow to load.
+        from tiebreak import _launcher, _processes, _rerun
+
         if (request := _session.rerun_request) is not None:
             if earlier := request["outcomes"].get(self._key):
                 Outcome(*earlier.pop(0)).deliver()
             elif self._key == request["check"]:
-                self._become_worker(request)
+                control = request["control"]
+                _processes.exit_after(lambda: _rerun.serve(self._kernel, self._name, control))
             return
-        # Not before now: pytest imports this package in every run, and NumPy is slow to load.
-        from tiebreak._launcher import Launcher
-
-        outcomes = self._session.outcomes
-        rerun = _session.Rerun(self._program, self._key, outcomes) if self._program else None
-        self._launcher = Launcher(self._kernel, self._name, rerun, self._isolate)
+        outcomes = self._session.outcomes.setdefault(self._key, [])
         try:
-            outcome = run()
+            with _rerun.Rerun(self._program, self._key, self._session.outcomes) as rerun:
+                wanted = rerun if self._isolate else None
+                self._launcher = _launcher.Launcher(self._kernel, self._name, wanted)
+                outcomes.append(run())
         except BaseException as error:
-            outcomes.setdefault(self._key, []).append(Outcome(raised=Raised.of(error)))
+            outcomes.append(Outcome(raised=Raised.of(error)))
             raise
-        outcomes.setdefault(self._key, []).append(outcome)
-        outcome.deliver()
-
-    def _become_worker(self, request: dict[str, Any]) -> None:
-        from tiebreak._launched import adapter_for, work
-        from tiebreak._processes import exit_after
-
-        adapter = adapter_for(self._kernel, self._name, request["tables"])
-        exit_after(lambda: work(adapter, request["descriptors"], forked=False))
+        outcomes[-1].deliver()
 
     def run(self, *arguments: object) -> Any:
         __tracebackhide__ = True

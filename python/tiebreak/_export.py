@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import socket
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from tiebreak._adapter import Adapter, load_module
 from tiebreak._function import AdapterError, Function
+from tiebreak._messages import adopt, send
 from tiebreak._plain_script import demonstrate
 from tiebreak._script import write_script
 from tiebreak._types import TYPES, load_types
@@ -85,4 +85,4 @@ def main(setup: dict[str, Any]) -> None:
         (_write_onnx if setup["form"] == "onnx" else _write_python)(setup, Path(setup["into"]))
     except (NotImplementedError, AdapterError, ImportError, OSError) as error:
         reply = {"error": str(error)}
-    socket.socket(fileno=setup["socket"]).send(json.dumps(reply).encode())
+    send(adopt(setup["socket"]), reply)

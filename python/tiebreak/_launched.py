@@ -7,18 +7,17 @@ the kernel.
 
 from __future__ import annotations
 
-import os
 import re
-import socket
 import sys
 from types import ModuleType
 from typing import Any, Callable
 
 from tiebreak._adapter import Adapter
 from tiebreak._function import AdapterError
+from tiebreak._messages import adopt, receive, send
 from tiebreak._outcome import Raised
 from tiebreak._processes import detach
-from tiebreak._serving import Server, receive, send
+from tiebreak._serving import Server
 from tiebreak._types import load_types
 
 # How PyTorch and CUDA say that the parent had opened the device.
@@ -38,11 +37,7 @@ def _no_breakpoint(*_: object, **__: object) -> None:
 
 def work(adapter: Adapter, descriptors: list[int], forked: bool) -> None:
     """The descriptors are for the notes, the calls, what it prints, and the two shared files."""
-    for descriptor in descriptors:
-        os.set_inheritable(descriptor, False)
-    notes, channel = (socket.socket(fileno=descriptor) for descriptor in descriptors[:2])
-    notes.setblocking(True)
-    channel.setblocking(True)
+    notes, channel = map(adopt, descriptors[:2])
     detach(descriptors[2])
     sys.breakpointhook = _no_breakpoint
     try:

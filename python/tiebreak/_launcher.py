@@ -6,24 +6,27 @@ targets/python/launched_target.h is the other side, and gives the protocol.
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import os
-import select
 import socket
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, Optional
 
 from tiebreak import _processes, _session
 from tiebreak._adapter import Adapter
 from tiebreak._function import AdapterError
 from tiebreak._launched import adapter_for, work
+from tiebreak._messages import adopt, readable, receive, receive_with_descriptors, send, socket_pair
 from tiebreak._outcome import Raised
-from tiebreak._serving import MAX_MESSAGE, Server, encoded, receive, send
+from tiebreak._rerun import Rerun
+from tiebreak._serving import Server
 
-RERUN_SECONDS = 300  # To reach the check. A fixture may be waiting for a lock that the test holds.
+# Starts a worker on its descriptors, if it can.
+_Starter = Callable[["list[int]"], Optional[_processes.Process]]
 
 
 @dataclass
@@ -32,26 +35,12 @@ class Finished:
     report: dict[str, Any]
 
 
-def _socket_pair() -> tuple[socket.socket, socket.socket]:
-    pair = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-    for end in pair:
-        end.setblocking(True)
-    return pair
-
-
-def _readable(sockets: list[socket.socket], seconds: float | None = None) -> list[socket.socket]:
-    poll = select.poll()
-    for each in sockets:
-        poll.register(each, select.POLLIN)
-    ready = dict(poll.poll(seconds and 1000 * seconds))
-    return [each for each in sockets if each.fileno() in ready]
-
-
 class _Worker(contextlib.ExitStack):
     """One that the command has asked for. Closing it ends it."""
 
     process: _processes.Process | None = None
     notes: socket.socket | None = None
+    starter: _Starter | None = None
 
     def kill(self) -> int:
         process, self.process = self.process, None
@@ -59,15 +48,18 @@ class _Worker(contextlib.ExitStack):
 
 
 class Launcher:
-    def __init__(
-        self, kernel: Callable[..., Any], name: str, rerun: _session.Rerun | None, isolate: bool
-    ) -> None:
+    def __init__(self, kernel: Callable[..., Any], name: str, rerun: Rerun | None) -> None:
+        """With no `rerun`, the kernel runs in this process."""
         self._kernel, self._name, self._rerun = kernel, name, rerun
-        self._isolate = self._may_fork = isolate
+        self._starters: list[_Starter] = []  # The quickest first. One that fails is dropped.
+        if rerun is not None:
+            self._starters += [
+                self._fork,
+                lambda descriptors: rerun.start(descriptors, self._tables, fork=True),
+                lambda descriptors: rerun.start(descriptors, self._tables, fork=False),
+            ]
         self._handlers: dict[socket.socket, Callable[[], object]] = {}
         self._workers = contextlib.ExitStack()
-        self._adapter: Adapter | None = None
-        self._no_rerun = "only a script, or a test under pytest's plug-in, can be run again"
         self.warnings: list[str] = []
         self.skip: Raised | None = None
         self.lost_device = ""  # Why, if it was lost in this very process.
@@ -75,9 +67,9 @@ class Launcher:
     def run(self, arguments: list[object], terminal: int) -> Finished:
         __tracebackhide__ = True
         with contextlib.ExitStack() as stack:
-            self._scratch = Path(stack.enter_context(tempfile.TemporaryDirectory("", "tiebreak-")))
-            report, output, errors = (self._scratch / name for name in ("report.json", "1", "2"))
-            control, theirs = _socket_pair()
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory("", "tiebreak-")))
+            report, output, errors = (scratch / name for name in ("report.json", "1", "2"))
+            control, theirs = socket_pair()
             stack.enter_context(control)
             stack.enter_context(self._workers)
             with theirs, os.fdopen(os.dup(terminal)) as lent:
@@ -108,106 +100,100 @@ class Launcher:
         __tracebackhide__ = True
         self._handlers = {control: lambda: self._take_request(control)}
         while control in self._handlers:
-            for ready in _readable(list(self._handlers)):
+            for ready in readable(list(self._handlers)):
                 if ready in self._handlers:
                     self._handlers[ready]()
 
     def _listen(self, worker: _Worker, descriptor: int, handler: Callable[[Any], object]) -> Any:
         """Until the worker is closed."""
-        listened = worker.enter_context(socket.socket(fileno=descriptor))
-        listened.setblocking(True)
+        listened = worker.enter_context(adopt(descriptor))
         self._handlers[listened] = lambda: handler(listened)
         worker.callback(self._handlers.pop, listened, None)
         return listened
 
     def _take_request(self, control: socket.socket) -> None:
         __tracebackhide__ = True
-        text, descriptors, _, _ = socket.recv_fds(control, MAX_MESSAGE, 5)
-        if not text:
+        self._tables, descriptors = receive_with_descriptors(control)
+        if not descriptors:
             del self._handlers[control]
             return
-        for descriptor in descriptors:
-            os.set_inheritable(descriptor, False)
         worker = self._workers.enter_context(_Worker())
         replies = self._listen(worker, descriptors[0], lambda own: self._answer(worker, own))
-        self._tables = json.loads(text)
         with contextlib.ExitStack() as lent, contextlib.suppress(ConnectionError):
             for descriptor in descriptors[1:]:
                 lent.callback(os.close, descriptor)
-            replies.send(self._first_reply(worker, descriptors[1:]))
+            send(
+                replies,
+                self._start(worker, descriptors[1:]) if descriptors[1:] else self._abilities(),
+            )
 
-    def _first_reply(self, worker: _Worker, descriptors: list[int]) -> bytes:
-        __tracebackhide__ = True
+    @functools.cached_property
+    def _adapter(self) -> Adapter:
+        return adapter_for(self._kernel, self._name, self._tables)
+
+    def _abilities(self) -> dict[str, Any]:
         try:
-            self._adapter = self._adapter or adapter_for(self._kernel, self._name, self._tables)
-            if not descriptors:
-                return encoded(self._adapter.abilities())
+            return self._adapter.abilities()
         except AdapterError as error:
-            return encoded({"error": str(error)})
-        self._start(worker, self._adapter, descriptors)
-        return encoded(worker.process.pid if worker.process else 0)
+            return {"error": str(error)}
 
     def _answer(self, worker: _Worker, replies: socket.socket) -> None:
         """A worker's notes are read only here, which is before the command can act on its end."""
         __tracebackhide__ = True
+        question = receive(replies)
+        ended = worker.process is not None and worker.process.ended()
+        while worker.notes and readable([worker.notes], 0) and self._take_note(worker):
+            pass
+        if question is None:
+            worker.close()
+            return
+        answer = int(ended) if question == "ended" else worker.kill()
         with contextlib.suppress(ConnectionError):
-            question = replies.recv(MAX_MESSAGE)
-            ended = worker.process is not None and worker.process.ended()
-            while worker.notes and _readable([worker.notes], 0) and self._take_note(worker.notes):
-                pass
-            if question:
-                replies.send(encoded(int(ended) if question == b"ended" else worker.kill()))
-                return
-        worker.close()
+            send(replies, answer)
 
-    def _take_note(self, notes: socket.socket) -> dict[str, Any]:
+    def _take_note(self, worker: _Worker) -> dict[str, Any]:
         __tracebackhide__ = True
-        note = receive(notes) or {}
+        assert worker.notes is not None
+        note = receive(worker.notes) or {}
         if "end" in note:
             raise Raised(*note["end"]).error()
         if "skip" in note:
             self.skip = Raised(*note["skip"])
-        self._may_fork &= "forked" not in note
+        if "forked" in note:
+            self._drop(worker.starter)
         return note
 
-    def _start(self, worker: _Worker, adapter: Adapter, descriptors: list[int]) -> None:
+    def _drop(self, starter: _Starter | None) -> None:
+        self._starters = [each for each in self._starters if each is not starter]
+
+    def _fork(self, descriptors: list[int]) -> _processes.Process | None:
+        body = functools.partial(work, self._adapter, descriptors, forked=True)
+        return _processes.fork(body) if _processes.can_fork() else None
+
+    def _start(self, worker: _Worker, descriptors: list[int]) -> int:
+        """Gives the process ID, which is 0 for this process."""
         __tracebackhide__ = True
         worker.callback(worker.kill)
-        self._may_fork = self._may_fork and _processes.can_fork()
-        if self._may_fork and self._started(
-            worker,
-            lambda notes: _processes.fork(lambda: work(adapter, [notes, *descriptors], True)),
-        ):
-            return
-        self._may_fork = False
-        if self._isolate and (rerun := self._rerun):
-            log = self._scratch / "rerun"
-            if self._started(
-                worker, lambda own: rerun.start([own, *descriptors], self._tables, log)
-            ):
-                return
-            last = log.read_text(errors="replace").strip().rpartition("\n")[2][-200:]
-            self._rerun, self._no_rerun = None, f"a second run did not reach this check: {last}"
-        if self._isolate:
-            self._isolate = False
+        for starter in self._starters:
+            worker.starter = starter
+            ours, theirs = socket_pair()
+            worker.notes = worker.enter_context(ours)
+            with theirs:
+                worker.process = starter([theirs.fileno(), *descriptors])
+            if worker.process and "ready" in self._take_note(worker):
+                return worker.process.pid
+            worker.kill()
+            self._drop(starter)
+        if self._rerun is not None and not self.warnings:
+            why = self._rerun.failure or "a second run died"
             self.warnings.append(
-                "The kernel ran in this process, with no guard pages and no limit on time. "
-                f"Other threads or an open device rule out a fork, and {self._no_rerun}"
+                "The kernel ran in this process, with no guard pages and no limit on time. Other "
+                f"threads or an open device rule out a fork, and {why}"
             )
-        self._serve_here(worker, adapter, descriptors)
+        self._serve_here(worker, descriptors)
+        return 0
 
-    def _started(self, worker: _Worker, start: Callable[[int], _processes.Process]) -> bool:
-        __tracebackhide__ = True
-        ours, theirs = _socket_pair()
-        worker.notes = worker.enter_context(ours)
-        with theirs:
-            worker.process = start(theirs.fileno())
-        if _readable([ours], RERUN_SECONDS) and "ready" in self._take_note(ours):
-            return True
-        worker.kill()
-        return False
-
-    def _serve_here(self, worker: _Worker, adapter: Adapter, descriptors: list[int]) -> None:
+    def _serve_here(self, worker: _Worker, descriptors: list[int]) -> None:
         def answer(channel: socket.socket) -> None:
             __tracebackhide__ = True
             if not (request := receive(channel)):
@@ -224,6 +210,6 @@ class Launcher:
         channel = self._listen(worker, os.dup(descriptors[0]), answer)
         files = [worker.enter_context(os.fdopen(os.dup(each))).fileno() for each in descriptors[2:]]
         try:
-            server = worker.enter_context(Server(adapter, channel, files, may_die=False))
+            server = worker.enter_context(Server(self._adapter, channel, files, may_die=False))
         except AdapterError as error:
             raise ValueError(error) from None

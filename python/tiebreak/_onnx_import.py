@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import json
-import socket
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable
 
 import numpy as np
 
-MAX_MESSAGE = 32768
+from tiebreak._messages import adopt, receive, send
+
 CASE_KEY = "tiebreak.case"  # In the metadata of a model that `tiebreak export` wrote.
 
 
@@ -244,10 +244,9 @@ def convert(folder: Path, into: Path, recorded: bool) -> list[str]:
 
 
 def main(setup: dict[str, Any]) -> None:
-    channel = socket.socket(fileno=setup["socket"])
-    channel.send(b"{}")
-    while message := channel.recv(MAX_MESSAGE):
-        request = json.loads(message)
+    channel = adopt(setup["socket"])
+    send(channel, {})
+    while request := receive(channel):
         reply: dict[str, Any]
         try:
             folder, into = Path(request["folder"]), Path(request["into"])
@@ -256,4 +255,4 @@ def main(setup: dict[str, Any]) -> None:
             reply = {"obstacle": str(obstacle)}
         except Exception as error:
             reply = {"error": f"{type(error).__name__}: {error}"[:2000]}
-        channel.send(json.dumps(reply).encode())
+        send(channel, reply)

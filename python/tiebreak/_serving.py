@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import socket
 from typing import Any
 
@@ -14,28 +13,9 @@ from tiebreak._arrays import TorchArrays
 from tiebreak._dynamo import AlwaysCompiled
 from tiebreak._errors import is_skip, reply_to
 from tiebreak._function import Function
+from tiebreak._messages import receive, send
 from tiebreak._pages import Pages, Results
 from tiebreak._types import TYPES
-
-MAX_MESSAGE = 32768
-
-_encode = json.JSONEncoder(ensure_ascii=False).encode
-
-
-def encoded(message: object) -> bytes:
-    return _encode(message).encode(errors="replace")
-
-
-def send(channel: socket.socket, message: dict[str, Any]) -> None:
-    channel.send(encoded(message))
-
-
-def receive(channel: socket.socket) -> Any:
-    """None once the other end has gone."""
-    try:
-        return json.loads(channel.recv(MAX_MESSAGE).decode() or "null")
-    except ConnectionResetError:
-        return None
 
 
 class Server(contextlib.ExitStack):

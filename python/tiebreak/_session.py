@@ -60,34 +60,6 @@ def command_path() -> Path:
     return Path(__file__).with_name("bin") / "tiebreak"
 
 
-@dataclass
-class Rerun:
-    """The way to one check."""
-
-    program: Program
-    check: str
-    outcomes: dict[str, list[Outcome]]  # Of those before it, which the new process only repeats.
-
-    def start(self, descriptors: list[int], tables: dict[str, Any], log: Path) -> Any:
-        """It prints to `log` until it is a worker, and keeps its files beside that."""
-        from tiebreak._processes import spawn
-
-        file = log.with_suffix(".json")
-        request: dict[str, Any] = {"check": self.check, "outcomes": self.outcomes}
-        request["test"] = self.program.test
-        request.update(descriptors=descriptors, tables=tables, scratch=str(log.parent))
-        file.write_text(json.dumps(request))
-        with log.open("w") as out:
-            return spawn(
-                self.program.command(),
-                cwd=self.program.folder,
-                env={**self.program.environment, RERUN_VARIABLE: f"{os.getpid()}:{file}"},
-                stdout=out,
-                stderr=out,
-                pass_fds=descriptors,
-            )
-
-
-# What Rerun.start asks of this process, if it started it.
+# What _rerun.py asks of this process, if this is a second run.
 _parent, _, _file = os.environ.get(RERUN_VARIABLE, "").partition(":")
 rerun_request = json.loads(Path(_file).read_bytes()) if _parent == str(os.getppid()) else None

@@ -5,7 +5,6 @@ This runs under the user's interpreter, so the package keeps to Python 3.8 and N
 
 from __future__ import annotations
 
-import os
 import socket
 import sys
 import traceback
@@ -13,7 +12,8 @@ from typing import Any
 
 from tiebreak._adapter import Adapter, SeveralKernelsError, load_module
 from tiebreak._function import AdapterError
-from tiebreak._serving import Server, receive, send
+from tiebreak._messages import adopt, receive, send
+from tiebreak._serving import Server
 from tiebreak._types import load_types
 
 
@@ -37,5 +37,4 @@ def serve(channel: socket.socket, setup: dict[str, Any]) -> None:
 def main(setup: dict[str, Any]) -> None:
     sys.dont_write_bytecode = True
     load_types(setup["types"])
-    os.set_inheritable(setup["socket"], False)
-    serve(socket.socket(fileno=setup["socket"]), setup)
+    serve(adopt(setup["socket"]), setup)

@@ -43,7 +43,7 @@ class Request {
   }
 
   int Ask(std::string_view question) const {
-    Send(socket_->fd(), question);
+    Send(socket_->fd(), CompactJson(question));
     return std::stoi(Reply());
   }
 

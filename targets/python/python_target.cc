@@ -51,8 +51,9 @@ Outcome PythonTarget::CallStaged(const Case& staged, const Tensors& shapes) {
     Send(Running().socket(), CompactJson(Locate(buffer)));
     return std::nullopt;
   };
-  Outcome outcome = Exchange(staged, request, read);
-  return restart ? Exchange(staged, request, read) : std::move(outcome);
+  for (;; restart = false) {
+    if (Outcome outcome = Exchange(staged, request, read); !restart) return outcome;
+  }
 }
 
 }  // namespace tiebreak
