@@ -27,7 +27,7 @@ def test_a_default_check_reaches_batches_and_each_threshold(capsys):
     seen = []
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        check(kernel("argmax", types="f32", **ROWS)(argmax))
+        check(kernel("argmax", types="f32", **ROWS)(argmax), isolate=False)
     for rows, length in [(32, 128_000), (1024, 32_000), (4096, 4096), (2**24 + 1, 2)]:
         assert any(m >= rows and n >= length for m, n, _ in seen)
     assert any(answer > 2**24 and answer % 2 for _, _, answer in seen)
@@ -41,7 +41,7 @@ def test_a_gather_gets_a_models_table():
 
     tables = []
     limits = {"rank": 2, "axis": 0, "layout": "contiguous", "valid_only": True}
-    check(kernel("gather", types="i8", index_types="i32", **limits)(embed))
+    check(kernel("gather", types="i8", index_types="i32", **limits)(embed), isolate=False)
     assert any(n >= 30_000 and width >= 768 and count >= 512 for n, width, count in tables)
 
 
@@ -55,7 +55,7 @@ def test_every_listed_number_of_groups_is_sent():
     limits = {"k": 1, "groups": (1, 2, 4, 8), "groups_kept": 1, "values": "finite"}
     declared = kernel("grouped_top_k", profile="pytorch", types="f32", max_elements=2048, **limits)
     with pytest.warns(UserWarning, match="ended before its plan"):
-        check(declared(route), cases=12)
+        check(declared(route), cases=12, isolate=False)
     assert seen == {1, 2, 4, 8}
 
 
@@ -158,7 +158,7 @@ def test_a_kernel_that_compiles_for_each_shape_gets_few():
 
     seen = set()
     limits = {"types": "f16 bf16 f32", "length": range(64, 2**20, 64), "max_elements": 2**21}
-    check(kernel("argmax", compiles="per-shape", **ROWS, **limits)(argmax))
+    check(kernel("argmax", compiles="per-shape", **ROWS, **limits)(argmax), isolate=False)
     assert 20 < len(seen) <= 100
 
 

@@ -21,7 +21,11 @@ def calls_to(op, function, cases=1000, **limits):
         return function(*operands, **attrs)
 
     watched.__wrapped__ = function
-    check(kernel(op, **{"profile": "numpy", "types": "f32", **limits})(watched), cases=cases)
+    check(
+        kernel(op, **{"profile": "numpy", "types": "f32", **limits})(watched),
+        cases=cases,
+        isolate=False,
+    )
     return calls
 
 
