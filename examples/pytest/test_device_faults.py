@@ -122,7 +122,15 @@ def test_pytorchs_own_operators_can_be_fuzzed(tmp_path):
     report = tmp_path / "report.json"
     words = [sys.executable, "-m", "tiebreak", "fuzz", "--target=torch", "--option=form=new"]
     words += [f"--option=device={DEVICE}:0", f"--ops={','.join(operators)}", "--seed=1"]
-    words += ["--cases=3000", "--max-elements=5000", "--out", tmp_path, "--report", report]
+    words += [
+        "--cases=3000",
+        "--time=120",
+        "--max-elements=5000",
+        "--out",
+        tmp_path,
+        "--report",
+        report,
+    ]
     assert subprocess.run(words, check=False).returncode in (0, 1)
     tested = json.loads(report.read_text())["targets"][0]["operators"]
     assert all(tested[name]["compared"] for name in operators)

@@ -77,9 +77,9 @@ class Allocations(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             size // tensor.element_size(),
             ALIGNMENTS.get(tensor.device.type, DEVICE_ALIGNMENT),
         )
-        storage = self._arrays.allocation(memory, offset, size)
-        self._storages[number] = StorageWeakRef(storage)
-        return tensor.new_empty(0).set_(storage, 0, tensor.shape, tensor.stride())
+        flat = self._arrays.allocation(memory, offset, size, tensor.dtype)
+        self._storages[number] = StorageWeakRef(flat.untyped_storage())
+        return flat.as_strided_(tensor.shape, tensor.stride())
 
     def _resizing(self, function: Any, args: Any, kwargs: Any) -> Any:
         """Our buffers cannot grow, so a tensor that must is given memory of PyTorch's own."""

@@ -62,24 +62,22 @@ class TorchArrays(NumpyArrays):
 
     def operand(self, view: np.ndarray, memory: np.ndarray, offset: int) -> Any:
         # The bytes move with their margins, and the strides are laid over them afterwards.
-        host, moved = self._move(memory)
-        if self.moves:
-            self._moved.append((host, moved))
-        size, lead = view.itemsize, offset % mmap.PAGESIZE
-        storage = self._storage(moved, offset - lead, len(memory))
-        tensor = self._torch.empty(0, dtype=self.dtype(view.dtype), device=self.device)
-        return tensor.set_(storage, lead // size, view.shape, [s // size for s in view.strides])
+        size = view.itemsize
+        start = min(offset - offset % mmap.PAGESIZE, len(memory) - mmap.PAGESIZE)
+        flat, moved = self._flat(memory, start, len(memory), self.dtype(view.dtype))
+        self._moved += moved
+        strides = [s // size for s in view.strides]
+        return flat.as_strided_(view.shape, strides, (offset - start) // size)
 
-    def allocation(self, memory: np.ndarray, offset: int, size: int) -> Any:
-        """A storage of `size` bytes, whose margins are brought back for as long as it lives."""
-        from torch.multiprocessing.reductions import StorageWeakRef
+    def allocation(self, memory: np.ndarray, offset: int, size: int, dtype: Any) -> Any:
+        """A vector of `size` bytes, whose margins are brought back for as long as it lives."""
+        flat, moved = self._flat(memory, offset, offset + size, dtype)
+        for host, copy in moved:
+            from torch.multiprocessing.reductions import StorageWeakRef
 
-        host, moved = self._move(memory)
-        storage = self._storage(moved, offset, offset + size)
-        if self.moves:
-            sides = [(host[side], moved[side]) for side in np.s_[:offset, offset + size :]]
-            self._margins.append((StorageWeakRef(storage), sides))
-        return storage
+            sides = [(host[side], copy[side]) for side in np.s_[:offset, offset + size :]]
+            self._margins.append((StorageWeakRef(flat.untyped_storage()), sides))
+        return flat
 
     def finish(self) -> None:
         if not self.moves:
@@ -93,18 +91,16 @@ class TorchArrays(NumpyArrays):
         for host, moved in moves:
             host.copy_(moved)
 
-    def _move(self, memory: np.ndarray) -> "tuple[Any, Any]":
-        host = self._torch.from_numpy(memory)
+    def _flat(self, memory: np.ndarray, start: int, stop: int, dtype: Any) -> "tuple[Any, Any]":
+        """A vector whose storage is that part of `memory`, and what was moved to make it."""
         if not self.moves:
-            return host, host
+            return self._torch.frombuffer(memory[start:stop], dtype=dtype), []
+        host = self._torch.from_numpy(memory)
         room = host.new_empty(len(memory) + 2 * SLACK_BYTES, device=self.device)
-        start = SLACK_BYTES - room.data_ptr() % mmap.PAGESIZE
-        return host, room[start : start + len(memory)].copy_(host)
-
-    @staticmethod
-    def _storage(moved: Any, start: int, stop: int) -> Any:
-        first = moved.storage_offset()
-        return moved.untyped_storage()[first + start : first + stop]
+        first = SLACK_BYTES - room.data_ptr() % mmap.PAGESIZE
+        copy = room[first : first + len(memory)].copy_(host)
+        storage = room.untyped_storage()[first + start : first + stop]
+        return room.new_empty(0, dtype=dtype).set_(storage), [(host, copy)]
 
 
 class JaxArrays(NumpyArrays):
