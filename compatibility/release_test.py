@@ -89,6 +89,20 @@ def test_accepted_findings_stay_excused(tiebreak, seed):
     assert report["targets"][0]["stale"] == []
 
 
+def test_an_unwritten_result_that_was_accepted_as_a_wrong_value_stays_excused(tiebreak):
+    target = tiebreak.adapter("""
+    import tiebreak
+    @tiebreak.kernel("argmax", types="f32", rank=2, axis=-1, rows=range(1, 5))
+    def three_rows(x, out):
+        out[:3] = x.argmax(1)[:3]
+    """)
+    x = {"dtype": "f32", "shape": [4, 1], "data": [0, 0, 0, 0]}
+    case = {"format": 1, "op": "argmax", "attrs": {"axes": [1]}, "inputs": [x]}
+    entry = {"signature": "argmax/wrong-value/f32/matrix", "origin": "wrong-value: index-range"}
+    Path("known.json").write_text(json.dumps({"format": 1, "known": [{**entry, "case": case}]}))
+    assert len(tiebreak.fuzz(target, "--known", "known.json", cases=300, status=0)["known"]) == 1
+
+
 def test_a_known_finding_does_not_hang_on_its_signature(tiebreak, last_tie):
     stored = (HERE / "format_1/known.json").read_text()
     Path("known.json").write_text(stored.replace("argmax/wrong-value/f32/tie", "spelt otherwise"))

@@ -228,10 +228,10 @@ class Supervisor {
     return true;
   }
 
-  // Tells a worker to spend only so much time on cases like those of a costly finding.
+  // Tells a worker to spend only so much time on cases like those of a finding that was costly.
   void Ration(WorkerState& shared, size_t position) const {
     const Finding& finding = triage_.findings()[position];
-    if (finding.unsteady() || !finding.cause.symptom.Costly()) return;  // No case is to blame.
+    if (finding.unsteady()) return;  // No case is to blame.
     const auto listed = std::span(shared.costly).first(shared.costly_count);
     const auto same = std::ranges::find(listed, position, &CostlyFault::finding);
     if (same != listed.end()) {

@@ -186,9 +186,12 @@ void Runner::CheckLaws(const Case& c) {
 std::vector<CostlyFault*> Runner::RisksOf(const Case& c, Trial& trial) const {
   std::vector<CostlyFault*> risks;
   std::optional<Cause> cause;
+  const bool at_page_end = std::ranges::any_of(
+      c.inputs, [](const Tensor& input) { return input.placement().at_page_end; });
   for (CostlyFault& fault : std::span(shared_.costly).first(shared_.costly_count)) {
     const Cause& known = fault.cause;
-    if (known.op != c.op) continue;
+    // A read past the end that shrinks to a wrong value is costly only against a guard page.
+    if (known.op != c.op || (!known.symptom.Costly() && !at_page_end)) continue;
     if (!cause) cause = Cause::Of(c, trial.judge(), known.symptom);
     if (known.Covers(*cause) && cause->size >= known.size / 2 &&
         (known.dtype == DType::kF32 || known.dtype == cause->dtype)) {

@@ -72,7 +72,7 @@ bool Diagnosis::Strays(const Cause& from, const Cause& to) const {
 }
 
 void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, bool fresh,
-                       int tries) {
+                       int tries, Traits held) {
   const Judge first(start, profile_);
   Cause best = Cause::Of(start, first, finding.cause.symptom);
   Case best_call = start;
@@ -92,7 +92,7 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
       Trial trial(c, profile_);
       if (trial.Screen(target_) || trial.judge().malformed() != first.malformed()) return {};
       const Traits traits = TraitsOf(c, trial.judge());
-      if (!allowed.HasAll(traits)) return {};
+      if (!allowed.HasAll(traits) || !traits.HasAll(held)) return {};
       if (Strays(best, Cause::Of(c, trial.judge(), traits, best.symptom))) return {};
       const Scenario scenario = stage(c);
       // The call that is shrunk may be an earlier one.
@@ -148,7 +148,8 @@ bool Diagnosis::Normalise(Finding& finding) {
     forms.push_back(finding.cause);
     finding = FindingOf({*plainer}, verdict, target_,
                         Cause::Of({*plainer}, profile_, Symptom::Of(verdict)));
-    Shrink(finding, *plainer, [](const Case& c) { return Scenario{c}; }, false, 1);
+    const Traits held = verdict.outcome.message == kGuardHit ? Traits{Trait::kPageEnd} : Traits{};
+    Shrink(finding, *plainer, [](const Case& c) { return Scenario{c}; }, false, 1, held);
     finding.other_forms = std::move(forms);
   }
   return rounds > 0;

@@ -66,7 +66,9 @@ class Diagnosis {
   // The same with a trial of its call, and `haste` times less patience.
   Verdict Run(const Scenario& scenario, Trial& trial, bool fresh, double haste);
   // Shrinks the call that `stage` turns into a scenario.
-  void Shrink(Finding& finding, const Case& start, const Stage& stage, bool fresh, int tries);
+  // No step may lose a trait that is `held`.
+  void Shrink(Finding& finding, const Case& start, const Stage& stage, bool fresh, int tries,
+              Traits held = {});
   bool Strays(const Cause& from, const Cause& to) const;
   std::optional<Case> PlainerForm(const Finding& finding);
   void DropEarlierCalls(Finding& finding);

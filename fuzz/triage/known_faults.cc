@@ -60,7 +60,7 @@ std::optional<Finding> AsIntermittent(const KnownFinding& entry, const Profile& 
 KnownFaults::KnownFaults(std::vector<KnownFinding> entries, const TargetGroup& group,
                          const Profile& profile, double timeout)
     : entries_(std::move(entries)), group_(group), profile_(profile), timeout_(timeout) {
-  for (const KnownFinding& entry : entries_) {
+  for (KnownFinding& entry : entries_) {
     const bool hangs = NamesKind(entry, Kind::kTimeout);
     for (const auto& member : group_)
       member->SetTimeout(hangs ? Timeout::OnceHung(timeout) : Timeout{timeout});
@@ -77,7 +77,7 @@ std::optional<Finding> KnownFaults::Try(const Scenario& scenario, bool& judged) 
                    [&](const Verdict& verdict) { judged = verdict.judged(); });
 }
 
-KnownFaults::State KnownFaults::Check(const KnownFinding& entry) {
+KnownFaults::State KnownFaults::Check(KnownFinding& entry) {
   if (const std::vector<std::string> names = UnansweredIn(entry.origin.value_or(""));
       !names.empty()) {
     Finding finding = UnansweredFinding(names, entry.scenario.call, *group_.front(), profile_);
@@ -109,6 +109,13 @@ KnownFaults::State KnownFaults::Check(const KnownFinding& entry) {
   finding->replays = tries;
   finding->minimal = entry.minimal;
   Diagnosis diagnosis = DiagnosisOn(**std::ranges::find(group_, finding->target, &Target::name));
+  const bool current = entry.sample.digest == DigestText(Sample(finding->cause.op));
+  // Earlier releases did not watch a Python kernel's results, or put guard pages beside its inputs.
+  if (!current && finding->fault.kind == Kind::kMemory &&
+      entry.origin.value_or("").starts_with(Cat(Kind::kWrongValue))) {
+    entry.origin = OriginText(*finding);
+    entry.nearby = {};  // Some of those passed by luck.
+  }
   if (!finding->unsteady() && entry.origin && *entry.origin != OriginText(*finding)) {
     finding->fault.detail +=
         Cat("; when it was accepted, this case failed otherwise (", *entry.origin, ")");
@@ -121,7 +128,6 @@ KnownFaults::State KnownFaults::Check(const KnownFinding& entry) {
   }
   diagnosis.Survey(*finding, kEvidenceSeconds);
   if (!entry.sample.outcomes.empty()) {
-    const bool current = entry.sample.digest == DigestText(Sample(finding->cause.op));
     finding->sampled = current && std::ranges::count(entry.sample.outcomes, 'p') >= kLeastPassed;
     if (!current) outdated_.push_back(entry.signature);
   }

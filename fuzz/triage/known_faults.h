@@ -36,7 +36,7 @@ class KnownFaults {
  private:
   enum class State : uint8_t { kLive, kStale, kChanged, kNotRun };
 
-  State Check(const KnownFinding& entry);
+  State Check(KnownFinding& entry);
   Diagnosis DiagnosisOn(Target& member);
   std::optional<Finding> Try(const Scenario& scenario, bool& judged);
   const std::vector<Case>& Sample(Op op);

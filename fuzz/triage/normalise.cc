@@ -7,6 +7,7 @@
 #include "fuzz/triage/diagnosis.h"
 #include "reference/semantics/order.h"
 #include "reference/semantics/reference.h"
+#include "targets/host/pages.h"
 
 namespace tiebreak {
 namespace {
@@ -105,10 +106,23 @@ std::optional<Case> RawBits(const Finding& finding, const Runner& run) {
   return std::nullopt;
 }
 
+// An operand that fills its pages meets a guard wherever it is placed, but a shorter one does not.
+std::optional<Case> AtPageEnd(Case c) {
+  bool fills = false;
+  for (Tensor& input : c.inputs) {
+    if (input.size() == 0 || input.Footprint().size() % PageBytes() != 0) continue;
+    input.set_placement({.at_page_end = true});
+    fills = true;
+  }
+  return fills ? std::optional(c) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Case> Diagnosis::PlainerForm(const Finding& finding) {
   const Traits traits = finding.cause.traits;
+  if (finding.actual.message == kGuardHit && !traits.Has(Trait::kPageEnd))
+    return AtPageEnd(finding.scenario.call);
   if (!traits.HasAny(kSpecial) || traits.Has(Trait::kMalformed) || Exhausted()) return std::nullopt;
   const std::optional<Values> values = DistinctValues(finding.scenario.call);
   if (!values || values->empty() || finding.cause.symptom.Costly()) return std::nullopt;

@@ -81,11 +81,14 @@ class Rerun(contextlib.ExitStack):
         file = scratch / "request.json"
         request = {"test": self._program.test, "control": control, "scratch": str(scratch)}
         file.write_text(json.dumps({**self._request, **request}))
+        # With this, torch.cuda.is_available() opens no device, and so leaves a fork possible.
+        environment = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1", **self._program.environment}
+        environment[_session.RERUN_VARIABLE] = f"{os.getpid()}:{file}"
         with (scratch / "log").open("w") as log:
             return _processes.spawn(
                 self._program.command(),
                 cwd=self._program.folder,
-                env={**self._program.environment, _session.RERUN_VARIABLE: f"{os.getpid()}:{file}"},
+                env=environment,
                 stdout=log,
                 stderr=log,
                 pass_fds=[control],
