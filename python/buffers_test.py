@@ -48,7 +48,7 @@ def test_a_stray_read_that_is_not_used_meets_a_guard_page(aligned):
         ctypes.string_at(x.ctypes.data + x.nbytes, 4)
         return x.argmax()
 
-    assert "argmax/memory" in failure_of(peeks, cases=1000)
+    assert failure_of(peeks, cases=1000).count("\nFound: argmax/memory") == 1
 
 
 @pytest.mark.parametrize("place", [lambda x: -4, lambda x: x.nbytes])

@@ -27,14 +27,15 @@ class Cutter {
   void Bisect() {
     if (size() <= 1 || CutTo(1) || CutTo(2)) return;
     int64_t passing = 2;
+    bool settled = false;
     // Thresholds sit at powers of two, so those and the length just under are tried first.
     for (int64_t power = PowerBelow(size()); power > passing; power = PowerBelow(size())) {
       if (!CutTo(power))
         passing = power;
-      else if (!CutTo(power - 1))
-        return;
+      else
+        settled = !CutTo(power - 1);
     }
-    while (size() - passing > 1 && !shrinker_.stopped()) {
+    while (!settled && size() - passing > 1 && !shrinker_.stopped()) {
       const int64_t middle = passing + (size() - passing) / 2;
       if (!CutTo(middle)) passing = middle;
     }

@@ -102,6 +102,21 @@ def test_what_a_wrapper_allocates_is_a_tensor_like_any_other(rows):
     check(kernel("argmax", **rows, types="f32", max_elements=999)(argmax), cases=100)
 
 
+def test_a_workspace_in_the_tests_own_process_survives_the_shrinking_of_a_finding():
+    kept = []
+
+    def last_tie(x):
+        scratch = torch.empty(5) if kept else None
+        kept[:] = kept or [torch.full((5,), 7)]
+        return x.shape[1] - 1 - x.flip(1).argmax(1), scratch
+
+    with pytest.raises(AssertionError, match="tie"):
+        check(
+            kernel("argmax", **ROWS, types="f32")(lambda x: last_tie(x)[0]), cases=99, isolate=False
+        )
+    assert kept[0].tolist() == [7] * 5
+
+
 def test_out_and_in_place(rows):
     limits = {**rows, "types": "bf16 f32", "profile": "pytorch", "values": "nan negative-zero"}
     check(kernel("top_k", **limits)(lambda x, k, out: torch.topk(x, k, out=out)), cases=300)

@@ -22,6 +22,8 @@ UNINITIALISED = _makers("empty", "empty_strided")
 ALLOCATING = UNINITIALISED | _makers("zeros", "ones", "full", "clone", "contiguous", "to")
 # Before PyTorch 2.3 the compiler did not look into a mode.
 _is_compiling = getattr(getattr(torch, "compiler", None), "is_compiling", lambda: False)
+# By number. A workspace may outlive a call, and in a test's own process a whole check.
+_storages: "dict[int, StorageWeakRef]" = {}
 
 
 class Allocations(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
@@ -33,19 +35,19 @@ class Allocations(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         super().__init__()
         self._allocate = allocate
         self._types = {getattr(torch, name, None): each for name, each in types.items()}
-        self._storages: dict[int, StorageWeakRef] = {}  # By number. A workspace may outlive a call.
         self._arrays: Any = None
 
     def for_call(self, arrays: Any) -> "Allocations":
         self._arrays = arrays
-        self._storages = {n: each for n, each in self._storages.items() if not each.expired()}
+        for number in [number for number, each in _storages.items() if each.expired()]:
+            del _storages[number]
         return self
 
     def __torch_function__(self, function: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         if _is_compiling():
             return function(*args, **kwargs)
-        if self._storages and ("out" in kwargs or function is torch.Tensor.resize_):
+        if _storages and ("out" in kwargs or function is torch.Tensor.resize_):
             return self._resizing(function, args, kwargs)
         result = function(*args, **kwargs)
         if function not in ALLOCATING or not self._is_new(result, args, kwargs):
@@ -57,7 +59,7 @@ class Allocations(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         """Whether it is plain memory of its own, on the kernel's device."""
         return (
             type(result) is torch.Tensor
-            and len(self._storages) < MOST_WATCHED
+            and len(_storages) < MOST_WATCHED
             and not any(result is each for each in (*args, *kwargs.values()))
             and result.device == self._arrays.device
             and result.dtype in self._types
@@ -68,7 +70,7 @@ class Allocations(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         )
 
     def _like(self, tensor: torch.Tensor) -> Any:
-        number = min(set(range(len(self._storages) + 1)) - self._storages.keys())
+        number = min(set(range(len(_storages) + 1)) - _storages.keys())
         size = tensor.untyped_storage().nbytes()
         memory, offset = self._allocate(
             self._arrays,
@@ -78,7 +80,7 @@ class Allocations(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             ALIGNMENTS.get(tensor.device.type, DEVICE_ALIGNMENT),
         )
         flat = self._arrays.allocation(memory, offset, size, tensor.dtype)
-        self._storages[number] = StorageWeakRef(flat.untyped_storage())
+        _storages[number] = StorageWeakRef(flat.untyped_storage())
         return flat.as_strided_(tensor.shape, tensor.stride())
 
     def _resizing(self, function: Any, args: Any, kwargs: Any) -> Any:
