@@ -16,7 +16,7 @@ target_link_libraries(tiebreak_test_cases PUBLIC
   tiebreak_campaign tiebreak_family_fuzzer tiebreak_kernels tiebreak_mutants
   Catch2::Catch2WithMain "${RAPIDCHECK}")
 tiebreak_program(tests USES tiebreak_test_cases)
-catch_discover_tests(tests DISCOVERY_MODE PRE_TEST)
+catch_discover_tests(tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" corpus/*.json)
 foreach(path IN LISTS cases)

@@ -15,9 +15,10 @@ Tensor Seeded(DType dtype, const Dims& shape, int64_t choices) {
   for (int64_t i = 0; i < x.size(); ++i) {
     const uint64_t hash = Hash(i, x.size());
     const uint64_t magnitude = hash % (choices / 2 + 1);
-    const auto number = static_cast<double>(magnitude);
+    const double number = static_cast<double>(magnitude) * ((hash >> 40 & 1) != 0 ? 1 : -1);
     const bool nan = IsFloat(dtype) && choices < 10 && hash >> 56 == 0;
-    x.SetFlat(i, Scalar::FromDouble(dtype, nan ? kNaN : (hash >> 40 & 1) != 0 ? number : -number));
+    x.SetFlat(i, IsFloat(dtype) ? Scalar::FromDouble(dtype, nan ? kNaN : number)
+                                : Scalar::FromInt(dtype, static_cast<int64_t>(number)));
   }
   return x;
 }

@@ -33,7 +33,9 @@ struct Bench {
 void Answer(int64_t* result) { std::iota(result, result + kCount, 0); }
 
 TEST_CASE("the gaps in an operand hold a value that would win") {
-  const auto from_gaps = [](const int64_t* x, int64_t* result) { std::fill_n(result, kCount, x[1]); };
+  const auto from_gaps = [](const int64_t* x, int64_t* result) {
+    std::fill_n(result, kCount, x[1]);
+  };
   Bench bench;
   CHECK(bench.Run(from_gaps).results.at(0).Flat(0) == Scalar::Highest(DType::kI64));
   CHECK(bench.Run(from_gaps, false, Op::kArgmin).results.at(0).Flat(0) ==
@@ -61,8 +63,9 @@ TEST_CASE("an element that is never written is told from an answer that equals t
     std::fill_n(result, kCount - 1, 0);
   });
   CHECK(unwritten.message == kUnwrittenResult);
-  CHECK(bench.Run([&](const int64_t* /*x*/, int64_t* result) { std::fill_n(result, kCount, poison); })
-            .answered());
+  CHECK(
+      bench.Run([&](const int64_t* /*x*/, int64_t* result) { std::fill_n(result, kCount, poison); })
+          .answered());
 }
 
 TEST_CASE("a lasting buffer keeps its contents, and only the call that overruns it is blamed") {
@@ -75,7 +78,9 @@ TEST_CASE("a lasting buffer keeps its contents, and only the call that overruns 
   });
   REQUIRE(first.answered());
   CHECK(reinterpret_cast<uintptr_t>(kept) % 64 == 0);
-  const auto copies = [&](const int64_t* /*x*/, int64_t* result) { std::fill_n(result, kCount, *kept); };
+  const auto copies = [&](const int64_t* /*x*/, int64_t* result) {
+    std::fill_n(result, kCount, *kept);
+  };
   const auto overruns = [&](const int64_t* x, int64_t* result) {
     kept[1] = 0;
     copies(x, result);
