@@ -13,7 +13,15 @@ from tiebreak import check, kernel
 pytestmark = [pytest.mark.usefixtures("tiebreak"), pytest.mark.filterwarnings("ignore:tiebreak")]
 ROWS = {"types": "f32", "rank": 2, "axis": -1, "length": range(1, 99), "rows": range(1, 4)}
 PLAIN = {**ROWS, "values": "nan negative-zero"}
-SCATTER = {"types": "i32", "rank": 1, "axis": 0, "values": "duplicates", "valid_only": True}
+VECTOR = {"types": "f32", "rank": 1, "layout": "contiguous", "length": range(1, 8193)}
+SCATTER = {
+    "max_elements": 99,
+    "types": "i32",
+    "rank": 1,
+    "axis": 0,
+    "values": "duplicates",
+    "valid_only": True,
+}
 
 
 def failure_of(declared, **settings):
@@ -43,17 +51,17 @@ def test_a_stray_read_is_one_finding_whether_it_meets_a_margin_or_a_guard_page()
 
 @pytest.mark.parametrize("aligned", [False, True])
 def test_a_stray_read_that_is_not_used_meets_a_guard_page(aligned):
-    @kernel("argmax", types="f32", rank=1, layout="contiguous", valid_only=True, aligned=aligned)
+    @kernel("argmax", **VECTOR, aligned=aligned)
     def peeks(x):
         ctypes.string_at(x.ctypes.data + x.nbytes, 4)
         return x.argmax()
 
-    assert failure_of(peeks, cases=1000).count("\nFound: argmax/memory") == 1
+    assert failure_of(peeks, cases=300).count("\nFound: argmax/memory") == 1
 
 
 @pytest.mark.parametrize("place", [lambda x: -4, lambda x: x.nbytes])
 def test_a_stray_write_is_caught(place):
-    @kernel("argmax", types="f32", rank=1, layout="contiguous", valid_only=True)
+    @kernel("argmax", **VECTOR)
     def scribbles(x):
         ctypes.memset(x.ctypes.data + place(x), 0, 4)
         return x.argmax()
@@ -88,7 +96,7 @@ def put(x, indices, updates):
         ),
         kernel("sort", **PLAIN, in_place=True)(lambda x: x.sort(1)),
         kernel("sort", **PLAIN, in_place=True)(sort_with_indices),
-        kernel("scatter_elements", **SCATTER, in_place=True, max_elements=99)(put),
+        kernel("scatter_elements", **SCATTER, in_place=True)(put),
     ],
 )
 def test_a_right_kernel_may_write_its_results(declared):

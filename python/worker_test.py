@@ -54,7 +54,7 @@ def test_a_crash_is_shrunk(crash):
 
 
 def test_a_hang_in_native_code_is_shrunk():
-    text = failure_of(past(2, lambda: sum(itertools.repeat(0))), timeout=0.1, cases=20)
+    text = failure_of(past(2, lambda: sum(itertools.repeat(0))), timeout=0.05, cases=20)
     assert "argmax/timeout" in text
     assert "f32 [1, 3]" in text
 
