@@ -67,18 +67,23 @@ def test_faults_of_memory(rows, function, message):
         check(kernel("argmax", **rows, types="f32", layout="rows")(function), cases=300)
 
 
-def test_a_workspace_is_watched_in_later_calls_too(rows):
+@pytest.mark.parametrize("where", ["workspace", "result"])
+def test_only_the_call_that_overruns_is_blamed_if_the_tensor_outlives_it(rows, where):
     kept = []
 
     def argmax(x):
         if not kept:
             kept.append(torch.zeros(3))
-        elif x.shape[1] > 100:
-            overrun(kept[0], None)
-        return x.argmax(1)
+        if x.shape[1] <= 100:
+            return x.argmax(1)
+        result = x.argmax(1).clone()
+        return overrun(kept[0] if where == "workspace" else result, result)
 
-    with pytest.raises(AssertionError, match="that the kernel allocated"):
+    with pytest.raises(AssertionError, match="that the kernel allocated") as failure:
         check(kernel("argmax", **rows, types="f32")(argmax), cases=300)
+    assert str(failure.value).count("\nFound: ") == 1
+    assert "f32 [1, 101]" in str(failure.value)
+    assert "earlier call" not in str(failure.value)
 
 
 def test_what_a_wrapper_allocates_is_a_tensor_like_any_other(rows):

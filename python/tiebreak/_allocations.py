@@ -41,6 +41,7 @@ class Allocations(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         self._arrays = arrays
         for number in [number for number, each in _storages.items() if each.expired()]:
             del _storages[number]
+        arrays.renew_margins()
         return self
 
     def __torch_function__(self, function: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:

@@ -79,12 +79,18 @@ class TorchArrays(NumpyArrays):
             self._margins.append((StorageWeakRef(flat.untyped_storage()), sides))
         return flat
 
+    def renew_margins(self) -> None:
+        """Before a call, so that it is not blamed for what an earlier call wrote to a margin."""
+        self._margins = [each for each in self._margins if not each[0].expired()]
+        for _, sides in self._margins:
+            for host, moved in sides:
+                moved.copy_(host)
+
     def finish(self) -> None:
         if not self.moves:
             return
         moves = self._moved + [side for _, sides in self._margins for side in sides]
         self._moved = []
-        self._margins = [each for each in self._margins if not each[0].expired()]
         # A copy waits for one stream only, and the kernel may have used any.
         kind = self.device.type
         getattr(self._torch, kind).synchronize(*[self.device] * (kind != "mps"))
