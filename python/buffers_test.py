@@ -173,6 +173,11 @@ def test_a_declaration_that_makes_no_sense_is_an_error(limits, message):
         check(kernel("argmax", **limits)(lambda x: None))
 
 
+def test_out_is_an_error_if_the_only_result_is_in_place():
+    with pytest.raises(ValueError, match='unknown parameter "out"'):
+        check(kernel("scatter_elements", in_place=True)(lambda x, indices, updates, out: None))
+
+
 @pytest.mark.parametrize(
     ("declared", "function"),
     [

@@ -112,16 +112,17 @@ class Function:
         names = {parameter.name for parameter in parameters}
         taken = names | ({"axis", "axes"} if names & {"axis", "axes"} else set())
         unused = [attr for attr in known if attr not in taken]
+        buffers = ["out"] if len(self._hold_indices) > self.declaration.in_place else []
         for parameter in parameters[len(operands) :]:
             variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
             if parameter.name in known:
                 self.attrs.append(parameter.name)
-            elif parameter.name == "out" and not variadic:
+            elif parameter.name in buffers and not variadic:
                 self.takes_out = True
             elif parameter.default is parameter.empty and not variadic:
                 raise AdapterError(
                     f'{name} has an unknown parameter "{parameter.name}"; '
-                    f"the choices are: {', '.join([*known, 'out'])}"
+                    f"the choices are: {', '.join(known + buffers)}"
                 )
             elif not variadic and (close := closest(parameter.name, unused)):
                 self.warnings.append(
@@ -133,8 +134,6 @@ class Function:
             raise AdapterError(f'{name} takes both "axis" and "axes"; keep one')
         if self.declaration.arrays == "jax" and (self.takes_out or self.declaration.in_place):
             raise AdapterError(f"{name} must return its results, as JAX arrays cannot be written")
-        if self.declaration.in_place and len(self._hold_indices) == 1:
-            self.takes_out = False  # No result is left for it.
 
     def open(self) -> None:
         with _making_arrays(self.declaration):
