@@ -11,7 +11,7 @@
 namespace tiebreak {
 namespace {
 
-// In timeouts: how long a call may go on past its limit. docs/findings.md gives the reasons.
+// In timeouts: how long a call may go on past its limit. docs/worker.md gives the reasons.
 constexpr double kGrace = 10;
 constexpr double kGraceForNewType = 40;
 constexpr double kMostBuilding = 200;
@@ -34,8 +34,9 @@ class CallClock {
       last_look_ += passed;
       if (watch_.Building() && building_left_ > 0) {
         building_left_ -= passed;
-      } else if ((seconds_ += passed) > limit) {
-        return false;
+      } else {
+        seconds_ += passed;
+        if (seconds_ > limit) return false;
       }
     }
     return true;
