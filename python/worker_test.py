@@ -53,10 +53,22 @@ def test_a_crash_is_shrunk(crash):
     assert "f32 [1, 37]" in text
 
 
-def test_a_hang_in_native_code_is_shrunk():
-    text = failure_of(past(2, lambda: sum(itertools.repeat(0))), timeout=0.05, cases=20)
-    assert "argmax/timeout" in text
-    assert "f32 [1, 3]" in text
+def test_a_hang_in_native_code_is_shrunk_though_each_workers_first_call_is_slow(tiebreak):
+    source = """
+    import functools, itertools
+    load = functools.cache(lambda: time.sleep(0.008))
+    @rows
+    def hangs(x): return load() or (x.shape[1] > 1 and sum(itertools.repeat(0))) or x.argmax(1)
+    """
+    write_tests(source + "def test_it(): tiebreak.check(hangs, timeout=0.05, cases=5)")
+    case = tiebreak.case("argmax", [[5, 7, 6]], attrs={"axes": [1]})
+    for text in (
+        tiebreak.pytest(status=1),
+        tiebreak("shrink", "--target", "test_mine.py::hangs", "--timeout", 0.05, case, status=1),
+    ):
+        assert "argmax/timeout" in text
+        assert "f32 [1, 2]" in text
+        assert "intermittent" not in text
 
 
 def test_a_build_and_a_stall_are_no_hangs():

@@ -35,8 +35,9 @@ int ShrinkCommand(const TargetFlags& target, const OutputFlags& output, const Pa
                                                    return Interrupted() ? 0 : HUGE_VAL;
                                                  }});
     std::optional<Finding> finding = diagnosis.ShrinkAlone(scenario, seconds);
-    if (!finding || !diagnosis.Confirm(*finding))
-      finding = diagnosis.ShrinkWithHistory(scenario, seconds);
+    if (finding && !diagnosis.Confirm(*finding))
+      finding = diagnosis.ShrinkAfresh(scenario.call, seconds);
+    if (!finding) finding = diagnosis.ShrinkWithHistory(scenario, seconds);
     RequireInput(finding.has_value(), path.string(), ": it failed once, but not again");
     diagnosis.Survey(*finding, std::max(seconds - meter.Spent(), 1.0));
     CompareMembers(*finding, loaded.group, loaded.profile);

@@ -11,8 +11,6 @@
 namespace tiebreak {
 namespace {
 
-// Each try at a hang costs a whole timeout, so shrinking uses a shorter one. Confirm does not.
-constexpr double kHangHaste = 32;
 // Kept back from shrinking, for a last check of the case.
 constexpr double kLastCheckSeconds = 2;
 
@@ -21,8 +19,6 @@ constexpr double kMostSlowness = 12;
 
 // Over its elements: to make it, to judge it and to find its traits.
 constexpr int64_t kPassesPerCandidate = 3;
-
-double HasteFor(Kind kind) { return kind == Kind::kTimeout ? kHangHaste : 1; }
 
 }  // namespace
 
@@ -123,7 +119,7 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
 std::optional<Finding> Diagnosis::ShrinkAlone(const Scenario& scenario, double seconds, bool hung) {
   const Scenario alone{.call = scenario.call, .law = scenario.law};
   Trial trial(alone.call, profile_);
-  const Verdict verdict = Run(alone, trial, false, hung ? kHangHaste : 1);
+  const Verdict verdict = Run(alone, trial, false, hung ? hang_haste_ : 1);
   if (!verdict.failed()) return std::nullopt;
   Allow(seconds);
   Finding finding = FindingOf(alone, verdict, target_,
@@ -167,6 +163,7 @@ bool Diagnosis::Confirm(Finding& finding, int replays) {
       return !hang;  // ... but a shrunk hang has only been given part of the timeout.
     }
     if (!verdict.failed() || verdict.fault.kind != finding.fault.kind) {
+      if (hang) hang_haste_ = std::max(1.0, hang_haste_ / 4);
       if (i == 0 && finding.scenario.before.empty() && replays < kFlakyReplays) return false;
       continue;
     }

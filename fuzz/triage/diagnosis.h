@@ -69,6 +69,7 @@ class Diagnosis {
   // No step may lose a trait that is `held`.
   void Shrink(Finding& finding, const Case& start, const Stage& stage, bool fresh, int tries,
               Traits held = {});
+  double HasteFor(Kind kind) const { return kind == Kind::kTimeout ? hang_haste_ : 1; }
   bool Strays(const Cause& from, const Cause& to) const;
   std::optional<Case> PlainerForm(const Finding& finding);
   void DropEarlierCalls(Finding& finding);
@@ -82,6 +83,9 @@ class Diagnosis {
   double deadline_ = 0;  // On the meter.
   double latest_ = 0;    // On the clock.
   double last_share_ = 0;
+  // Each try at a hang costs a timeout, so shrinking divides the timeout by this. A new worker's
+  // first answer may then pass for a hang, so the haste falls whenever Confirm gets an answer.
+  double hang_haste_ = 32;
 };
 
 }  // namespace tiebreak

@@ -72,13 +72,17 @@ bool Diagnosis::HangsAgain(const Case& call, int64_t tries, double seconds) {
 std::optional<Finding> Diagnosis::ShrinkAfresh(const Case& call, double seconds) {
   const Verdict verdict = Run({call}, true);
   if (!verdict.failed() || !Run({call}, true).failed()) return std::nullopt;
-  Allow(seconds);
-  Finding finding =
-      FindingOf({call}, verdict, target_, Cause::Of({call}, profile_, Symptom::Of(verdict)));
-  Shrink(finding, call, [](const Case& c) { return Scenario{c}; }, true, 1);
-  // Its lengths cannot be surveyed without restarts.
-  finding.surveyed = true;
-  return Confirm(finding) ? std::optional(finding) : std::nullopt;
+  for (bool hasty = true; hasty;) {
+    hasty = HasteFor(verdict.fault.kind) > 1;
+    Allow(seconds);
+    Finding finding =
+        FindingOf({call}, verdict, target_, Cause::Of({call}, profile_, Symptom::Of(verdict)));
+    Shrink(finding, call, [](const Case& c) { return Scenario{c}; }, true, 1);
+    // Its lengths cannot be surveyed without restarts.
+    finding.surveyed = true;
+    if (Confirm(finding)) return finding;
+  }
+  return std::nullopt;
 }
 
 std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, double seconds) {

@@ -123,8 +123,8 @@ KnownFaults::State KnownFaults::Check(KnownFinding& entry) {
     return State::kChanged;
   }
   if (!entry.minimal && !finding->unsteady()) {
-    if (const auto shrunk = diagnosis.ShrinkAlone(entry.scenario, kEvidenceSeconds))
-      finding->other_forms.push_back(shrunk->cause);
+    auto shrunk = diagnosis.ShrinkAlone(entry.scenario, kEvidenceSeconds);
+    if (shrunk && diagnosis.Confirm(*shrunk)) finding->other_forms.push_back(shrunk->cause);
   }
   diagnosis.Survey(*finding, kEvidenceSeconds);
   if (!entry.sample.outcomes.empty()) {
