@@ -9,6 +9,8 @@ namespace tiebreak {
 namespace {
 
 constexpr int kFlakyTries = 4;
+// A fault of chance passes each proof once in four times at most.
+constexpr int kPrimerProofs = 5;
 
 // An earlier call of the same shape, which is what most stale state comes from.
 Case Primer(Case c, int variant) {
@@ -93,12 +95,9 @@ std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, do
   // and the call never fails without it.
   const auto needs = [&](const Scenario& staged) -> std::optional<Finding> {
     Verdict verdict;
-    for (int i = 0; i < 2; ++i) {
+    for (int i = 0; i < kPrimerProofs; ++i) {
       verdict = Run(staged, true);
-      if (!verdict.failed()) return std::nullopt;
-    }
-    for (int i = 0; i < 2; ++i) {
-      if (Run({call}, true).failed()) return std::nullopt;
+      if (!verdict.failed() || Run({call}, true).failed()) return std::nullopt;
     }
     return FindingOf(staged, verdict, target_, Cause::Of(staged, profile_, Symptom::Of(verdict)));
   };
