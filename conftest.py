@@ -1,10 +1,12 @@
 """Runs the built command as a user would, in a scratch folder."""
 
+import contextlib
 import json
 import os
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
@@ -60,6 +62,19 @@ class Command:
         tensors = [t if isinstance(t, dict) else {"dtype": "f32", "data": t} for t in inputs]
         Path(name).write_text(json.dumps({"format": 1, "op": op, "inputs": tensors, **fields}))
         return name
+
+    def processes_left(self):
+        """The others that run in the scratch folder, once those that were killed have ended."""
+
+        def is_here(process):
+            with contextlib.suppress(OSError):
+                return process.name != str(os.getpid()) and (process / "cwd").samefile(".")
+
+        for _ in range(100):
+            if not (left := list(filter(is_here, Path("/proc").glob("[0-9]*")))):
+                break
+            time.sleep(0.1)
+        return left
 
 
 @pytest.fixture

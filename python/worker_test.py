@@ -1,6 +1,5 @@
 """The worker in which `tiebreak.check` runs a kernel, and how its ends reach the test."""
 
-import contextlib
 import ctypes
 import functools
 import itertools
@@ -55,10 +54,10 @@ def test_a_crash_is_shrunk(crash):
 
 def test_a_hang_in_native_code_is_shrunk_though_each_workers_first_call_is_slow(tiebreak):
     source = """
-    import functools, itertools
+    import ctypes, functools
     load = functools.cache(lambda: time.sleep(0.008))
     @rows
-    def hangs(x): return load() or (x.shape[1] > 1 and sum(itertools.repeat(0))) or x.argmax(1)
+    def hangs(x): return load() or (x.shape[1] > 1 and ctypes.PyDLL(None).pause()) or x.argmax(1)
     """
     write_tests(source + "def test_it(): tiebreak.check(hangs, timeout=0.05, cases=5)")
     case = tiebreak.case("argmax", [[5, 7, 6]], attrs={"axes": [1]})
@@ -172,13 +171,6 @@ def test_what_a_kernel_prints_is_shown_and_a_breakpoint_names_the_way(capsys):
     assert "isolate=False" in failure_of(past(50, breakpoint))
 
 
-def processes_here():
-    for folder in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if (folder / "cwd").samefile("."):
-                yield int(folder.name)
-
-
 @pytest.mark.parametrize(
     ("end", "status"),
     [
@@ -195,11 +187,7 @@ def test_the_end_of_a_test_is_no_crash_and_leaves_no_process(tiebreak, end, stat
     def test_it(): tiebreak.check(rows(lambda x: [{end}, time.sleep(99)]))
     """)
     assert "crash" not in tiebreak.pytest(status=status)
-    for _ in range(100):
-        if not (left := set(processes_here()) - {os.getpid()}):
-            break
-        time.sleep(0.1)
-    assert not left
+    assert not tiebreak.processes_left()
     assert not Path("tiebreak-out").exists()
 
 

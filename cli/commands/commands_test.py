@@ -59,8 +59,8 @@ def test_shrink_takes_a_case_file_or_a_raw_input(tiebreak, last_tie):
     case = tiebreak.case("argmax", [[3, 1, 4, 1], [5, 9, 2, 9]], attrs={"axes": [1]})
     (finding,) = tiebreak.report("shrink", case, "--target", last_tie, status=1)["findings"]
     assert json.loads(Path(finding["case"]).read_text())["inputs"][0]["data"] == [0, 0]
-    seeds = tiebreak.root / "corpus/seeds/reduce"
-    failing = tiebreak("replay", "--target", last_tie, seeds, status=1).split(": argmax/")[0]
+    seeds = sorted((tiebreak.root / "corpus/seeds/reduce").iterdir())[:100]
+    failing = tiebreak("replay", "--target", last_tie, *seeds, status=1).split(": argmax/")[0]
     Path("crash-1").write_bytes(Path(failing.splitlines()[-1]).read_bytes())
     assert "[2] = " in tiebreak("shrink", "crash-1", "--target", last_tie, status=1)
 

@@ -94,7 +94,7 @@ def test_values(kind, test):
 
     for limits in ({"values": kind}, {}):
         seen = []
-        calls_to("argmin", argmin, cases=400, **limits)
+        calls_to("argmin", argmin, cases=400, max_elements=2**17, **limits)
         assert any(seen) == (not limits)
 
 

@@ -148,18 +148,16 @@ def test_options_reach_the_adapter(tiebreak):
 
 def test_no_process_or_shared_memory_is_left_behind(tiebreak):
     adapter = tiebreak.adapter("""
-    import json, os, subprocess
+    import os, subprocess
     with open("pids", "a") as file:
-        print(json.dumps([os.getpid(), subprocess.Popen(["sleep", "999"]).pid]), file=file)
+        print(subprocess.Popen(["sleep", "999"]).pid, file=file)
     TYPES = "f32"
     def argmax(x, axis): return os.abort() if x.shape == (3,) else np.argmax(x, axis)
     """)
     before = set(os.listdir("/dev/shm"))
     tiebreak.fuzz(adapter, cases=100, elements=4)
-    pids = [pid for line in Path("pids").read_text().splitlines() for pid in json.loads(line)]
-    commands = [Path(f"/proc/{pid}/cmdline") for pid in pids]
-    assert len(pids) > 4
-    assert not [path for path in commands if path.exists() and path.read_bytes()]
+    assert len(Path("pids").read_text().split()) > 2
+    assert not tiebreak.processes_left()
     assert set(os.listdir("/dev/shm")) <= before
 
 
