@@ -62,12 +62,6 @@ def test_an_adapter_keeps_its_meaning(tiebreak):
     assert tiebreak.report("replay", "--target", ADAPTER, pool)["cases"] == 1
 
 
-def test_helpers_draw_no_warning(tiebreak):
-    (target,) = tiebreak.report("fuzz", "--target", ADAPTER, *LIMITS)["targets"]
-    assert not re.search("sort|top_k|helper", " ".join(target["warnings"]))
-    assert not any(target["operators"][op]["implemented"] for op in ("sort", "top_k"))
-
-
 def test_an_adapter_without_types_gets_those_of_format_1(tiebreak):
     adapter = tiebreak.adapter("def flip(x, axes): return np.flip(x, axes)")
     assert compared(tiebreak.fuzz(adapter, status=0)) == {"flip": set(TYPES.split())}
@@ -191,3 +185,13 @@ def test_every_report_field_keeps_its_type(tiebreak, last_tie):
         (FINDING, report["findings"][0]),
     ):
         assert {name: type(found[name]).__name__ for name in wanted} == wanted
+
+
+def test_a_profile_of_format_1_promises_nothing_about_later_operators(tiebreak):
+    adapter = tiebreak.adapter("def cummax(x): return np.fmax.accumulate(x, -1), None")
+    case = tiebreak.case("cummax", [1, "nan"])
+    rule = {"rule": "nan", "allow": ["wins"], "source": "Our manual"}
+    for number, status in ((1, 0), (2, 1)):
+        profile = {"format": number, "name": "mine", "extends": "open", "rules": [rule]}
+        Path("mine.json").write_text(json.dumps(profile))
+        tiebreak("replay", "--target", adapter, "--profile", "mine.json", case, status=status)

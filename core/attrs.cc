@@ -19,23 +19,22 @@ const std::optional<Dims>& ListOrNothing(const std::optional<Dims>* list) {
 Attrs::Attrs(Family family) : own_(DefaultsOf(family, std::make_index_sequence<kFamilyCount>())) {}
 
 const std::optional<Dims>& Attrs::axes() const {
-  return ListOrNothing(Find<std::optional<Dims>>("axes"));
+  return ListOrNothing(Find<std::optional<Dims>>(Attr::kAxes));
 }
 
 const std::optional<Dims>& Attrs::shape() const {
-  return ListOrNothing(Find<std::optional<Dims>>("shape"));
+  return ListOrNothing(Find<std::optional<Dims>>(Attr::kShape));
 }
 
 DType Attrs::index_dtype() const {
-  const auto* const dtype = Find<DType>("index_dtype");
+  const auto* const dtype = Find<DType>(Attr::kIndexDType);
   return dtype != nullptr ? *dtype : DType::kI64;
 }
 
-AttrNames Attrs::Changed() const {
-  AttrNames names;
-  ForEach([&](std::string_view name, const auto& value, const auto& usual) {
-    if (value != usual) names.push_back(name);
-  });
+AttrSet Attrs::Changed() const {
+  AttrSet names;
+  ForEach(
+      [&](Attr name, const auto& value, const auto& usual) { names.AddIf(value != usual, name); });
   return names;
 }
 

@@ -1,23 +1,14 @@
 // The attributes of a call. Its family's own files read them as their own struct, and other code
-// goes by name.
+// goes by `Attr`.
 #pragma once
 
-#include <algorithm>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <variant>
-#include <vector>
 
 #include "core/families.h"
 
 namespace tiebreak {
-
-using AttrNames = std::vector<std::string_view>;
-
-inline bool Has(const AttrNames& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 class Attrs {
  public:
@@ -40,19 +31,17 @@ class Attrs {
   void ForEach(const auto& visit) const { Visit(own_, visit); }
   void ForEach(const auto& visit) { Visit(own_, visit); }
 
-  // Null unless the family has such an attribute. Some names mean the same in every family:
-  // "axis", "axes", "shape" (of the data), "dtype" (of the values), "index_dtype", "k" (how many of
-  // a row to choose), "largest" and "sorted".
+  // Null unless the family has such an attribute, of that type.
   template <class T>
-  const T* Find(std::string_view wanted) const {
+  const T* Find(Attr wanted) const {
     const T* found = nullptr;
-    ForEach([&]<class Value>(std::string_view name, const Value& value, const Value&) {
+    ForEach([&]<class Value>(Attr name, const Value& value, const Value&) {
       if constexpr (std::is_same_v<Value, T>) found = name == wanted ? &value : found;
     });
     return found;
   }
   template <class T>
-  T* Find(std::string_view wanted) {
+  T* Find(Attr wanted) {
     return const_cast<T*>(std::as_const(*this).Find<T>(wanted));
   }
 
@@ -61,8 +50,8 @@ class Attrs {
   const std::optional<Dims>& shape() const;
   DType index_dtype() const;
 
-  // The names of those that differ from their defaults.
-  AttrNames Changed() const;
+  // Those that differ from their defaults.
+  AttrSet Changed() const;
 
   bool operator==(const Attrs&) const = default;
 
@@ -77,9 +66,8 @@ class Attrs {
     std::visit(
         [&](auto& own) {
           using Own = std::remove_cvref_t<decltype(own)>;
-          Own::ForEach([&](std::string_view name, auto member) {
-            visit(name, own.*member, Defaults<Own>().*member);
-          });
+          Own::ForEach(
+              [&](Attr name, auto member) { visit(name, own.*member, Defaults<Own>().*member); });
         },
         attrs);
   }

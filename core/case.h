@@ -41,8 +41,8 @@ struct Case {
 
 // The type of the values that a case computes with.
 inline DType ValueType(const Case& c) {
-  const auto* const dtype = c.attrs.Find<DType>("dtype");
-  return dtype != nullptr && Has(Info(c.op).attrs, "dtype") ? *dtype : c.x().dtype();
+  const auto* const dtype = c.attrs.Find<DType>(Attr::kDType);
+  return dtype != nullptr && Info(c.op).attrs.Has(Attr::kDType) ? *dtype : c.x().dtype();
 }
 
 // The shape of the data, which the attribute "shape" gives if there is no tensor of it.

@@ -4,7 +4,9 @@
 #include <bit>
 #include <cstdint>
 #include <initializer_list>
+#include <vector>
 
+#include "core/error.h"
 #include "core/text.h"
 
 namespace tiebreak {
@@ -47,6 +49,9 @@ class EnumSet {
     return *member;
   }
 
+  // How many members come before `member`.
+  constexpr int PlaceOf(E member) const { return std::popcount(bits_ & (Bit(member) - 1)); }
+
   constexpr Iterator begin() const { return Iterator(bits_); }
   constexpr Iterator end() const { return Iterator(0); }
   constexpr EnumSet operator|(EnumSet other) const { return EnumSet(bits_ | other.bits_); }
@@ -60,5 +65,18 @@ class EnumSet {
 
   uint64_t bits_ = 0;
 };
+
+template <NamedEnum E>
+std::vector<std::string_view> NamesIn(EnumSet<E> set) {
+  std::vector<std::string_view> names;
+  for (const E member : set) names.push_back(Name(member));
+  return names;
+}
+
+// The member that `text` names. Anything else is an error that lists the members.
+template <NamedEnum E>
+E ParseAmong(EnumSet<E> set, std::string_view text, std::string_view what) {
+  return set.Nth(Choose(text, NamesIn(set), what));
+}
 
 }  // namespace tiebreak

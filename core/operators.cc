@@ -20,19 +20,20 @@ constexpr Operand kLengths{"lengths", Role::kIndex};
 constexpr Operand kScores{"scores", Role::kData};
 constexpr Operand kBias{"bias", Role::kData};
 constexpr Operand kExperts{.name = "indices", .role = Role::kIndex, .needed = true};
-constexpr Operand kSorted{"sorted", Role::kData};
+constexpr Operand kTable{"sorted", Role::kData};
 
 std::array<OpInfo, kOpCount> MakeTable() {
-  const AttrNames reduce{"axes", "keepdims"};
-  const AttrNames arg{"axes", "keepdims", "tie", "index", "index_dtype"};
-  const AttrNames pool{"window", "stride", "dilation", "padding", "border", "index"};
-  const AttrNames unpool{"shape", "window", "stride", "dilation", "padding", "border", "index"};
-  const AttrNames scan{"axis", "tie", "index_dtype"};
-  const AttrNames top_k{"k", "axis", "largest", "sorted", "index_dtype"};
-  const AttrNames ragged{"k", "sorted", "index_dtype"};
-  const AttrNames route{"k", "groups", "groups_kept", "group_score", "sorted", "index_dtype"};
-  const AttrNames sort{"axis", "descending", "stable", "index_dtype"};
-  const AttrNames search{"side", "index_dtype"};
+  using enum Attr;
+  const AttrSet reduce{kAxes, kKeepdims};
+  const AttrSet arg{kAxes, kKeepdims, kTie, kIndex, kIndexDType};
+  const AttrSet pool{kWindow, kStride, kDilation, kPadding, kBorder, kIndex};
+  const AttrSet unpool{kShape, kWindow, kStride, kDilation, kPadding, kBorder, kIndex};
+  const AttrSet scan{kAxis, kTie, kIndexDType};
+  const AttrSet top_k{kK, kAxis, kLargest, kSorted, kIndexDType};
+  const AttrSet ragged{kK, kSorted, kIndexDType};
+  const AttrSet route{kK, kGroups, kGroupsKept, kGroupScore, kSorted, kIndexDType};
+  const AttrSet sort{kAxis, kDescending, kStable, kIndexDType};
+  const AttrSet search{kSide, kIndexDType};
   // In the order of `Op`.
   // clang-format off
   return std::to_array<OpInfo>({
@@ -40,18 +41,18 @@ std::array<OpInfo, kOpCount> MakeTable() {
     {"argmin",                     kReduce,  {kX},                     arg,                   kAllTypes,     {kIndices}, Direction::kMin},
     {"reduce_max",                 kReduce,  {kX},                     reduce,                kAllTypes,     {kValues}},
     {"reduce_min",                 kReduce,  {kX},                     reduce,                kAllTypes,     {kValues}, Direction::kMin},
-    {"flip",                       kGather,  {kX},                     {"axes"},              kAllTypes,     {kLikeX}},
-    {"gather",                     kGather,  {kX, kIndices},           {"axis"},              kAllTypes,     {kValues}},
-    {"gather_elements",            kGather,  {kX, kIndices},           {"axis"},              kAllTypes,     {kValues}},
-    {"gather_nd",                  kGather,  {kX, kIndices},           {"batch_dims"},        kAllTypes,     {kValues}},
-    {"gather_offsets",             kGather,  {kX, kOffsetsIn},         {"index"},             kAllTypes,     {kValues}},
-    {"local_to_global",            kOffsets, {kOffsetsIn},             {"shape"},             kIntegerTypes, {kIndices}},
-    {"global_to_local",            kOffsets, {kOffsetsIn},             {"shape"},             kIntegerTypes, {kIndices}},
-    {"ravel",                      kOffsets, {kCoordsIn},              {"shape"},             kIntegerTypes, {kIndices}},
-    {"unravel",                    kOffsets, {kOffsetsIn},             {"shape"},             kIntegerTypes, {kIndices}},
-    {"one_hot",                    kOffsets, {kOffsetsIn},             {"shape", "dtype"},    kIntegerTypes, {kValues}},
-    {"scatter_elements",           kScatter, {kX, kIndices, kUpdates}, {"axis", "reduction"}, kAllTypes,     {kLikeX}},
-    {"scatter_nd",                 kScatter, {kX, kIndices, kUpdates}, {"reduction"},         kAllTypes,     {kLikeX}},
+    {"flip",                       kGather,  {kX},                     {kAxes},               kAllTypes,     {kLikeX}},
+    {"gather",                     kGather,  {kX, kIndices},           {kAxis},               kAllTypes,     {kValues}},
+    {"gather_elements",            kGather,  {kX, kIndices},           {kAxis},               kAllTypes,     {kValues}},
+    {"gather_nd",                  kGather,  {kX, kIndices},           {kBatchDims},          kAllTypes,     {kValues}},
+    {"gather_offsets",             kGather,  {kX, kOffsetsIn},         {kIndex},              kAllTypes,     {kValues}},
+    {"local_to_global",            kOffsets, {kOffsetsIn},             {kShape},              kIntegerTypes, {kIndices}},
+    {"global_to_local",            kOffsets, {kOffsetsIn},             {kShape},              kIntegerTypes, {kIndices}},
+    {"ravel",                      kOffsets, {kCoordsIn},              {kShape},              kIntegerTypes, {kIndices}},
+    {"unravel",                    kOffsets, {kOffsetsIn},             {kShape},              kIntegerTypes, {kIndices}},
+    {"one_hot",                    kOffsets, {kOffsetsIn},             {kShape, kDType},      kIntegerTypes, {kValues}},
+    {"scatter_elements",           kScatter, {kX, kIndices, kUpdates}, {kAxis, kReduction},   kAllTypes,     {kLikeX}},
+    {"scatter_nd",                 kScatter, {kX, kIndices, kUpdates}, {kReduction},          kAllTypes,     {kLikeX}},
     {"argmax_pool",                kPool,    {kX},                     pool,                  kAllTypes,     {kIndices}},
     {"sample",                     kPool,    {kX, kIndices},           pool,                  kAllTypes,     {kValues}},
     {"desample",                   kPool,    {kX, kIndices},           unpool,                kAllTypes,     {kValues}},
@@ -67,15 +68,15 @@ std::array<OpInfo, kOpCount> MakeTable() {
     {"max_with_index",             kReduce,  {kX},                     arg,                   kAllTypes,     {kValues, kIndices}},
     {"min_with_index",             kReduce,  {kX},                     arg,                   kAllTypes,     {kValues, kIndices}, Direction::kMin},
     {"max_pool",                   kPool,    {kX},                     pool,                  kAllTypes,     {kValues, kIndices}},
-    {"searchsorted",               kSearch,  {kSorted, kValues},       search,                kAllTypes,     {kIndices}},
-    {"scatter",                    kScatter, {kX, kIndices, kUpdates}, {"axis", "reduction"}, kAllTypes,     {kLikeX}},
+    {"searchsorted",               kSearch,  {kTable, kValues},        search,                kAllTypes,     {kIndices}},
+    {"scatter",                    kScatter, {kX, kIndices, kUpdates}, {kAxis, kReduction},   kAllTypes,     {kLikeX}},
   });
   // clang-format on
 }
 
 const std::array<OpInfo, kOpCount>& Table() {
-  static const std::array<OpInfo, kOpCount> kTable = MakeTable();
-  return kTable;
+  static const std::array<OpInfo, kOpCount> kRows = MakeTable();
+  return kRows;
 }
 
 }  // namespace

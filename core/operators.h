@@ -48,8 +48,6 @@ enum class Op : uint8_t {
 };
 using Ops = EnumSet<Op>;
 inline constexpr int kOpCount = static_cast<int>(Op::kScatter) + 1;
-// Adapters and profiles that do not name an operator speak of these alone, for good.
-inline constexpr Ops kFormat1Ops = Ops::UpTo(Op::kSigmoidCrossEntropy);
 
 enum class Role : uint8_t {
   kData,       // All data operands of a call have one type.
@@ -72,8 +70,8 @@ struct OpInfo {
   std::string_view name;
   Family family;
   std::vector<Operand> operands;
-  AttrNames attrs;  // Those of its family's that it has.
-  DTypes types;     // Of the first operand.
+  AttrSet attrs;  // Those of its family's that it has.
+  DTypes types;   // Of the first operand.
   std::vector<Operand> results;
   Direction seeks = Direction::kMax;  // Only to choose poison; no semantics may read it.
 };
@@ -89,7 +87,8 @@ inline bool HasIndices(Op op) { return Info(op).results.back().role == Role::kIn
 // Whether a call says which axes it works along, by an attribute or by the shape of an operand.
 inline bool ChoosesAxes(Op op) {
   const OpInfo& info = Info(op);
-  return Has(info.attrs, "axis") || Has(info.attrs, "axes") || info.operands.back().marks_axes;
+  return info.attrs.Has(Attr::kAxis) || info.attrs.Has(Attr::kAxes) ||
+         info.operands.back().marks_axes;
 }
 // Whether it has no values at all, so that its type is that of its indices.
 inline bool ConvertsIndices(Op op) {

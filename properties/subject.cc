@@ -36,7 +36,7 @@ Case Fitted(Case c, const Domain& domain) {
     c.inputs[i] = WithinLayout(domain.layouts.at(i), c.inputs[i]);
     if (domain.aligned) c.inputs[i].set_placement({});
   }
-  const AttrLimit* const index_dtype = domain.Find("index_dtype");
+  const AttrLimit* const index_dtype = domain.Find(Attr::kIndexDType);
   if (index_dtype != nullptr && !index_dtype->Allows(c.attrs)) index_dtype->Apply(0, c.attrs);
   return c;
 }

@@ -6,27 +6,16 @@
 
 #include "core/embedded.h"
 #include "core/files/json.h"
+#include "reference/profile_migration.h"
 
 namespace tiebreak {
 namespace {
 
-// A family of format 1 stands for the operators that it had then.
-Ops OpsNamedBy(Family family) {
-  const Ops ops = OpsOf(family);
-  return ops.HasAny(kFormat1Ops) ? ops & kFormat1Ops : ops;
-}
-
-Ops ReadOps(const Json& json, Ops unlisted) {
-  if (!json.contains("ops") && !json.contains("families")) return unlisted;
-  Ops ops;
-  if (json.contains("ops")) {
-    ForEachItem(json, "ops", [&](const Json& op) { ops.Add(Parse<Op>(AsText(op), "operator")); });
-  }
-  if (json.contains("families")) {
-    ForEachItem(json, "families", [&](const Json& family) {
-      ops = ops | OpsNamedBy(Parse<Family>(AsText(family), "family"));
-    });
-  }
+// An entry that lists none is for every operator.
+Ops ReadOps(const Json& json) {
+  if (!json.contains("ops") && !json.contains("families")) return Ops::All();
+  Ops ops = SetAt<Op>(json, "ops", "operator");
+  for (const Family family : SetAt<Family>(json, "families", "family")) ops = ops | OpsOf(family);
   return ops;
 }
 
@@ -41,65 +30,23 @@ Citation ReadCitation(const Json& json) {
 Profile::Definition ReadDefinition(const Json& json) {
   CheckKeys(json, {"ops", "source", "quote", "link"});
   RequireInput(json.contains("ops"), "a definition needs \"ops\"");
-  return {ReadOps(json, {}), ReadCitation(json)};
+  return {ReadOps(json), ReadCitation(json)};
 }
 
-// Only a `complete` profile, or a later rule, speaks of later operators without naming them.
-Profile::Entry ReadEntry(const Json& json, bool complete) {
+Profile::Entry ReadEntry(const Json& json) {
   CheckKeys(json, {"rule", "ops", "families", "allow", "source", "quote", "link", "promised"});
-  const Rule rule = Parse<Rule>(Field(json, "rule", AsText), "rule");
   Profile::Entry entry{
-      rule,
-      ReadOps(json, complete || !kFormat1Rules.Has(rule) ? Ops::All() : kFormat1Ops),
-      {},
-      ReadCitation(json)};
-  std::vector<std::string_view> names;
-  for (const Choice choice : ChoicesFor(entry.rule)) names.push_back(Name(choice));
+      Parse<Rule>(Field(json, "rule", AsText), "rule"), ReadOps(json), {}, ReadCitation(json)};
+  const Choices choices = ChoicesFor(entry.rule);
   ForEachItem(json, "allow", [&](const Json& choice) {
-    entry.allow.Add(ChoicesFor(entry.rule).Nth(Choose(AsText(choice), names, "choice")));
+    entry.allow.Add(ParseAmong(choices, AsText(choice), "choice"));
   });
-  RequireInput(!entry.allow.empty(), "\"allow\" needs at least one of: ", Join(names));
+  RequireInput(!entry.allow.empty(), "\"allow\" needs at least one of: ", Join(choices));
   return entry;
 }
 
-// `open`, for the rules and operators that came after format 1.
-std::vector<Profile::Entry> NoLaterPromises() {
-  std::vector<Profile::Entry> entries = OpenProfile().entries();
-  for (Profile::Entry& entry : entries) {
-    if (kFormat1Rules.Has(entry.rule)) entry.ops = entry.ops - kFormat1Ops;
-  }
-  return entries;
-}
-
-Profile BuiltIn(std::string_view name);
-
-Profile Read(std::string_view text, bool complete) {
-  const Json json = ParseJson(text);
-  CheckFormat(json);
-  CheckKeys(json, {"format", "name", "summary", "extends", "rules", "definitions"});
-  std::vector<Profile::Entry> entries;
-  std::vector<Profile::Definition> definitions;
-  if (json.contains("extends")) {
-    const Profile base = BuiltIn(Field(json, "extends", AsText));
-    entries = base.entries();
-    definitions = base.definitions();
-  } else if (!complete) {
-    entries = NoLaterPromises();
-  }
-  ForEachItem(json, "rules",
-              [&](const Json& entry) { entries.push_back(ReadEntry(entry, complete)); });
-  if (json.contains("definitions")) {
-    ForEachItem(json, "definitions",
-                [&](const Json& definition) { definitions.push_back(ReadDefinition(definition)); });
-  }
-  return {Field(json, "name", AsText),
-          json.contains("summary") ? Field(json, "summary", AsText) : "", std::move(entries),
-          std::move(definitions)};
-}
-
 Profile BuiltIn(std::string_view name) {
-  return Read(ProfileFiles()[Choose(name, BuiltInProfileNames(), "profile")].text,
-              name == "strict" || name == "open");
+  return ParseProfile(ProfileFiles()[Choose(name, BuiltInProfileNames(), "profile")].text);
 }
 
 }  // namespace
@@ -156,6 +103,26 @@ Profile LoadProfile(const std::string& name_or_path) {
   return Within(name_or_path, [&] { return ParseProfile(ReadFile(name_or_path, kMaxJsonBytes)); });
 }
 
-Profile ParseProfile(std::string_view text) { return Read(text, false); }
+Profile ParseProfile(std::string_view text) {
+  Json json = ParseJson(text);
+  const int64_t format = FormatOf(json, 2);
+  CheckKeys(json, {"format", "name", "summary", "extends", "rules", "definitions"});
+  if (format == 1) json = ProfileInFormat2(json);
+  std::vector<Profile::Entry> entries;
+  std::vector<Profile::Definition> definitions;
+  if (json.contains("extends")) {
+    const Profile base = BuiltIn(Field(json, "extends", AsText));
+    entries = base.entries();
+    definitions = base.definitions();
+  }
+  ForEachItem(json, "rules", [&](const Json& entry) { entries.push_back(ReadEntry(entry)); });
+  if (json.contains("definitions")) {
+    ForEachItem(json, "definitions",
+                [&](const Json& definition) { definitions.push_back(ReadDefinition(definition)); });
+  }
+  return {Field(json, "name", AsText),
+          json.contains("summary") ? Field(json, "summary", AsText) : "", std::move(entries),
+          std::move(definitions)};
+}
 
 }  // namespace tiebreak

@@ -35,8 +35,6 @@ enum class Rule : uint8_t {
 };
 using RuleSet = EnumSet<Rule>;
 inline constexpr int kRuleCount = static_cast<int>(Rule::kUnsortedTable) + 1;
-// A profile that extends none must settle these, and promises nothing under any other.
-inline constexpr RuleSet kFormat1Rules = RuleSet::UpTo(Rule::kPoolIndex);
 
 // docs/profiles.md says what each of these means under each rule.
 enum class Choice : uint8_t {

@@ -16,7 +16,7 @@ Reproducer UnderStrict(const Scenario& scenario, const Profile& profile) {
   Reproducer reproducer{scenario.before, Judge(scenario.call, StrictProfile()).strict_answer(),
                         scenario.why};
   reproducer.calls.push_back(c);
-  reproducer.any_order = Has(c.attrs.Changed(), "sorted");
+  reproducer.any_order = c.attrs.Changed().Has(Attr::kSorted);
   reproducer.any_tie = JudgeOf(c.op).SwapsEquals(c, profile[c.op]);
   return reproducer;
 }

@@ -208,7 +208,7 @@ ProbeCase NaNOrder(Op op, bool negative) {
 
 std::vector<ProbeCase> ProbeCases() {
   std::vector<ProbeCase> probes{Ties(Op::kArgmax), Ties(Op::kArgmin)};
-  for (const Op op : OpsOf(Family::kReduce) & kFormat1Ops) {
+  for (const Op op : {Op::kArgmax, Op::kArgmin, Op::kReduceMax, Op::kReduceMin}) {
     for (int64_t place = 0; place < 3; ++place) probes.push_back(NaN(op, place));
   }
   const Ops maxima{Op::kArgmax, Op::kReduceMax};

@@ -28,8 +28,8 @@ void RunExporter(const Reproducer& reproducer, const std::string& interpreter, J
   };
   for (const Case& c : reproducer.calls) {
     Json call{{"op", Name(c.op)},
-              {"attrs", ToJson(c.attrs, Info(c.op).attrs)},
-              {"changed", c.attrs.Changed()},
+              {"attrs", KernelAttrs(c)},
+              {"changed", NamesIn(c.attrs.Changed())},
               {"at_page_end", c.x().placement().at_page_end}};
     for (const Tensor& input : c.inputs) {
       call["inputs"].emplace_back(stored(input))["poison"] = WinningValue(c, input.dtype()).bits;

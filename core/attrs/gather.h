@@ -12,10 +12,10 @@ struct GatherAttrs {
   int64_t batch_dims = 0;
 
   static void ForEach(const auto& visit) {
-    visit("axes", &GatherAttrs::axes);
-    visit("axis", &GatherAttrs::axis);
-    visit("index", &GatherAttrs::index);
-    visit("batch_dims", &GatherAttrs::batch_dims);
+    visit(Attr::kAxes, &GatherAttrs::axes);
+    visit(Attr::kAxis, &GatherAttrs::axis);
+    visit(Attr::kIndex, &GatherAttrs::index);
+    visit(Attr::kBatchDims, &GatherAttrs::batch_dims);
   }
   bool operator==(const GatherAttrs&) const = default;
 };

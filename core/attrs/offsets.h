@@ -10,8 +10,8 @@ struct OffsetsAttrs {
   DType dtype = DType::kF32;
 
   static void ForEach(const auto& visit) {
-    visit("shape", &OffsetsAttrs::shape);
-    visit("dtype", &OffsetsAttrs::dtype);
+    visit(Attr::kShape, &OffsetsAttrs::shape);
+    visit(Attr::kDType, &OffsetsAttrs::dtype);
   }
   bool operator==(const OffsetsAttrs&) const = default;
 };

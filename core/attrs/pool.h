@@ -30,13 +30,13 @@ struct PoolAttrs {
   PoolIndex pool_index = PoolIndex::kWindow;
 
   static void ForEach(const auto& visit) {
-    visit("shape", &PoolAttrs::shape);
-    visit("window", &PoolAttrs::window);
-    visit("stride", &PoolAttrs::stride);
-    visit("dilation", &PoolAttrs::dilation);
-    visit("padding", &PoolAttrs::padding);
-    visit("border", &PoolAttrs::border);
-    visit("index", &PoolAttrs::pool_index);
+    visit(Attr::kShape, &PoolAttrs::shape);
+    visit(Attr::kWindow, &PoolAttrs::window);
+    visit(Attr::kStride, &PoolAttrs::stride);
+    visit(Attr::kDilation, &PoolAttrs::dilation);
+    visit(Attr::kPadding, &PoolAttrs::padding);
+    visit(Attr::kBorder, &PoolAttrs::border);
+    visit(Attr::kIndex, &PoolAttrs::pool_index);
   }
   bool operator==(const PoolAttrs&) const = default;
 };

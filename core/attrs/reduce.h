@@ -13,11 +13,11 @@ struct ReduceAttrs {
   DType index_dtype = DType::kI64;
 
   static void ForEach(const auto& visit) {
-    visit("axes", &ReduceAttrs::axes);
-    visit("keepdims", &ReduceAttrs::keepdims);
-    visit("tie", &ReduceAttrs::tie);
-    visit("index", &ReduceAttrs::index);
-    visit("index_dtype", &ReduceAttrs::index_dtype);
+    visit(Attr::kAxes, &ReduceAttrs::axes);
+    visit(Attr::kKeepdims, &ReduceAttrs::keepdims);
+    visit(Attr::kTie, &ReduceAttrs::tie);
+    visit(Attr::kIndex, &ReduceAttrs::index);
+    visit(Attr::kIndexDType, &ReduceAttrs::index_dtype);
   }
   bool operator==(const ReduceAttrs&) const = default;
 };

@@ -21,12 +21,12 @@ struct RouteAttrs {
   DType index_dtype = DType::kI64;
 
   static void ForEach(const auto& visit) {
-    visit("k", &RouteAttrs::k);
-    visit("groups", &RouteAttrs::groups);
-    visit("groups_kept", &RouteAttrs::groups_kept);
-    visit("group_score", &RouteAttrs::group_score);
-    visit("sorted", &RouteAttrs::sorted);
-    visit("index_dtype", &RouteAttrs::index_dtype);
+    visit(Attr::kK, &RouteAttrs::k);
+    visit(Attr::kGroups, &RouteAttrs::groups);
+    visit(Attr::kGroupsKept, &RouteAttrs::groups_kept);
+    visit(Attr::kGroupScore, &RouteAttrs::group_score);
+    visit(Attr::kSorted, &RouteAttrs::sorted);
+    visit(Attr::kIndexDType, &RouteAttrs::index_dtype);
   }
   bool operator==(const RouteAttrs&) const = default;
 };

@@ -11,9 +11,9 @@ struct ScanAttrs {
   DType index_dtype = DType::kI64;
 
   static void ForEach(const auto& visit) {
-    visit("axis", &ScanAttrs::axis);
-    visit("tie", &ScanAttrs::tie);
-    visit("index_dtype", &ScanAttrs::index_dtype);
+    visit(Attr::kAxis, &ScanAttrs::axis);
+    visit(Attr::kTie, &ScanAttrs::tie);
+    visit(Attr::kIndexDType, &ScanAttrs::index_dtype);
   }
   bool operator==(const ScanAttrs&) const = default;
 };

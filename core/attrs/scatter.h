@@ -18,8 +18,8 @@ struct ScatterAttrs {
   Reduction reduction = Reduction::kNone;
 
   static void ForEach(const auto& visit) {
-    visit("axis", &ScatterAttrs::axis);
-    visit("reduction", &ScatterAttrs::reduction);
+    visit(Attr::kAxis, &ScatterAttrs::axis);
+    visit(Attr::kReduction, &ScatterAttrs::reduction);
   }
   bool operator==(const ScatterAttrs&) const = default;
 };

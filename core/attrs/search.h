@@ -17,8 +17,8 @@ struct SearchAttrs {
   DType index_dtype = DType::kI64;
 
   static void ForEach(const auto& visit) {
-    visit("side", &SearchAttrs::side);
-    visit("index_dtype", &SearchAttrs::index_dtype);
+    visit(Attr::kSide, &SearchAttrs::side);
+    visit(Attr::kIndexDType, &SearchAttrs::index_dtype);
   }
   bool operator==(const SearchAttrs&) const = default;
 };

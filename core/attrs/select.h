@@ -15,13 +15,13 @@ struct SelectAttrs {
   DType index_dtype = DType::kI64;
 
   static void ForEach(const auto& visit) {
-    visit("k", &SelectAttrs::k);
-    visit("axis", &SelectAttrs::axis);
-    visit("largest", &SelectAttrs::largest);
-    visit("sorted", &SelectAttrs::sorted);
-    visit("descending", &SelectAttrs::descending);
-    visit("stable", &SelectAttrs::stable);
-    visit("index_dtype", &SelectAttrs::index_dtype);
+    visit(Attr::kK, &SelectAttrs::k);
+    visit(Attr::kAxis, &SelectAttrs::axis);
+    visit(Attr::kLargest, &SelectAttrs::largest);
+    visit(Attr::kSorted, &SelectAttrs::sorted);
+    visit(Attr::kDescending, &SelectAttrs::descending);
+    visit(Attr::kStable, &SelectAttrs::stable);
+    visit(Attr::kIndexDType, &SelectAttrs::index_dtype);
   }
   bool operator==(const SelectAttrs&) const = default;
 };

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "core/attrs/names.h"
 #include "core/dims.h"
 #include "core/dtype.h"
 

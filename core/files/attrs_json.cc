@@ -43,22 +43,41 @@ Json Written(E value) {
 
 }  // namespace
 
+Attr ParseAttr(Op op, std::string_view name) {
+  return ParseAmong(Info(op).attrs, name, Cat("attribute of ", op));
+}
+
 Attrs ReadAttrs(Op op, const Json& json) {
   if (!json.is_object()) Throw<InputError>("expected an object, not ", Excerpt(json));
-  for (const auto& item : json.items())
-    Choose(item.key(), Info(op).attrs, Cat("attribute of ", op));
+  for (const auto& item : json.items()) ParseAttr(op, item.key());
   Attrs attrs(Info(op).family);
-  attrs.ForEach([&](std::string_view name, auto& value, const auto&) {
-    if (json.contains(name)) Field(json, name, [&](const Json& given) { Read(given, value); });
+  attrs.ForEach([&](Attr name, auto& value, const auto&) {
+    if (json.contains(Name(name)))
+      Field(json, Name(name), [&](const Json& given) { Read(given, value); });
   });
   return attrs;
 }
 
-Json ToJson(const Attrs& attrs, const AttrNames& wanted) {
+Json ToJson(const Attrs& attrs, AttrSet wanted) {
   Json json = Json::object();
-  attrs.ForEach([&](std::string_view name, const auto& value, const auto&) {
-    if (Has(wanted, name)) json[name] = Written(value);
+  attrs.ForEach([&](Attr name, const auto& value, const auto&) {
+    if (wanted.Has(name)) json[Name(name)] = Written(value);
   });
+  return json;
+}
+
+Json KernelAttrs(const Case& c) {
+  using enum Attr;
+  const AttrSet attrs = Info(c.op).attrs;
+  Json json = ToJson(c.attrs, attrs);
+  if (attrs.Has(kAxes)) {
+    const Dims axes = c.attrs.axes().value_or(Dims::Iota(c.x().rank()));
+    json[Name(kAxes)] = ToJson(axes);
+    json[Name(kAxis)] = axes.size() == 1 ? Json(axes[0]) : ToJson(axes);
+  }
+  for (const Attr step : AttrSet{kStride, kDilation} & attrs) {
+    if (json[Name(step)].empty()) json[Name(step)] = ToJson(Dims::Filled(c.x().rank(), 1));
+  }
   return json;
 }
 

@@ -54,7 +54,7 @@ std::string Spelt(const Scenario& scenario) {
 }
 
 Scenario ReadScenario(const Json& json, const Path& folder) {
-  CheckFormat(json);
+  FormatOf(json, 1);
   CheckKeys(json, {"format", "why", "op", "attrs", "inputs", "expected", "before", "law"});
   Scenario scenario{ReadCall(json, folder)};
   if (json.contains("why")) scenario.why = Field(json, "why", AsText);

@@ -113,9 +113,11 @@ void CheckKeys(const Json& json, std::initializer_list<std::string_view> keys) {
   for (const auto& item : json.items()) Choose(item.key(), keys, "key");
 }
 
-void CheckFormat(const Json& json) {
+int64_t FormatOf(const Json& json, int64_t newest) {
   const int64_t format = Field(json, "format", AsInt);
-  RequireInput(format == 1, "has format ", format, "; this version of tiebreak reads format 1");
+  RequireInput(format >= 1 && format <= newest, "has format ", format,
+               "; this version of tiebreak reads format ", newest > 1 ? "1 to " : "", newest);
+  return format;
 }
 
 const Json& Member(const Json& object, std::string_view key) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "core/dims.h"
+#include "core/enum_set.h"
 #include "core/files/files.h"
 
 namespace tiebreak {
@@ -28,8 +29,8 @@ std::string CompactJson(const Json& json);
 
 // `json` must be an object with no other keys.
 void CheckKeys(const Json& json, std::initializer_list<std::string_view> keys);
-// `json` must be an object whose "format" this version reads.
-void CheckFormat(const Json& json);
+// The "format" of an object, which must be from 1 to `newest`.
+int64_t FormatOf(const Json& json, int64_t newest);
 
 const Json& Member(const Json& object, std::string_view key);
 const Json& AsList(const Json& json);
@@ -56,6 +57,15 @@ void ForEachItem(const Json& object, std::string_view key, const Reader& read) {
   for (size_t i = 0; i < count; ++i) {
     Within(Cat(key, "[", i, "]"), [&] { read(Member(object, key)[i]); });
   }
+}
+
+// The enumerators that the list `object[key]` names; none if the key is missing.
+template <NamedEnum E>
+EnumSet<E> SetAt(const Json& object, std::string_view key, std::string_view what) {
+  EnumSet<E> set;
+  if (object.contains(key))
+    ForEachItem(object, key, [&](const Json& name) { set.Add(Parse<E>(AsText(name), what)); });
+  return set;
 }
 
 }  // namespace tiebreak

@@ -17,7 +17,7 @@ Json RecordJson(const Record& record) {
 }  // namespace
 
 std::vector<KnownFinding> ParseKnownFindings(const Json& json, const Path& folder) {
-  CheckFormat(json);
+  FormatOf(json, 1);
   CheckKeys(json, {"format", "known"});
   std::vector<KnownFinding> entries;
   ForEachItem(json, "known", [&](const Json& entry) {

@@ -53,7 +53,7 @@ TEST_CASE("workloads keep to declared limits") {
             .length = Numbers({{96, 1 << 20, 96}}),
             .rows = Numbers({{4, 4096, 4}}),
             .layouts = {{{LayoutLimit::kRows}, {LayoutLimit::kRows}, {LayoutLimit::kRows}}},
-            .attrs = {{"k", Numbers({{2, 2}, {8, 8}})}},
+            .attrs = {{Attr::kK, Numbers({{2, 2}, {8, 8}})}},
             .text = "narrow"};
   const Scope scope(narrow, StrictProfile());
   int batches_of_long_rows = 0;
@@ -86,7 +86,7 @@ TEST_CASE("neighbouring rows of a workload have different answers") {
   pins.SetSizes({2000, 3000});
   const Recipe recipe = Recipe::Random(Op::kMaxWithIndex, Draw(1)).With(pins);
   Abilities rows;
-  rows[Op::kMaxWithIndex] = {AttrsBut(Op::kMaxWithIndex, {"axes"}), true};
+  rows[Op::kMaxWithIndex] = {AttrsBut(Op::kMaxWithIndex, {Attr::kAxes}), true};
   const Case c = Decode(recipe, Scope(rows, StrictProfile())).call;
   const Tensors answer = Judge(c, StrictProfile()).ModelAnswer().value_or(Tensors(2));
   REQUIRE(answer[1].size() == 2000);
@@ -121,10 +121,10 @@ TEST_CASE("a follow-up differs from its call in exactly one thing") {
     const std::optional<Case> next = FollowUp(c, EnumSet<Change>::All().Nth(i), Draw(i), scope);
     if (!next || c.x().size() == 0) continue;
     std::vector<std::string> changed;
-    for (const std::string_view name : {"k", "axis"}) {
+    for (const Attr name : {Attr::kK, Attr::kAxis}) {
       // A shorter row may lower k.
       if (SameShapes(c, *next) && *c.attrs.Find<int64_t>(name) != *next->attrs.Find<int64_t>(name))
-        changed.emplace_back(name);
+        changed.emplace_back(Name(name));
     }
     if (changed.empty() && SameShapes(c, *next) && c.attrs != next->attrs)
       changed.emplace_back("other");

@@ -39,10 +39,10 @@ Domain Narrowed(Domain domain, Op op, const Pins& pins, int64_t room) {
   };
   narrow(domain.length, pins.length);
   narrow(domain.rows, pins.rows);
-  const AttrNames& names = Info(op).attrs;
-  for (size_t i = 0; i < names.size(); ++i) {
+  for (const Attr attr : Info(op).attrs) {
+    const auto i = static_cast<size_t>(Info(op).attrs.PlaceOf(attr));
     std::optional<AttrLimit> values =
-        pins.attrs.at(i) != 0 ? ValuesOf(domain, op, names[i]) : std::nullopt;
+        pins.attrs.at(i) != 0 ? ValuesOf(domain, op, attr) : std::nullopt;
     const auto place = values ? Pins::Fixed(pins.attrs[i], values->size()) : std::nullopt;
     if (!place) continue;
     if (values->numbers.declared()) {
@@ -50,7 +50,7 @@ Domain Narrowed(Domain domain, Op op, const Pins& pins, int64_t room) {
     } else {
       values->choices = {Attrs(values->choices[*place])};
     }
-    std::erase_if(domain.attrs, [&](const AttrLimit& limit) { return limit.name == names[i]; });
+    std::erase_if(domain.attrs, [&](const AttrLimit& limit) { return limit.name == attr; });
     domain.attrs.push_back(*values);
   }
   FitLengthToK(domain);
@@ -144,7 +144,7 @@ struct Drawer {
     in.limit = std::min(most, in.room + in.room / 8);
     in.workload = WorkloadOf(pins, UsageOf(op), in.room);
     in.shape = shape;
-    if (const AttrLimit* const shapes = domain.Find("shape"); shapes != nullptr && !shape)
+    if (const AttrLimit* const shapes = domain.Find(Attr::kShape); shapes != nullptr && !shape)
       in.shape = shapes->choices[in.extents.Below(shapes->size())].shape();
     in.avoided = RulesOutside(domain, in.rules);
     // Such a call is too costly to spend on a refusal.

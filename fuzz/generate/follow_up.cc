@@ -94,21 +94,22 @@ class Changer {
   bool Axis() {
     const int rank = call_.x().rank();
     const Dims worked = WorkedAxes(call_).value_or(Dims{});
-    const AttrNames& names = Info(call_.op).attrs;
-    if (rank < 2 || worked.empty() || !(Has(names, "axis") || Has(names, "axes"))) return false;
+    const AttrSet names = Info(call_.op).attrs;
+    if (rank < 2 || worked.empty() || !(names.Has(Attr::kAxis) || names.Has(Attr::kAxes)))
+      return false;
     const int64_t axis = (worked[0] + draw_.Between(1, rank - 1)) % rank;
-    if (Has(names, "axis")) {
-      *call_.attrs.Find<int64_t>("axis") = axis;
+    if (names.Has(Attr::kAxis)) {
+      *call_.attrs.Find<int64_t>(Attr::kAxis) = axis;
     } else {
-      *call_.attrs.Find<std::optional<Dims>>("axes") = Dims{axis};
+      *call_.attrs.Find<std::optional<Dims>>(Attr::kAxes) = Dims{axis};
     }
     return GeneratorOf(call_.op).FitToAxis(call_, scope_.max_elements);
   }
 
   bool K() {
-    if (!Has(Info(call_.op).attrs, "k")) return false;
-    int64_t& k = *call_.attrs.Find<int64_t>("k");
-    const AttrLimit* const limit = domain_.Find("k");
+    if (!Info(call_.op).attrs.Has(Attr::kK)) return false;
+    int64_t& k = *call_.attrs.Find<int64_t>(Attr::kK);
+    const AttrLimit* const limit = domain_.Find(Attr::kK);
     const Numbers allowed = limit != nullptr ? limit->numbers : Numbers();
     const int64_t other = draw_.OneIn(2) ? allowed.RoundUp(draw_.Pick({k + 1, 2 * k}))
                                          : allowed.RoundDown(draw_.Pick({k - 1, k / 2}));
@@ -116,12 +117,12 @@ class Changer {
   }
 
   bool OtherAttr() {
-    const AttrNames& names = Info(call_.op).attrs;
+    const AttrSet names = Info(call_.op).attrs;
     if (names.empty()) return false;
-    const std::string_view wanted = names[draw_.Below(std::ssize(names))];
+    const Attr wanted = names.Nth(draw_.Below(names.size()));
     const Attrs old = call_.attrs;
-    call_.attrs.ForEach([&](std::string_view name, auto& value, const auto&) {
-      if (name == wanted && name != "dtype") Alter(value);
+    call_.attrs.ForEach([&](Attr name, auto& value, const auto&) {
+      if (name == wanted && name != Attr::kDType) Alter(value);
     });
     return call_.attrs != old;
   }
@@ -154,8 +155,8 @@ class Changer {
 }  // namespace
 
 Case InType(Case c, DType dtype) {
-  if (!Has(Info(c.op).attrs, "dtype")) return WithOperandsIn(std::move(c), Role::kData, dtype);
-  *c.attrs.Find<DType>("dtype") = dtype;
+  if (!Info(c.op).attrs.Has(Attr::kDType)) return WithOperandsIn(std::move(c), Role::kData, dtype);
+  *c.attrs.Find<DType>(Attr::kDType) = dtype;
   return c;
 }
 

@@ -43,10 +43,10 @@ Case AlongAxis(Context& in) {
 
 Case GatherNd(Context& in) {
   const int rank = DrawRank(in, 1);
-  const int64_t wanted = !in.Takes("batch_dims") ? 0
-                         : in.workload           ? WorkloadAxis(in, rank)
-                         : in.attrs.OneIn(3)     ? in.attrs.Below(rank)
-                                                 : 0;
+  const int64_t wanted = !in.Takes(Attr::kBatchDims) ? 0
+                         : in.workload               ? WorkloadAxis(in, rank)
+                         : in.attrs.OneIn(3)         ? in.attrs.Below(rank)
+                                                     : 0;
   const auto batch = static_cast<int>(Restricted(in, GatherAttrs{.batch_dims = wanted}).batch_dims);
   Require(batch >= 0 && batch < rank, "batch_dims is ", batch, " for data of rank ", rank);
   const auto length = static_cast<int>(in.workload ? std::max(WorkloadAxis(in, rank) - batch, 0) + 1
@@ -65,7 +65,7 @@ Case GatherNd(Context& in) {
 Case GatherOffsets(Context& in) {
   const int rank = DrawRank(in, 0);
   const IndexForm drawn =
-      in.Takes("index") && in.Unusual(in.attrs, 2) ? IndexForm::kGlobal : IndexForm::kLocal;
+      in.Takes(Attr::kIndex) && in.Unusual(in.attrs, 2) ? IndexForm::kGlobal : IndexForm::kLocal;
   const bool global = Restricted(in, GatherAttrs{.index = drawn}).index == IndexForm::kGlobal;
   const Dims axes = DrawAxes(in, rank);
   const Dims shape = DrawShape(in, rank, axes);
@@ -91,8 +91,8 @@ class GatherFamily : public Generator {
     }
   }
 
-  bool Malform(Draw& draw, std::string_view attr, Case& c) const override {
-    if (attr != "batch_dims") return false;
+  bool Malform(Draw& draw, Attr attr, Case& c) const override {
+    if (attr != Attr::kBatchDims) return false;
     c.attrs.As<GatherAttrs>().batch_dims = DrawBadAxis(draw, c.x().rank());
     return true;
   }

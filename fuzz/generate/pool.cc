@@ -38,8 +38,8 @@ AxisGeometry DrawAxis(Context& in, int64_t extent, bool padded, int64_t& work) {
   axis.window = draw.OneIn(8) ? draw.Pick<int64_t>({extent, DrawExtent(in.extents, extent)})
                               : draw.Pick({1, 2, 2, 2, 3, 3, 4, 5});
   axis.window = std::max<int64_t>(axis.window, 1);
-  if (in.Takes("stride")) axis.stride = draw.Pick<int64_t>({1, 1, 2, 2, 3, axis.window});
-  if (in.Takes("dilation")) axis.dilation = draw.Pick({1, 1, 1, 2, 2, 3});
+  if (in.Takes(Attr::kStride)) axis.stride = draw.Pick<int64_t>({1, 1, 2, 2, 3, axis.window});
+  if (in.Takes(Attr::kDilation)) axis.dilation = draw.Pick({1, 1, 1, 2, 2, 3});
   if (padded) {
     const int64_t most = std::min<int64_t>(draw.OneIn(6) ? axis.reach() : axis.window / 2, 6);
     axis.before = draw.Between(0, most);
@@ -48,7 +48,7 @@ AxisGeometry DrawAxis(Context& in, int64_t extent, bool padded, int64_t& work) {
   const int64_t span = std::max<int64_t>(axis.before + extent + axis.after, 1);
   if (axis.reach() > span) axis.window = (span - 1) / axis.dilation + 1;
   if (axis.window > work * axis.stride) {
-    if (in.Takes("stride") && axis.window > 5) axis.stride = axis.window;
+    if (in.Takes(Attr::kStride) && axis.window > 5) axis.stride = axis.window;
     axis.window = std::min(axis.window, work * axis.stride);
   }
   work = std::max<int64_t>(work * axis.stride / std::max(axis.window, axis.stride), 1);
@@ -56,7 +56,7 @@ AxisGeometry DrawAxis(Context& in, int64_t extent, bool padded, int64_t& work) {
 }
 
 void DrawGeometry(Context& in, const Dims& shape, int first_pooled, PoolAttrs& attrs) {
-  const bool automatic = !in.Takes("padding") || in.attrs.OneIn(8);
+  const bool automatic = !in.Takes(Attr::kPadding) || in.attrs.OneIn(8);
   const bool unpadded =
       automatic || in.attrs.OneIn(3) ||
       (attrs.pool_index != PoolIndex::kWindow && attrs.border == Border::kConstant);
@@ -69,8 +69,8 @@ void DrawGeometry(Context& in, const Dims& shape, int first_pooled, PoolAttrs& a
         i < first_pooled ? AxisGeometry{} : DrawAxis(in, shape[i], padded, work);
     if (shape[i] > 0) size = size / shape[i] * std::max(shape[i], axis.Outputs(shape[i]));
     attrs.window.push_back(axis.window);
-    if (in.Takes("stride")) attrs.stride.push_back(axis.stride);
-    if (in.Takes("dilation")) attrs.dilation.push_back(axis.dilation);
+    if (in.Takes(Attr::kStride)) attrs.stride.push_back(axis.stride);
+    if (in.Takes(Attr::kDilation)) attrs.dilation.push_back(axis.dilation);
     if (automatic) continue;
     attrs.padding.before.push_back(axis.before);
     attrs.padding.after.push_back(axis.after);
@@ -88,11 +88,11 @@ bool DrawUsualGeometry(Context& in, const Dims& shape, PoolAttrs& attrs) {
                                                                                 {{5, 1, 2}, 1}});
   const bool can_pad = attrs.pool_index == PoolIndex::kWindow || attrs.border != Border::kConstant;
   if (in.Unusual(in.attrs, 4) || std::min(shape[2], shape[3]) + 2 * pad < window ||
-      !in.Takes("padding") || (pad > 0 && !can_pad))
+      !in.Takes(Attr::kPadding) || (pad > 0 && !can_pad))
     return false;
   attrs.window = {1, 1, window, window};
-  if (in.Takes("stride")) attrs.stride = {1, 1, stride, stride};
-  if (in.Takes("dilation")) attrs.dilation = {1, 1, 1, 1};
+  if (in.Takes(Attr::kStride)) attrs.stride = {1, 1, stride, stride};
+  if (in.Takes(Attr::kDilation)) attrs.dilation = {1, 1, 1, 1};
   attrs.padding = {{0, 0, pad, pad}, {0, 0, pad, pad}};
   return true;
 }
@@ -126,7 +126,7 @@ void FitDeclaredWindows(Context& in, PoolAttrs& attrs, Dims& shape) {
   const bool dilated = attrs.dilation.size() == shape.size();
   for (int axis = 0; axis < std::min(shape.size(), attrs.window.size()); ++axis) {
     const int64_t reach = (attrs.window[axis] - 1) * (dilated ? attrs.dilation[axis] : 1) + 1;
-    if (shape[axis] > 0 && shape[axis] < reach && in.domain.Find("window") != nullptr)
+    if (shape[axis] > 0 && shape[axis] < reach && in.domain.Find(Attr::kWindow) != nullptr)
       shape[axis] += reach - 1;
   }
   static_cast<void>(Windows(shape, attrs));  // It throws if they do not go together.
@@ -134,13 +134,13 @@ void FitDeclaredWindows(Context& in, PoolAttrs& attrs, Dims& shape) {
 
 PoolAttrs DrawModes(Context& in) {
   PoolAttrs attrs;
-  if (in.Takes("index")) {
+  if (in.Takes(Attr::kIndex)) {
     const Choice choice = in.attrs.Pick(in.rules[Rule::kPoolIndex]);
     attrs.pool_index = choice == Choice::kWindow  ? PoolIndex::kWindow
                        : choice == Choice::kPlane ? PoolIndex::kPlane
                                                   : PoolIndex::kTensor;
   }
-  if (!in.Takes("border")) return attrs;
+  if (!in.Takes(Attr::kBorder)) return attrs;
   using enum Border;
   if (in.plain()) return {.border = kIgnore, .pool_index = attrs.pool_index};
   // A constant border has no plane or tensor index.
@@ -300,10 +300,10 @@ class PoolFamily : public Generator {
       const Dims implied = Windows::DefaultInput(windows.output(), attrs);
       const bool usable = std::ranges::all_of(implied, [](int64_t extent) { return extent > 0; }) &&
                           ElementCount(implied) <= in.limit;
-      if (in.Takes("shape") && (!usable || !in.attrs.OneIn(4))) attrs.shape = shape;
+      if (in.Takes(Attr::kShape) && (!usable || !in.attrs.OneIn(4))) attrs.shape = shape;
       if (!attrs.shape) {
         // Without padding, the implied input has no negative extent.
-        const Dims none = in.Takes("padding") ? Dims::Filled(rank, 0) : Dims{};
+        const Dims none = in.Takes(Attr::kPadding) ? Dims::Filled(rank, 0) : Dims{};
         if (!usable) attrs.padding = {none, none};
         windows = Windows(Windows::DefaultInput(windows.output(), attrs), attrs);
       }
@@ -341,16 +341,16 @@ class PoolFamily : public Generator {
   // The windows reach to the end.
   int64_t Farthest(const Case& c, const Tensors&) const override { return Measure(c).length - 1; }
 
-  bool Malform(Draw& draw, std::string_view attr, Case& c) const override {
+  bool Malform(Draw& draw, Attr attr, Case& c) const override {
     auto& attrs = c.attrs.As<PoolAttrs>();
     if (auto* const list = c.attrs.Find<Dims>(attr)) MalformList(draw, *list, {0, -1, INT64_MAX});
-    if (attr == "padding") {
+    if (attr == Attr::kPadding) {
       attrs.padding.before = attrs.padding.after =
           Dims::Filled(static_cast<int>(draw.Between(1, 4)), -1);
     }
-    if (attr == "border") attrs.border = Border::kConstant;
-    if (attr == "index") attrs.pool_index = PoolIndex::kPlane;
-    return attr != "shape";
+    if (attr == Attr::kBorder) attrs.border = Border::kConstant;
+    if (attr == Attr::kIndex) attrs.pool_index = PoolIndex::kPlane;
+    return attr != Attr::kShape;
   }
 
   Structure StructureOf(const Case& c) const override {

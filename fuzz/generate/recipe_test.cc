@@ -116,7 +116,7 @@ TEST_CASE("no family's fuzzer passes over one of its own seeds") {
 
 TEST_CASE("a target is given only what it says it supports") {
   Abilities basic{.ops = {Op::kArgmax, Op::kScatterElements}};
-  basic[Op::kArgmax] = {AttrsBut(Op::kArgmax, {"axes"}), true, {DType::kF32, DType::kU8}};
+  basic[Op::kArgmax] = {AttrsBut(Op::kArgmax, {Attr::kAxes}), true, {DType::kF32, DType::kU8}};
   basic[Op::kScatterElements] = {
       AttrsBut(Op::kScatterElements, {}), false, kFloatTypes, {DType::kI32}};
   const Scope scope(basic, StrictProfile());
@@ -128,7 +128,7 @@ TEST_CASE("a target is given only what it says it supports") {
 
 TEST_CASE("a target that does not check its calls is given no malformed one") {
   Abilities narrow;
-  narrow[Op::kDesample].fixed_attrs = {"shape", "border", "index"};
+  narrow[Op::kDesample].fixed_attrs = {Attr::kShape, Attr::kBorder, Attr::kIndex};
   for (const Ops ops : {Ops::All(), Ops{Op::kDesample}}) {
     const Scope scope(narrow, StrictProfile(), ops, 300);
     for (int i = 0; i < 10'000; ++i) {

@@ -54,12 +54,12 @@ class ReduceFamily : public Generator {
     const int rank = DrawRank(in, in.domain.one_axis ? 1 : 0);
     Dims axes;
     attrs.axes = DrawAxesAttr(in, rank, axes);
-    attrs.keepdims = in.Takes("keepdims") && in.Unusual(in.attrs, 3);
+    attrs.keepdims = in.Takes(Attr::kKeepdims) && in.Unusual(in.attrs, 3);
     if (HasIndices(in.op)) {
-      if (in.Takes("tie") && in.Unusual(in.attrs, 3)) attrs.tie = Tie::kLast;
-      if (in.Takes("index") && in.Unusual(in.attrs, 3))
+      if (in.Takes(Attr::kTie) && in.Unusual(in.attrs, 3)) attrs.tie = Tie::kLast;
+      if (in.Takes(Attr::kIndex) && in.Unusual(in.attrs, 3))
         attrs.index = in.attrs.Pick({IndexForm::kGlobal, IndexForm::kCoords});
-      if (in.Takes("index_dtype")) attrs.index_dtype = in.index_dtype;
+      if (in.Takes(Attr::kIndexDType)) attrs.index_dtype = in.index_dtype;
     }
     attrs = Restricted(in, attrs);
     const Dims shape = DrawShape(in, rank, axes);

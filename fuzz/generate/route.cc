@@ -25,9 +25,9 @@ int64_t RoundedUp(int64_t value, int64_t unit) { return (value + unit - 1) / uni
 
 // Draws the groups, and changes the number of experts as little as they need.
 void DrawGroups(Context& in, RouteAttrs& attrs, int64_t& experts) {
-  const auto declared = [&](std::string_view attr) { return in.domain.Find(attr) != nullptr; };
+  const auto declared = [&](Attr attr) { return in.domain.Find(attr) != nullptr; };
   const int64_t least_size = attrs.group_score == GroupScore::kTop2Sum ? 2 : 1;
-  if (in.Takes("groups") && !declared("groups")) {
+  if (in.Takes(Attr::kGroups) && !declared(Attr::kGroups)) {
     attrs.groups =
         std::min(in.attrs.Pick<int64_t>({1, 2, 2, 3, 4, 4, 8, 8, 16, DrawExtent(in.attrs, 70)}),
                  std::max<int64_t>(experts / least_size, 1));
@@ -35,16 +35,16 @@ void DrawGroups(Context& in, RouteAttrs& attrs, int64_t& experts) {
     attrs.groups = std::max(attrs.groups, attrs.groups_kept);
   }
   // Declared numbers of groups and of those kept go together only in some pairs.
-  if (declared("groups") && attrs.groups < AllowedNumber(in.domain, "groups_kept", 1))
-    attrs.groups = AllowedNumber(in.domain, "groups", kMostExperts);
-  if (in.Takes("groups_kept")) {
+  if (declared(Attr::kGroups) && attrs.groups < AllowedNumber(in.domain, Attr::kGroupsKept, 1))
+    attrs.groups = AllowedNumber(in.domain, Attr::kGroups, kMostExperts);
+  if (in.Takes(Attr::kGroupsKept)) {
     const int64_t kept = in.attrs.OneIn(6) ? attrs.groups : in.attrs.Between(1, attrs.groups - 1);
-    attrs.groups_kept = AllowedNumber(in.domain, "groups_kept", kept);
+    attrs.groups_kept = AllowedNumber(in.domain, Attr::kGroupsKept, kept);
   }
   Require(
       attrs.groups_kept > 0 && attrs.groups_kept <= attrs.groups && attrs.groups <= kMostExperts,
       attrs.groups_kept, " of ", attrs.groups, " groups cannot be kept");
-  const int64_t least_k = AllowedNumber(in.domain, "k", 0);
+  const int64_t least_k = AllowedNumber(in.domain, Attr::kK, 0);
   const Numbers sizes = in.domain.length.Over(attrs.groups);
   const int64_t least =
       std::max(least_size, RoundedUp(least_k, attrs.groups_kept) / attrs.groups_kept);
@@ -145,9 +145,9 @@ class RouteFamily : public Generator {
  public:
   Case Generate(Context& in) const override {
     RouteAttrs attrs;
-    if (in.Takes("group_score") && in.attrs.OneIn(2)) attrs.group_score = GroupScore::kTop2Sum;
-    attrs.sorted = !in.Takes("sorted") || !in.Unusual(in.attrs, 3);
-    if (in.Takes("index_dtype")) attrs.index_dtype = in.index_dtype;
+    if (in.Takes(Attr::kGroupScore) && in.attrs.OneIn(2)) attrs.group_score = GroupScore::kTop2Sum;
+    attrs.sorted = !in.Takes(Attr::kSorted) || !in.Unusual(in.attrs, 3);
+    if (in.Takes(Attr::kIndexDType)) attrs.index_dtype = in.index_dtype;
     attrs = Restricted(in, attrs);
     // A long axis is that of the tokens.
     Dims shape = DrawShape(in, 2, {1});
@@ -157,7 +157,7 @@ class RouteFamily : public Generator {
     DrawGroups(in, attrs, shape[1]);
     Require(shape[1] <= kMostExperts, "it is limited to ", kMostExperts, " experts");
     const int64_t kept = shape[1] / attrs.groups * attrs.groups_kept;
-    const bool small = ElementCount(shape) <= 2048 || in.domain.Find("k") != nullptr;
+    const bool small = ElementCount(shape) <= 2048 || in.domain.Find(Attr::kK) != nullptr;
     attrs.k = DrawK(in, small || in.workload ? kept : std::min(kept, kMostUsualK));
     Require(attrs.k <= kept, "k is ", attrs.k, ", and ", kept, " experts are kept");
     return {in.op, attrs, DrawOperands(in, shape, attrs.k)};
@@ -180,7 +180,7 @@ class RouteFamily : public Generator {
             .longest = kMostExperts};
   }
 
-  bool Malform(Draw& draw, std::string_view attr, Case& c) const override {
+  bool Malform(Draw& draw, Attr attr, Case& c) const override {
     auto* const number = c.attrs.Find<int64_t>(attr);
     if (number != nullptr) *number = draw.Pick<int64_t>({-1, c.x().shape()[1] + 1, *number + 1});
     return number != nullptr;
@@ -203,8 +203,8 @@ class RouteFamily : public Generator {
   void ShrinkAttrs(Shrinker& shrinker) const override {
     TryDefaults(shrinker, &RouteAttrs::sorted, &RouteAttrs::group_score, &RouteAttrs::index_dtype);
     TryAttrs<RouteAttrs>(shrinker, [](RouteAttrs& attrs) { attrs.groups = attrs.groups_kept = 1; });
-    ShrinkNumber(shrinker, "k");
-    ShrinkNumber(shrinker, "groups_kept");
+    ShrinkNumber(shrinker, Attr::kK);
+    ShrinkNumber(shrinker, Attr::kGroupsKept);
   }
 
   void ShrinkExtents(Shrinker& shrinker) const override {

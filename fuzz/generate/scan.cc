@@ -17,8 +17,8 @@ class ScanFamily : public Generator {
     const int rank = DrawRank(in, 1);
     int axis = rank - 1;
     if (NamesAxis(in, 3)) attrs.axis = DrawAxisAttr(in, rank, axis);
-    if (in.Takes("tie") && in.Unusual(in.attrs, 3)) attrs.tie = Tie::kLast;
-    if (in.Takes("index_dtype")) attrs.index_dtype = in.index_dtype;
+    if (in.Takes(Attr::kTie) && in.Unusual(in.attrs, 3)) attrs.tie = Tie::kLast;
+    if (in.Takes(Attr::kIndexDType)) attrs.index_dtype = in.index_dtype;
     const Dims shape = DrawShape(in, rank, {axis});
     const Tensor rows =
         DrawData(in, ElementCount(shape.Without(axis)), shape[axis], ScanDirection(in.op));

@@ -64,7 +64,7 @@ class ScatterFamily : public Generator {
  public:
   Case Generate(Context& in) const override {
     ScatterAttrs attrs;
-    if (in.Takes("reduction")) {
+    if (in.Takes(Attr::kReduction)) {
       // Add is the reduction that libraries give threaded and sorted paths of its own.
       attrs.reduction = in.attrs.OneIn(in.workload ? 2 : 4) || in.plain()
                             ? Reduction::kAdd

@@ -47,8 +47,8 @@ class SearchFamily : public Generator {
  public:
   Case Generate(Context& in) const override {
     SearchAttrs attrs;
-    if (in.Takes("side") && in.Unusual(in.attrs, 2)) attrs.side = Side::kRight;
-    if (in.Takes("index_dtype")) attrs.index_dtype = in.index_dtype;
+    if (in.Takes(Attr::kSide) && in.Unusual(in.attrs, 2)) attrs.side = Side::kRight;
+    if (in.Takes(Attr::kIndexDType)) attrs.index_dtype = in.index_dtype;
     const int rank = DrawRank(in, 1);
     const Dims shape = DrawShape(in, rank, {rank - 1});
     const Dims lead = shape.Without(rank - 1);

@@ -18,15 +18,15 @@ namespace tiebreak::generate {
 namespace {
 
 SelectAttrs DrawModes(Context& in) {
-  const auto changes = [&](std::string_view attr, int one_in) {
-    return Has(Info(in.op).attrs, attr) && in.Takes(attr) && in.Unusual(in.attrs, one_in);
+  const auto changes = [&](Attr attr, int one_in) {
+    return Info(in.op).attrs.Has(attr) && in.Takes(attr) && in.Unusual(in.attrs, one_in);
   };
   SelectAttrs attrs;
-  attrs.largest = !changes("largest", 3);
-  attrs.sorted = !changes("sorted", 3);
-  attrs.descending = changes("descending", 2);
-  attrs.stable = !changes("stable", 3);
-  if (in.Takes("index_dtype")) attrs.index_dtype = in.index_dtype;
+  attrs.largest = !changes(Attr::kLargest, 3);
+  attrs.sorted = !changes(Attr::kSorted, 3);
+  attrs.descending = changes(Attr::kDescending, 2);
+  attrs.stable = !changes(Attr::kStable, 3);
+  if (in.Takes(Attr::kIndexDType)) attrs.index_dtype = in.index_dtype;
   if (in.op == Op::kRaggedTopK && !IsSigned(attrs.index_dtype)) attrs.index_dtype = DType::kI64;
   return Restricted(in, attrs);
 }
@@ -126,8 +126,8 @@ class SelectFamily : public Generator {
     return c;
   }
 
-  bool Malform(Draw& draw, std::string_view attr, Case& c) const override {
-    if (attr != "k") return false;
+  bool Malform(Draw& draw, Attr attr, Case& c) const override {
+    if (attr != Attr::kK) return false;
     const int64_t n = c.x().shape()[Selection(c).axis];
     if (c.op == Op::kRaggedTopK && c.x().size() > 0 && draw.OneIn(2)) {
       c.inputs[1] = Tensor::Full(c.inputs[1].shape(),
@@ -189,7 +189,7 @@ class SelectFamily : public Generator {
                 &SelectAttrs::axis);
     TryOtherDirection(shrinker);
     ShrinkAxes(shrinker);
-    if (shrinker.best().op != Op::kSort) ShrinkNumber(shrinker, "k");
+    if (shrinker.best().op != Op::kSort) ShrinkNumber(shrinker, Attr::kK);
   }
 
   void ShrinkExtents(Shrinker& shrinker) const override {

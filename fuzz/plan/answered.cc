@@ -1,6 +1,7 @@
 #include "fuzz/plan/answered.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tiebreak {
 namespace {
@@ -20,9 +21,9 @@ void Answered::Record(const Plan& plan, const Recipe& recipe, Facts& facts, bool
   if (!small && !empty()) return;
   const auto sizes = pins.sizes;
   for (const Condition& condition : plan.conditions()) {
-    static const AttrNames kNotPinned{kSizesKey, "length",  "rows",   "values",
-                                      "indices", kTraitKey, kFormKey, "follow-up"};
-    if (!Has(kNotPinned, condition.key) && condition.holds(facts)) condition.pin(pins);
+    static const std::set<std::string_view> kNotPinned{kSizesKey, "length",  "rows",   "values",
+                                                       "indices", kTraitKey, kFormKey, "follow-up"};
+    if (!kNotPinned.contains(condition.key) && condition.holds(facts)) condition.pin(pins);
   }
   pins.sizes = sizes;
   examples_[count_++ % examples_.size()] = {recipe.With(pins), facts.sizes()};

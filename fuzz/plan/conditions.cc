@@ -17,12 +17,13 @@ bool Listed(const Numbers& numbers, int64_t number) {
   });
 }
 
-size_t PlaceOfAttr(Op op, std::string_view name) {
-  return std::ranges::find(Info(op).attrs, name) - Info(op).attrs.begin();
-}
+// A limit on a number is on the length, the rows or an attribute.
+Attr AttrNamed(std::string_view key) { return Parse<Attr>(key, "attribute"); }
 
 const Numbers& NumbersOf(const Domain& domain, std::string_view key) {
-  return key == "length" ? domain.length : key == "rows" ? domain.rows : domain.Find(key)->numbers;
+  return key == "length" ? domain.length
+         : key == "rows" ? domain.rows
+                         : domain.Find(AttrNamed(key))->numbers;
 }
 
 std::optional<size_t> IndexOperand(Op op) {
@@ -35,7 +36,7 @@ std::optional<size_t> IndexOperand(Op op) {
 
 Conditions TypeConditions(const Domain& domain, Op op) {
   const std::string key = ConvertsIndices(op) ? "index_types" : "types";
-  const bool declared = domain.Declares(key) || domain.Declares("dtype");
+  const bool declared = domain.Declares(key) || domain.Declares(Name(Attr::kDType));
   Conditions conditions;
   for (const DType dtype : UsualTypes(ValueTypes(domain, op))) {
     conditions.push_back({Cat(dtype), key, [=](Pins& pins) { pins.type = Pins::Of(dtype); },
@@ -48,8 +49,8 @@ Conditions TypeConditions(const Domain& domain, Op op) {
 
 Conditions IndexTypeConditions(const Domain& domain, Op op) {
   const std::optional<size_t> operand = IndexOperand(op);
-  const bool chosen = Has(Info(op).attrs, "index_dtype") && domain.Takes("index_dtype") &&
-                      domain.Find("index_dtype") == nullptr;
+  const bool chosen = Info(op).attrs.Has(Attr::kIndexDType) && domain.Takes(Attr::kIndexDType) &&
+                      domain.Find(Attr::kIndexDType) == nullptr;
   if (ConvertsIndices(op) || (!operand && !chosen)) return {};
   const bool declared = domain.Declares("index_types");
   Conditions conditions;
@@ -67,17 +68,18 @@ Conditions IndexTypeConditions(const Domain& domain, Op op) {
 
 Conditions AttrConditions(const Domain& domain, Op op) {
   Conditions conditions;
-  for (const std::string_view name : Info(op).attrs) {
-    const std::optional<AttrLimit> values = ValuesOf(domain, op, name);
+  for (const Attr attr : Info(op).attrs) {
+    const std::string_view name = Name(attr);
+    const std::optional<AttrLimit> values = ValuesOf(domain, op, attr);
     if (!values) continue;
     if (values->numbers.declared())
       std::ranges::move(NumberConditions(domain, op, name), std::back_inserter(conditions));
     for (size_t i = 0; i < values->choices.size(); ++i) {
-      const AttrLimit one{name, {}, {values->choices[i]}};
-      const Json value = ToJson(values->choices[i], {name})[name];
+      const AttrLimit one{attr, {}, {values->choices[i]}};
+      const Json value = ToJson(values->choices[i], {attr})[name];
       conditions.push_back(
           {Cat(name, " = ", value.is_string() ? AsText(value) : CompactJson(value)), Cat(name),
-           [i, place = PlaceOfAttr(op, name)](Pins& pins) { pins.attrs.at(place) = i + 1; },
+           [i, place = Info(op).attrs.PlaceOf(attr)](Pins& pins) { pins.attrs.at(place) = i + 1; },
            [=](Facts& facts) { return one.Allows(facts.call().attrs); }, domain.Declares(name),
            domain.Declares(name)});
     }
@@ -101,7 +103,7 @@ Conditions RankAndAxisConditions(const Domain& domain, Op op) {
       const int rank = DataShape(facts.call()).size();
       return WorkedAxes(facts.call())->Has(axis < 0 ? axis + rank : axis);
     };
-    const bool declared = domain.Declares("axis");
+    const bool declared = domain.Declares(Name(Attr::kAxis));
     conditions.push_back({Cat("axis ", axis), "axis",
                           [=](Pins& pins) { pins.axis = Pins::Of(axis + kMaxRank); }, holds,
                           declared, declared && Listed(domain.axis, axis)});
@@ -249,13 +251,14 @@ Condition TraitCondition(Trait trait) {
 std::vector<std::pair<std::string_view, const Numbers*>> LimitedNumbers(const Domain& domain) {
   std::vector<std::pair<std::string_view, const Numbers*>> limited{{"length", &domain.length},
                                                                    {"rows", &domain.rows}};
-  for (const AttrLimit& limit : domain.attrs) limited.emplace_back(limit.name, &limit.numbers);
+  for (const AttrLimit& limit : domain.attrs)
+    limited.emplace_back(Name(limit.name), &limit.numbers);
   std::erase_if(limited, [](const auto& each) { return !each.second->declared(); });
   return limited;
 }
 
 int64_t NumberOf(const Case& c, std::string_view key) {
-  if (key != "length" && key != "rows") return *c.attrs.Find<int64_t>(key);
+  if (key != "length" && key != "rows") return *c.attrs.Find<int64_t>(AttrNamed(key));
   const Extents extents = *WorkedExtents(c);
   return key == "length" ? extents.length : extents.rows;
 }
@@ -265,12 +268,12 @@ Condition NumberCondition(const Domain& domain, Op op, std::string_view key, int
   const auto pin = [=, place = static_cast<uint64_t>(numbers.CountUpTo(number))](Pins& pins) {
     (key == "length" ? pins.length
      : key == "rows" ? pins.rows
-                     : pins.attrs.at(PlaceOfAttr(op, key))) = place;
+                     : pins.attrs.at(Info(op).attrs.PlaceOf(AttrNamed(key)))) = place;
     std::optional<Sizes> sizes = pins.GetSizes();
     if (!sizes) return;
     if (key == "length") sizes->length = number;
     if (key == "rows") sizes = {number, sizes->length, 1, sizes->count};
-    if (key == "k")
+    if (key == Name(Attr::kK))
       sizes = {sizes->outer, std::max(sizes->length, 2 * number + 3), sizes->inner, number};
     pins.SetSizes(*sizes);
   };

@@ -62,7 +62,8 @@ TEST_CASE("the plan pairs each type with each listed value, and those with each 
   Abilities abilities = Usual();
   Domain& domain = abilities[Op::kGroupedTopK];
   domain.length = Numbers({{8, 512, 8}});
-  domain.attrs = {{"k", Numbers({{1, 1}, {3, 3}})}, {"groups", Numbers({{1, 2}, {4, 4}, {8, 8}})}};
+  domain.attrs = {{Attr::kK, Numbers({{1, 1}, {3, 3}})},
+                  {Attr::kGroups, Numbers({{1, 2}, {4, 4}, {8, 8}})}};
   std::set<std::string> seen;
   Complete(Scope(abilities, StrictProfile(), Ops::All(), 20'000), Op::kGroupedTopK,
            [&](const Case& c) {

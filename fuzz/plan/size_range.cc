@@ -53,8 +53,8 @@ SizeRange::SizeRange(const Scope& scope, Op op)
   if (!smallest.empty())
     least_ =
         std::ranges::min(smallest, {}, [&](const Sizes& each) { return usage_->ElementsAt(each); });
-  if (const AttrLimit* const k = domain.Find("k")) counts_ = k->numbers.Over(1);
-  if (domain.Find("shape") != nullptr)
+  if (const AttrLimit* const k = domain.Find(Attr::kK)) counts_ = k->numbers.Over(1);
+  if (domain.Find(Attr::kShape) != nullptr)
     most_ = {least_.outer, least_.length, least_.inner, most_.count};
   if (domain.LimitsExtents() && !ChoosesAxes(op) && (most_.inner > 1 || most_.outer == 1)) {
     most_by_last_axis_ = {domain.length.most(), domain.rows.most()};

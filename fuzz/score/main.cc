@@ -41,14 +41,15 @@ Json DeclarationOf(const Mutant& mutant) {
 }
 
 TargetGroup OpenThroughPython(const Mutant& mutant) {
-  AttrNames parameters;
+  std::vector<std::string_view> parameters;
   for (const Operand& operand : Info(mutant.op).operands) parameters.push_back(operand.name);
   const Json declaration = DeclarationOf(mutant);
-  for (const std::string_view attr : Info(mutant.op).attrs) {
-    if (mutant.declaration.empty() || declaration.contains(attr)) parameters.push_back(attr);
+  for (const Attr attr : Info(mutant.op).attrs) {
+    if (mutant.declaration.empty() || declaration.contains(Name(attr)))
+      parameters.push_back(Name(attr));
   }
-  if (declaration.contains("axis") && Has(Info(mutant.op).attrs, "axes"))
-    parameters.emplace_back("axes");
+  if (declaration.contains(Name(Attr::kAxis)) && Info(mutant.op).attrs.Has(Attr::kAxes))
+    parameters.push_back(Name(Attr::kAxes));
   return OpenAdapter({.name = TIEBREAK_BRIDGE_ADAPTER,
                       .interpreter = InterpreterFor("adapter", ""),
                       .options = {{"library", TIEBREAK_BRIDGE_LIBRARY},

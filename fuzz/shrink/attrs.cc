@@ -6,7 +6,7 @@ namespace tiebreak {
 namespace {
 
 template <class T>
-bool TryAttr(Shrinker& shrinker, std::string_view name, const T& value) {
+bool TryAttr(Shrinker& shrinker, Attr name, const T& value) {
   Case c = shrinker.best();
   return std::exchange(*c.attrs.Find<T>(name), value) != value && shrinker.Try(c);
 }
@@ -16,12 +16,12 @@ bool TryAttr(Shrinker& shrinker, std::string_view name, const T& value) {
 void ShrinkAxes(Shrinker& shrinker) {
   const Case c = shrinker.best();
   const int rank = c.x().rank();
-  if (Has(c.attrs.Changed(), "axis")) {
-    TryAttr<int64_t>(shrinker, "axis", NormalAxis(*c.attrs.Find<int64_t>("axis"), rank));
+  if (c.attrs.Changed().Has(Attr::kAxis)) {
+    TryAttr<int64_t>(shrinker, Attr::kAxis, NormalAxis(*c.attrs.Find<int64_t>(Attr::kAxis), rank));
   }
-  if (!Has(Info(c.op).attrs, "axes")) return;
+  if (!Info(c.op).attrs.Has(Attr::kAxes)) return;
   const auto attempt = [&](const std::optional<Dims>& axes) {
-    return TryAttr(shrinker, "axes", axes);
+    return TryAttr(shrinker, Attr::kAxes, axes);
   };
   Dims axes = NormalAxes(c.attrs.axes(), rank);
   for (const int64_t axis : axes) {

@@ -70,7 +70,8 @@ Tensor WithCopies(const Tensor& tensor, int64_t axis, int64_t at, int64_t source
 Case Resized(Case c, const Structure& structure, const Link& link, Cut cut) {
   if (link.data_axis == kNone) return c;
   MoveIndices(c, structure, link.data_axis, cut);
-  if (c.attrs.shape()) (**c.attrs.Find<std::optional<Dims>>("shape"))[link.data_axis] -= cut.count;
+  if (c.attrs.shape())
+    (**c.attrs.Find<std::optional<Dims>>(Attr::kShape))[link.data_axis] -= cut.count;
   return c;
 }
 
@@ -87,8 +88,8 @@ bool DropFromAttrs(Case& c, int axis, int rank) {
     const int64_t normal = NormalAxis(named, rank);
     return normal - (normal > axis ? 1 : 0) - (named < 0 ? rank - 1 : 0);
   };
-  if (Has(Info(c.op).attrs, "axis")) {
-    int64_t& named = *c.attrs.Find<int64_t>("axis");
+  if (Info(c.op).attrs.Has(Attr::kAxis)) {
+    int64_t& named = *c.attrs.Find<int64_t>(Attr::kAxis);
     if (NormalAxis(named, rank) == axis) return false;
     named = renumbered(named);
   }
@@ -97,9 +98,10 @@ bool DropFromAttrs(Case& c, int axis, int rank) {
     for (const int64_t named : *c.attrs.axes()) {
       if (NormalAxis(named, rank) != axis) kept.push_back(renumbered(named));
     }
-    *c.attrs.Find<std::optional<Dims>>("axes") = kept;
+    *c.attrs.Find<std::optional<Dims>>(Attr::kAxes) = kept;
   }
-  if (c.attrs.shape()) *c.attrs.Find<std::optional<Dims>>("shape") = c.attrs.shape()->Without(axis);
+  if (c.attrs.shape())
+    *c.attrs.Find<std::optional<Dims>>(Attr::kShape) = c.attrs.shape()->Without(axis);
   return true;
 }
 

@@ -124,7 +124,7 @@ void FlattenAlongAxis(Shrinker& shrinker) {
   Case c = shrinker.best();
   if (c.x().rank() < 2) return;
   const Dims shape = c.x().shape();
-  int64_t& named = *c.attrs.Find<int64_t>("axis");
+  int64_t& named = *c.attrs.Find<int64_t>(Attr::kAxis);
   const int axis = NormalAxis(named, shape.size());
   const Tensor indices = c.inputs[1].RowMajorCopy();
   for (const Dims& at : Coordinates(indices.shape())) {

@@ -33,7 +33,7 @@ Tensor WithLeadersRanked(const Tensor& x, const Subspans& rows, int64_t count,
 void KeepLeaders(Shrinker& shrinker) {
   using enum Trait;
   const Case c = shrinker.best();
-  const auto* const k = c.attrs.Find<int64_t>("k");
+  const auto* const k = c.attrs.Find<int64_t>(Attr::kK);
   const bool searches = c.inputs.size() == 1 ? ChoosesAxes(c.op) : k != nullptr;
   if (!searches || c.x().size() < kLeastElements ||
       !shrinker.traits().HasAny({kNaN, kNegativeZero, kDenormal, kExtreme, kDigits, kTie}))

@@ -11,7 +11,7 @@ namespace {
 
 Dims ExtentsOf(const Case& c, const Judge& judge) {
   Dims extents;
-  if (HasIndices(c.op) && !Has(Info(c.op).attrs, "window")) {
+  if (HasIndices(c.op) && !Info(c.op).attrs.Has(Attr::kWindow)) {
     if (const std::optional<Extents> worked = WorkedExtents(c)) extents = {worked->length};
   }
   // Nearly any case has some other axis of 1, so that counts only where there is nothing else.

@@ -56,8 +56,8 @@ class Stretcher {
     constexpr int kFirstRedrawn = 5;
     if (way == kWays - 1) {
       std::optional<Case> c =
-          Has(Info(call_.op).attrs, "k") && length > length_ ? At(length, 0) : std::nullopt;
-      if (c) *c->attrs.Find<int64_t>("k") += length - length_;
+          Info(call_.op).attrs.Has(Attr::kK) && length > length_ ? At(length, 0) : std::nullopt;
+      if (c) *c->attrs.Find<int64_t>(Attr::kK) += length - length_;
       return c;
     }
     if (way >= kFirstRedrawn) {
@@ -72,7 +72,7 @@ class Stretcher {
       return GeneratorOf(call_.op).Remove(
           call_, link_, {std::array{int64_t{0}, length, length / 2}[way], n - length});
     }
-    if (const Dims* const window = call_.attrs.Find<Dims>("window");
+    if (const Dims* const window = call_.attrs.Find<Dims>(Attr::kWindow);
         window != nullptr &&
         (length - n) * (SizeOf(call_) / n) > kMostCellsAdded / ElementCount(*window)) {
       return std::nullopt;

@@ -33,8 +33,9 @@ typedef struct tiebreak_tensor {
 /* Everything here is valid until the kernel returns. */
 typedef struct tiebreak_call {
   const tiebreak_tensor* inputs; /* As many as the operator has operands. */
-  /* An attribute that is a number, a bool or a list. "axes" always lists its axes, and "padding"
-   * is before and after for each axis in turn. */
+  /* An attribute that is a number, a bool or a list. "axes", "stride" and "dilation" always list
+   * their values, and "padding" is before and after for each axis in turn. Reading an attribute
+   * that the operator lacks, here or with `word`, is reported as the kernel's error. */
   const int64_t* (*numbers)(const struct tiebreak_call* call, const char* name, size_t* count);
   /* An attribute that is a word, such as "tie" or "reduction". */
   const char* (*word)(const struct tiebreak_call* call, const char* name);

@@ -54,11 +54,11 @@ Compute Blank(Op op) {
 }
 
 void SwapTies(Case& c) {
-  if (auto* const tie = c.attrs.Find<Tie>("tie"))
+  if (auto* const tie = c.attrs.Find<Tie>(Attr::kTie))
     *tie = *tie == Tie::kFirst ? Tie::kLast : Tie::kFirst;
 }
 void IgnoreTie(Case& c) {
-  if (auto* const tie = c.attrs.Find<Tie>("tie")) *tie = Tie::kFirst;
+  if (auto* const tie = c.attrs.Find<Tie>(Attr::kTie)) *tie = Tie::kFirst;
 }
 
 std::map<std::string_view, Compute> WrongTargets() {
@@ -69,7 +69,7 @@ std::map<std::string_view, Compute> WrongTargets() {
       {"gather-argmax", Misreading([](Case& c) { c.op = c.op == kArgmin ? kArgmax : c.op; })},
       {"flip", Misreading(IgnoreTie)},
       {"index-forms", Misreading([](Case& c) {
-         auto* const index = c.attrs.Find<IndexForm>("index");
+         auto* const index = c.attrs.Find<IndexForm>(Attr::kIndex);
          if (index != nullptr && *index == IndexForm::kGlobal) *index = IndexForm::kLocal;
        })},
       {"nothing-before", Misreading(SwapTies)},

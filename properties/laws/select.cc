@@ -61,7 +61,7 @@ void PrefixOfSort(Subject& subject, const Case& c) {
 
 void Nested(Subject& subject, const Case& c) {
   const Selection selection(c);
-  const AttrLimit* const limit = subject.domain(c.op).Find("k");
+  const AttrLimit* const limit = subject.domain(c.op).Find(Attr::kK);
   const int64_t next = limit != nullptr ? limit->numbers.RoundUp(selection.k + 1) : selection.k + 1;
   Assume(next > selection.k);
   const Tensors longer = subject.Results(WithK(c, next));

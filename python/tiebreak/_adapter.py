@@ -40,17 +40,16 @@ def load_module(name_or_path: str) -> ModuleType:
 
 
 def _find_functions(module: ModuleType, operators: dict[str, Any], only: str) -> list[Function]:
-    """Those declared with `tiebreak.kernel`, and those named after an operator of format 1."""
+    """Those declared with `tiebreak.kernel`, and those named after an operator."""
     found: dict[str, Any] = {}
-    bare = [op for op in operators if operators[op]["format_1"]]
-    for name in dict.fromkeys([*vars(module), *bare]):
+    for name in dict.fromkeys([*vars(module), *operators]):
         value = getattr(module, name, None)
-        if callable(value) and (declaration_of(value) or name in bare):
+        if callable(value) and (declaration_of(value) or name in operators):
             found[name] = value
     if only and only not in found:
         raise AdapterError(f'it has no kernel "{only}"; the choices are: {", ".join(found)}')
     if not found:
-        raise AdapterError(f"it defines no operator; the choices are: {', '.join(bare)}")
+        raise AdapterError(f"it defines no operator; the choices are: {', '.join(operators)}")
     functions: dict[tuple[str, int], Function] = {}  # One under two names is still one.
     for name in [only] if only else found:
         function = Function(name, found[name], operators)
@@ -91,9 +90,7 @@ class Adapter:
                     )
         self._warnings = [text for f in self.functions.values() for text in f.warnings]
         if not setup.get("kernel"):
-            self._warnings += self._misspellings(
-                [op for op in operators if operators[op]["format_1"]]
-            )
+            self._warnings += self._misspellings(list(operators))
 
     def abilities(self) -> dict[str, Any]:
         """targets/python/abilities.cc reads this."""
@@ -118,7 +115,6 @@ class Adapter:
             "ops": {
                 function.op: {
                     "attrs": function.attrs,
-                    "one_axis": function.one_axis,
                     "in_place": function.declaration.in_place,
                     "takes_out": function.takes_out,
                     "TYPES": self._types(function, "TYPES", USUAL_TYPES),

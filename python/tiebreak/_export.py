@@ -34,10 +34,11 @@ def _write_onnx(setup: dict[str, Any], folder: Path) -> None:
         raise NotImplementedError(f"ONNX has no {op}")
     function = Function(op, getattr(onnx_operators, op), setup["operators"])
     inputs = [_load(tensor) for tensor in call["inputs"]]
-    if function.one_axis and len(attrs["axes"] or range(inputs[0].ndim)) != 1:
-        raise NotImplementedError(f"ONNX has no {op} over other than one axis")
+    for name in function.attrs:
+        if function.meaning(name) != name and isinstance(attrs[name], list):
+            raise NotImplementedError(f"ONNX has no {op} over other than one {name}")
     for name in call["changed"]:
-        if name not in function.attrs and not (name == "axes" and function.one_axis):
+        if name not in map(function.meaning, function.attrs):
             raise NotImplementedError(f'ONNX has nothing like "{name}" of {op}')
     expected = list(map(_load, setup["expected"]))
 

@@ -76,6 +76,10 @@ def closest(name: str, choices: list[str]) -> str | None:
     return None
 
 
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
 def _parameters(function: Callable[..., Any], operands: list[str]) -> list[inspect.Parameter]:
     try:
         return list(inspect.signature(function).parameters.values())
@@ -99,20 +103,21 @@ class Function:
         operator = operators[self.op]
         self.arrays = _arrays_for(self.declaration)
         self._operands: list[str] = operator["operands"]
-        self._hold_indices: list[bool] = list(operator["results"].values())
+        self._results: list[dict[str, Any]] = list(operator["results"].values())
+        self._type_attrs = {result["typed_by"] for result in self._results}
         self._computed: list[bool] | None = None  # Which results it gave the first time.
         operands = self._operands
-        known = operator["attrs"] + (["axis"] if "axes" in operator["attrs"] else [])
+        self._aliases: dict[str, str] = operator["aliases"]
+        known = [*operator["attrs"], *self._aliases]
         parameters = _parameters(function, operands)
         if len(parameters) < len(operands) and all(p.kind != p.VAR_POSITIONAL for p in parameters):
             raise AdapterError(f"{name} must take ({', '.join(operands)}) first")
         self.attrs = []
         self.warnings = []
         self.takes_out = False
-        names = {parameter.name for parameter in parameters}
-        taken = names | ({"axis", "axes"} if names & {"axis", "axes"} else set())
-        unused = [attr for attr in known if attr not in taken]
-        buffers = ["out"] if len(self._hold_indices) > self.declaration.in_place else []
+        taken = {self.meaning(parameter.name) for parameter in parameters}
+        unused = [attr for attr in known if self.meaning(attr) not in taken]
+        buffers = ["out"] if len(self._results) > self.declaration.in_place else []
         for parameter in parameters[len(operands) :]:
             variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
             if parameter.name in known:
@@ -129,11 +134,15 @@ class Function:
                     f'The parameter "{parameter.name}" of {name} is no attribute, so it keeps its '
                     f'default; is it "{close}"?'
                 )
-        self.one_axis = "axes" in known and "axis" in self.attrs
-        if self.one_axis and "axes" in self.attrs:
-            raise AdapterError(f'{name} takes both "axis" and "axes"; keep one')
+        for alias, attr in self._aliases.items():
+            if alias in self.attrs and attr in self.attrs:
+                raise AdapterError(f'{name} takes both "{alias}" and "{attr}"; keep one')
         if self.declaration.arrays == "jax" and (self.takes_out or self.declaration.in_place):
             raise AdapterError(f"{name} must return its results, as JAX arrays cannot be written")
+
+    def meaning(self, parameter: str) -> str:
+        """The attribute that a parameter stands for."""
+        return self._aliases.get(parameter, parameter)
 
     def open(self) -> None:
         with _making_arrays(self.declaration):
@@ -155,8 +164,9 @@ class Function:
             limits["layout"] = self._possible(layout)
         if self.declaration.arrays == "jax":
             limits["aligned"] = True
-        if "index_dtype" in self.attrs and "i64" not in self.usable_types():
-            limits.setdefault("index_dtype", "i32")
+        last = self._results[-1]
+        if last["indices"] and last["typed_by"] in self.attrs and "i64" not in self.usable_types():
+            limits.setdefault(last["typed_by"], "i32")
         return limits
 
     def _possible(self, layout: Any) -> Any:
@@ -179,30 +189,17 @@ class Function:
             return 30
         return 0 if self.declaration.arrays == "numpy" else 10
 
-    def arguments(self, rank: int, attrs: dict[str, Any]) -> dict[str, Any]:
-        """The keyword arguments for a case's attributes, with defaults spelt out."""
-        arguments = {}
-        for name in self.attrs:
-            value = attrs["axes" if name == "axis" and self.one_axis else name]
-            if name == "axis" and self.one_axis:
-                value = 0 if value is None else value[0]
-            elif name == "axes" and value is None:
-                value = tuple(range(rank))
-            elif name in ("stride", "dilation") and not value:
-                value = (1,) * rank
-            elif name == "padding":
-                value = tuple(map(tuple, value))
-            elif name in ("dtype", "index_dtype"):
-                value = TYPES[value]
-            elif isinstance(value, list):
-                value = tuple(value)
-            arguments[name] = value
-        return arguments
+    def arguments(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """The attributes that it takes, from those of a call."""
+        return {
+            name: TYPES[attrs[name]] if name in self._type_attrs else _frozen(attrs[name])
+            for name in self.attrs
+        }
 
-    def keywords(self, rank: int, attrs: dict[str, Any], out: Sequence[Any] = ()) -> dict[str, Any]:
+    def keywords(self, attrs: dict[str, Any], out: Sequence[Any] = ()) -> dict[str, Any]:
         """Its arguments after the operands, in its framework's terms."""
-        arguments = self.arguments(rank, attrs)
-        for name in {"dtype", "index_dtype"} & arguments.keys():
+        arguments = self.arguments(attrs)
+        for name in self._type_attrs & arguments.keys():
             arguments[name] = self.arrays.dtype(arguments[name])
         if out:
             arguments["out"] = out[0] if len(out) == 1 else tuple(out)
@@ -210,37 +207,42 @@ class Function:
 
     def __call__(self, inputs: list[np.ndarray], attrs: dict[str, Any]) -> Any:
         """For a built-in adapter, which takes NumPy's arrays and returns its results."""
-        return self.function(*inputs, **self.keywords(inputs[0].ndim, attrs))
+        return self.function(*inputs, **self.keywords(attrs))
 
     def results(
         self, returned: Any, written: list[Any], dtype: np.dtype, attrs: dict[str, Any]
     ) -> list[np.ndarray | None]:
         """Of a call whose first operand has `dtype`, and which was given the buffers `written`."""
-        results = results_of(returned, written, len(self._hold_indices))
+        results = results_of(returned, written, len(self._results))
         self._check_computed([result is not None for result in results])
         return [
-            None if result is None else self._as_array(result, indices, dtype, attrs)
-            for result, indices in zip(results, [*self._hold_indices, False])
+            None if result is None else self._as_array(result, dtype, attrs, **row)
+            for result, row in zip(results, [*self._results, {}])
         ]
 
     def _check_computed(self, computed: list[bool]) -> None:
         """A result that is None only on some paths is a slip, which would pass unseen."""
         if not any(computed):
             raise AdapterError(f"{self.name} returned None; is a return statement missing?")
-        if len(computed) != len(self._hold_indices):
+        if len(computed) != len(self._results):
             return  # The judge says so.
         self._computed = self._computed or computed
         if computed != self._computed:
             raise AdapterError(f"{self.name} returns None for a result on some calls only")
 
     def _as_array(
-        self, returned: Any, indices: bool, dtype: np.dtype, attrs: dict[str, Any]
+        self,
+        returned: Any,
+        dtype: np.dtype,
+        attrs: dict[str, Any],
+        indices: bool = False,
+        typed_by: str | None = None,
     ) -> np.ndarray:
         if type(returned) in (bool, int, float, list):  # These have no type of their own.
-            dtype = TYPES[attrs["dtype"]] if "dtype" in attrs else dtype
-            return np.array(returned, TYPES[attrs.get("index_dtype", "i64")] if indices else dtype)
+            usual = np.int64 if indices else dtype
+            return np.array(returned, TYPES[attrs[typed_by]] if typed_by else usual)
         result = result_as_numpy(returned)
-        typed = "index_dtype" in self.attrs or "index_dtype" in self.declaration.limits
+        typed = typed_by in self.attrs or typed_by in self.declaration.limits
         if indices and not typed and result.dtype.kind in "iu":
             return result.astype(np.int64, copy=False)
         if result.dtype not in TYPES.values():

@@ -130,7 +130,7 @@ def _call_lines(adapter: Adapter, setup: dict[str, Any], call: dict[str, Any]) -
         out.append(f"out_{len(out)}_")
         like = f"{result['shape']}, np.dtype({_type(TYPES[result['dtype']])})"
         lines.append(f"{out[-1]} = result_buffer(arrays_, {like}, at_end={call['at_page_end']})")
-    for key, value in function.arguments(call["inputs"][0]["array"].ndim, call["attrs"]).items():
+    for key, value in function.arguments(call["attrs"]).items():
         spelt = _type(value) if isinstance(value, np.dtype) else repr(value)
         converts = isinstance(value, np.dtype) and function.declared
         names.append(f"{key}=arrays_.dtype({spelt})" if converts else f"{key}={spelt}")

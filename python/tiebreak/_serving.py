@@ -58,8 +58,8 @@ class Server(contextlib.ExitStack):
         arrays, attrs = function.arrays, request["attrs"]
         operands = [self._buffer(arrays, *tensor) for tensor in request["inputs"]]
         out = [self._buffer(arrays, *tensor) for tensor in request["out"]]
-        name, shape = request["inputs"][0][:2]
-        arguments = function.keywords(len(shape), attrs, out)
+        name = request["inputs"][0][0]
+        arguments = function.keywords(attrs, out)
         with self._watch_over_allocations(function):
             returned = function.function(*operands, **arguments)
         arrays.finish()

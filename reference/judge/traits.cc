@@ -15,13 +15,13 @@ Traits CommonAttrTraits(const Case& c) {
   const int rank = DataShape(c).size();
   const std::optional<Dims>& axes = c.attrs.axes();
   const int axis_count = axes ? axes->size() : rank;
-  const auto* const axis = c.attrs.Find<int64_t>("axis");
+  const auto* const axis = c.attrs.Find<int64_t>(Attr::kAxis);
   Traits traits;
   traits.AddIf(rank == 0 || axis_count == 0, kNoAxes);
   traits.AddIf(rank > 1, kMatrix);
-  traits.AddIf(axis != nullptr && *axis < 0 && Has(c.attrs.Changed(), "axis"), kNegativeAxis);
+  traits.AddIf(axis != nullptr && *axis < 0 && c.attrs.Changed().Has(Attr::kAxis), kNegativeAxis);
   traits.AddIf(axes && !axes->empty() && std::ranges::min(*axes) < 0, kNegativeAxis);
-  traits.AddIf(axis_count > 1 && Has(Info(c.op).attrs, "axes"), kSeveralAxes);
+  traits.AddIf(axis_count > 1 && Info(c.op).attrs.Has(Attr::kAxes), kSeveralAxes);
   traits.AddIf(c.attrs.index_dtype() != DType::kI64, kIndexType);
   return traits;
 }

@@ -8,9 +8,9 @@ namespace {
 
 // As the call spells them, if it has such an attribute.
 std::optional<Dims> NamedAxes(const Case& c) {
-  const AttrNames& attrs = Info(c.op).attrs;
-  if (Has(attrs, "axis")) return Dims{*c.attrs.Find<int64_t>("axis")};
-  if (Has(attrs, "axes")) return c.attrs.axes().value_or(Dims::Iota(c.x().rank()));
+  const AttrSet attrs = Info(c.op).attrs;
+  if (attrs.Has(Attr::kAxis)) return Dims{*c.attrs.Find<int64_t>(Attr::kAxis)};
+  if (attrs.Has(Attr::kAxes)) return c.attrs.axes().value_or(Dims::Iota(c.x().rank()));
   return std::nullopt;
 }
 
@@ -117,38 +117,33 @@ void AttrLimit::Apply(int64_t choice, Attrs& attrs) const {
     *attrs.Find<int64_t>(name) = numbers.Nth(choice + 1);
     return;
   }
-  attrs.ForEach([&]<class Value>(std::string_view each, Value& value, const Value&) {
+  attrs.ForEach([&]<class Value>(Attr each, Value& value, const Value&) {
     if (each == name) value = *choices[choice].Find<Value>(name);
   });
 }
 
-const AttrLimit* Domain::Find(std::string_view attr) const {
+const AttrLimit* Domain::Find(Attr attr) const {
   const auto found = std::ranges::find(attrs, attr, &AttrLimit::name);
   return found == attrs.end() ? nullptr : &*found;
 }
 
-AttrNames AttrsBut(Op op, const AttrNames& taken) {
-  AttrNames rest = Info(op).attrs;
-  std::erase_if(rest, [&](std::string_view name) { return Has(taken, name); });
-  return rest;
-}
-
 DTypes ValueTypes(const Domain& domain, Op op) {
-  if (Has(Info(op).attrs, "dtype")) {
+  if (Info(op).attrs.Has(Attr::kDType)) {
     return domain.types &
-           (domain.Takes("dtype") ? kAllTypes : DTypes{*Case(op).attrs.Find<DType>("dtype")});
+           (domain.Takes(Attr::kDType) ? kAllTypes
+                                       : DTypes{*Case(op).attrs.Find<DType>(Attr::kDType)});
   }
   const bool indices_first = Info(op).operands.front().role == Role::kIndex;
   return domain.types & (indices_first ? domain.index_types : Info(op).types);
 }
 
-std::optional<AttrLimit> ValuesOf(const Domain& domain, Op op, std::string_view attr) {
-  if (const AttrLimit* const limit = domain.Find(attr); limit != nullptr && attr != "dtype")
+std::optional<AttrLimit> ValuesOf(const Domain& domain, Op op, Attr attr) {
+  if (const AttrLimit* const limit = domain.Find(attr); limit != nullptr && attr != Attr::kDType)
     return *limit;
   if (!domain.Takes(attr)) return std::nullopt;
   AttrLimit all{attr};
   Attrs attrs(Info(op).family);
-  attrs.ForEach([&]<class Value>(std::string_view name, Value& value, const Value& usual) {
+  attrs.ForEach([&]<class Value>(Attr name, Value& value, const Value& usual) {
     const auto add = [&](Value choice) {
       value = choice;
       all.choices.push_back(attrs);
@@ -165,7 +160,7 @@ std::optional<AttrLimit> ValuesOf(const Domain& domain, Op op, std::string_view 
 }
 
 void FitLengthToK(Domain& domain) {
-  const AttrLimit* const k = domain.Find("k");
+  const AttrLimit* const k = domain.Find(Attr::kK);
   if (k == nullptr) return;
   const int64_t least = k->numbers.least();
   RequireInput(least >= 0, "k: ", least, " is negative");
@@ -213,11 +208,8 @@ std::optional<std::string> Outside(const Domain& domain, const Case& c) {
     return "any number of axes but one";
   if (const std::optional<std::string> what = OutsideLimits(domain, c))
     return Cat(*what, ", which is outside its limits");
-  if (domain.fixed_attrs.empty()) return std::nullopt;
-  for (const std::string_view name : c.attrs.Changed()) {
-    if (!domain.Takes(name)) return Cat("the attribute ", name);
-  }
-  return std::nullopt;
+  const AttrSet fixed = domain.fixed_attrs & c.attrs.Changed();
+  return fixed.empty() ? std::nullopt : std::optional(Cat("the attribute ", *fixed.begin()));
 }
 
 Numbers AllowedExtents(const Domain& domain, const Case& c, int64_t axis) {
@@ -233,10 +225,10 @@ Case AsDeclared(const Domain& domain, Case c) {
   if (!named || named->size() != 1) return c;
   int64_t axis = (*named)[0];
   if (!domain.axis.Has(axis)) axis = OtherSpelling(axis, c.x().rank());
-  if (Has(Info(c.op).attrs, "axis")) {
-    *c.attrs.Find<int64_t>("axis") = axis;
+  if (Info(c.op).attrs.Has(Attr::kAxis)) {
+    *c.attrs.Find<int64_t>(Attr::kAxis) = axis;
   } else {
-    *c.attrs.Find<std::optional<Dims>>("axes") = Dims{axis};
+    *c.attrs.Find<std::optional<Dims>>(Attr::kAxes) = Dims{axis};
   }
   return c;
 }

@@ -47,21 +47,21 @@ struct AttrLimit {
   // Gives the attribute its allowed value number `choice`, counting from 0.
   void Apply(int64_t choice, Attrs& attrs) const;
 
-  std::string_view name;
+  Attr name;
   Numbers numbers;             // If the attribute is a number ...
   std::vector<Attrs> choices;  // ... and otherwise.
 };
 
 struct Domain {
-  bool Takes(std::string_view attr) const { return !Has(fixed_attrs, attr); }
+  bool Takes(Attr attr) const { return !fixed_attrs.Has(attr); }
   // Whether the kernel's owner stated the limit `key`, and so has promised to answer all of it.
   bool Declares(std::string_view key) const { return std::ranges::count(declared, key) > 0; }
   bool LimitsExtents() const { return length.declared() || rows.declared(); }
   // Of the smallest data that is not empty.
   int64_t LeastElements() const { return length.Over(1).least() * rows.Over(1).least(); }
-  const AttrLimit* Find(std::string_view attr) const;
+  const AttrLimit* Find(Attr attr) const;
 
-  AttrNames fixed_attrs;  // These must keep their defaults.
+  AttrSet fixed_attrs;    // These must keep their defaults.
   bool one_axis = false;  // `axes` must list exactly one.
   DTypes types = kAllTypes;
   DTypes index_types = kIntegerTypes;  // Of index operands, and for `index_dtype`.
@@ -80,12 +80,12 @@ struct Domain {
 };
 
 // The attributes of `op` that are not in `taken`.
-AttrNames AttrsBut(Op op, const AttrNames& taken);
+inline AttrSet AttrsBut(Op op, AttrSet taken) { return Info(op).attrs - taken; }
 // The types of value that calls of `op` can have.
 DTypes ValueTypes(const Domain& domain, Op op);
 // The values of an attribute that calls can have. Nothing for a number or a list that is left free,
 // and for the attributes that the rank, the axis and the types stand for.
-std::optional<AttrLimit> ValuesOf(const Domain& domain, Op op, std::string_view attr);
+std::optional<AttrLimit> ValuesOf(const Domain& domain, Op op, Attr attr);
 // Leaves out the lengths below the least k. Throws InputError if none remains.
 void FitLengthToK(Domain& domain);
 

@@ -48,8 +48,8 @@ class AttrReader {
 
 Case CaseOf(Op op, const tiebreak_call* call) {
   Case c(op);
-  c.attrs.ForEach([&](std::string_view name, auto& value, const auto&) {
-    if (Has(Info(op).attrs, name)) AttrReader(call, name).Read(value);
+  c.attrs.ForEach([&](Attr name, auto& value, const auto&) {
+    if (Info(op).attrs.Has(name)) AttrReader(call, Name(name)).Read(value);
   });
   for (const tiebreak_tensor& input : std::span(call->inputs, Info(op).operands.size())) {
     c.inputs.emplace_back(Parse<DType>(input.dtype, "type"), DimsOf(input.shape, input.rank),
@@ -58,7 +58,7 @@ Case CaseOf(Op op, const tiebreak_call* call) {
   }
   // Beside data, a shape is optional, and a missing one arrives as an empty list.
   if (c.attrs.shape() == Dims{} && Info(op).operands.front().role == Role::kData) {
-    c.attrs.Find<std::optional<Dims>>("shape")->reset();
+    c.attrs.Find<std::optional<Dims>>(Attr::kShape)->reset();
   }
   return c;
 }

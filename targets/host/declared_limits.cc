@@ -47,9 +47,9 @@ ValueKinds ReadValueKinds(const Json& json) {
   return kinds;
 }
 
-AttrLimit ReadAttrLimit(Op op, std::string_view name, const Json& json) {
+AttrLimit ReadAttrLimit(Op op, Attr name, const Json& json) {
   if (Case(op).attrs.Find<int64_t>(name) != nullptr) return {name, ReadNumbers(json)};
-  const auto read = [&](const Json& value) { return ReadAttrs(op, {{name, value}}); };
+  const auto read = [&](const Json& value) { return ReadAttrs(op, {{Name(name), value}}); };
   try {
     return {name, {}, {read(json)}};  // A list may be one value, as a window is.
   } catch (const InputError&) {
@@ -106,7 +106,7 @@ std::string Read(Op op, std::string_view key, const Json& json, Domain& domain) 
   } else if (key == "valid_only") {
     domain.valid_only = AsBool(json);
   } else {
-    const AttrLimit& limit = domain.attrs.emplace_back(ReadAttrLimit(op, key, json));
+    const AttrLimit& limit = domain.attrs.emplace_back(ReadAttrLimit(op, ParseAttr(op, key), json));
     if (limit.numbers.declared()) return Cat(limit.numbers);
   }
   return json.is_string() ? AsText(json) : CompactJson(json);
@@ -117,7 +117,7 @@ void CheckAxis(Op op, const Domain& domain) {
   const auto rank = static_cast<int>(domain.rank.RoundDown(kMaxRank));
   RequireInput(domain.axis.least() >= -rank && domain.axis.most() < rank, "axis ", domain.axis,
                " is outside data of rank ", rank);
-  RequireInput(domain.Find("axes") == nullptr, "declare axis or axes, not both");
+  RequireInput(domain.Find(Attr::kAxes) == nullptr, "declare axis or axes, not both");
   RequireInput(ChoosesAxes(op) || domain.axis.Has(-1) || domain.axis.Has(rank - 1), op,
                " has no axis to choose; its length is that of the last");
 }
@@ -130,7 +130,7 @@ void CheckShape(const Domain& domain, Op op, const Dims& shape) {
     return domain.length.Has(length) && domain.rows.Has(rows);
   };
   bool fitting = !domain.axis.declared() && !domain.one_axis && fits(Dims::Iota(rank)) &&
-                 (rank == 0 || Has(Info(op).attrs, "axes"));
+                 (rank == 0 || Info(op).attrs.Has(Attr::kAxes));
   for (int axis = 0; axis < rank; ++axis)
     fitting |= (domain.axis.Has(axis) || domain.axis.Has(axis - rank)) && fits({axis});
   RequireInput(fitting, "the shape ", shape, " is outside the declared axis, length or rows");
@@ -138,10 +138,16 @@ void CheckShape(const Domain& domain, Op op, const Dims& shape) {
 
 }  // namespace
 
+Attr TakenAttr(Op op, std::string_view name, Domain& domain) {
+  if (name != Name(Attr::kAxis) || !Info(op).attrs.Has(Attr::kAxes)) return ParseAttr(op, name);
+  domain.one_axis = true;
+  return Attr::kAxes;
+}
+
 void DeclareLimits(Op op, const Json& json, Domain& domain) {
-  AttrNames keys{"rank",    "length", "rows",       "axis",  "layout",
-                 "aligned", "values", "valid_only", "shapes"};
-  std::ranges::copy(AttrsBut(op, {"axis"}), std::back_inserter(keys));
+  std::vector<std::string_view> keys{"rank",    "length", "rows",       "axis",  "layout",
+                                     "aligned", "values", "valid_only", "shapes"};
+  std::ranges::copy(NamesIn(AttrsBut(op, {Attr::kAxis})), std::back_inserter(keys));
   RequireInput(json.is_object(), "expected an object of limits, not ", Excerpt(json));
   std::vector<std::string> words;
   for (const auto& item : json.items()) {
@@ -149,23 +155,25 @@ void DeclareLimits(Op op, const Json& json, Domain& domain) {
     domain.declared.emplace_back(key);
     words.push_back(
         Cat(key, " ", Within(key, [&] { return Read(op, key, item.value(), domain); })));
-    const std::string_view attr = key == "axis" && Has(Info(op).attrs, "axes") ? "axes" : key;
-    domain.one_axis |= attr != key;
-    if (domain.Takes(attr)) continue;
-    const int64_t count = key == "axis" ? domain.axis.size() : domain.attrs.back().size();
-    RequireInput(count == 1, key, " has several values, but the kernel has no parameter for it");
-    std::erase(domain.fixed_attrs, attr);
+    const AttrSet attrs = Info(op).attrs;
+    const bool axis = key == Name(Attr::kAxis);
+    if (std::ranges::count(NamesIn(attrs), key) == 0 && !(axis && attrs.Has(Attr::kAxes))) continue;
+    const Attr attr = TakenAttr(op, key, domain);
+    const int64_t count = axis ? domain.axis.size() : domain.attrs.back().size();
+    RequireInput(domain.Takes(attr) || count == 1, key,
+                 " has several values, but the kernel has no parameter for it");
+    domain.fixed_attrs = domain.fixed_attrs - AttrSet{attr};
   }
   domain.text = Join(words, "; ");
-  if (const AttrLimit* const index_dtype = domain.Find("index_dtype")) {
+  if (const AttrLimit* const index_dtype = domain.Find(Attr::kIndexDType)) {
     for (const Attrs& choice : index_dtype->choices) {
       RequireInput(kIntegerTypes.Has(choice.index_dtype()), "index_dtype must be an integer type");
       domain.index_types.Add(choice.index_dtype());
     }
   }
-  if (const AttrLimit* const dtype = domain.Find("dtype")) {
+  if (const AttrLimit* const dtype = domain.Find(Attr::kDType)) {
     DTypes types;
-    for (const Attrs& choice : dtype->choices) types.Add(*choice.Find<DType>("dtype"));
+    for (const Attrs& choice : dtype->choices) types.Add(*choice.Find<DType>(Attr::kDType));
     domain.types = domain.types & types;
   }
   CheckAxis(op, domain);
@@ -178,7 +186,7 @@ void DeclareLimits(Op op, const Json& json, Domain& domain) {
 
 void CheckRequiredAttrs(Op op, const Domain& domain) {
   const Case defaults(op);
-  for (const std::string_view name : domain.fixed_attrs) {
+  for (const Attr name : domain.fixed_attrs) {
     const auto* const usual = defaults.attrs.Find<int64_t>(name);
     RequireInput(usual == nullptr || *usual != kRequired, "a kernel for ", op, " must take ", name,
                  ", or declare its one value");

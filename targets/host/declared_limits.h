@@ -6,6 +6,10 @@
 
 namespace tiebreak {
 
+// The attribute that a kernel takes under `name`. `axis` stands for `axes` with exactly one, which
+// `domain` then requires. Throws InputError if the operator has no such attribute.
+Attr TakenAttr(Op op, std::string_view name, Domain& domain);
+
 // `json` is an object with a key for each limit. Numbers are one number, {"first", "last", "step"}
 // or a list of those. An attribute that is declared counts as taken, even if the kernel is not told
 // its value. Throws InputError for limits that are misspelt or contradict each other.

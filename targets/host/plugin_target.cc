@@ -34,7 +34,10 @@ void Collect(const Json& json, PluginAttr& attr) {
 class TensorCall {
  public:
   TensorCall(const Case& c, const Allocate& allocate)
-      : allocate_(allocate), attrs_(PluginAttrsOf(c)), result_count_(Info(c.op).results.size()) {
+      : op_(c.op),
+        allocate_(allocate),
+        attrs_(PluginAttrsOf(c)),
+        result_count_(Info(c.op).results.size()) {
     for (const Tensor& input : c.inputs) {
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals.
       inputs_.push_back({Name(input.dtype()).data(), static_cast<size_t>(input.rank()),
@@ -44,7 +47,9 @@ class TensorCall {
 
   Tensors Run(const tiebreak_kernel& kernel) {
     const tiebreak_call call{inputs_.data(), Numbers, Word, AllocateResult, this};
-    Check(kernel.tensor(kernel.context, &call));
+    const int status = kernel.tensor(kernel.context, &call);
+    if (!mistake_.empty()) throw BrokenKernel(mistake_);
+    Check(status);
     if (results_.empty()) Throw<BrokenKernel>("the kernel answered without allocating a result");
     return results_;
   }
@@ -52,14 +57,30 @@ class TensorCall {
  private:
   static TensorCall& Of(const tiebreak_call* call) { return *static_cast<TensorCall*>(call->host); }
 
+  // No exception may pass through C, so a mistake is kept until the kernel returns. Meanwhile the
+  // kernel gets a value that is safe to read and to divide by.
+  const PluginAttr& Read(const char* name, bool word) {
+    static const PluginAttr kStandIn{{1}, ""};
+    try {
+      const auto found = attrs_.find(name);
+      if (found == attrs_.end()) ParseAttr(op_, name);
+      RequireInput(found->second.word.empty() != word, "the attribute \"", name, "\" is ",
+                   word ? "no word; read it with `numbers`" : "a word; read it with `word`");
+      return found->second;
+    } catch (const InputError& error) {
+      mistake_ = Cat("the kernel cannot read an attribute: ", error.what());
+      return kStandIn;
+    }
+  }
+
   static const int64_t* Numbers(const tiebreak_call* call, const char* name, size_t* count) {
-    const std::vector<int64_t>& numbers = Of(call).attrs_[name].numbers;
+    const std::vector<int64_t>& numbers = Of(call).Read(name, false).numbers;
     if (count != nullptr) *count = numbers.size();
     return numbers.data();
   }
 
   static const char* Word(const tiebreak_call* call, const char* name) {
-    return Of(call).attrs_[name].word.c_str();
+    return Of(call).Read(name, true).word.c_str();
   }
 
   static void* AllocateResult(const tiebreak_call* call, const char* dtype, size_t rank,
@@ -79,11 +100,13 @@ class TensorCall {
     }
   }
 
+  Op op_;
   const Allocate& allocate_;
   std::map<std::string, PluginAttr> attrs_;
   std::vector<tiebreak_tensor> inputs_;
   size_t result_count_;
   Tensors results_;
+  std::string mistake_;
 };
 
 Domain DomainOf(Op op, const tiebreak_kernel& kernel) {
@@ -103,14 +126,9 @@ Domain DomainOf(Op op, const tiebreak_kernel& kernel) {
     domain.fixed_attrs = AttrsBut(op, LiftedAttrs());
     return domain;
   }
-  const AttrNames& names = Info(op).attrs;
-  AttrNames taken;
+  AttrSet taken;
   std::istringstream words(kernel.attributes != nullptr ? kernel.attributes : "");
-  for (std::string word; words >> word;) {
-    const bool one_axis = word == "axis" && Has(names, "axes");
-    domain.one_axis |= one_axis;
-    taken.push_back(one_axis ? "axes" : names[Choose(word, names, Cat("attribute of ", op))]);
-  }
+  for (std::string word; words >> word;) taken.Add(TakenAttr(op, word, domain));
   domain.fixed_attrs = AttrsBut(op, taken);
   return domain;
 }
@@ -118,11 +136,7 @@ Domain DomainOf(Op op, const tiebreak_kernel& kernel) {
 }  // namespace
 
 std::map<std::string, PluginAttr> PluginAttrsOf(const Case& c) {
-  Json json = ToJson(c.attrs, Info(c.op).attrs);
-  if (json.contains("axes")) {
-    const Json axes = ToJson(c.attrs.axes().value_or(Dims::Iota(c.x().rank())));
-    json.update({{"axes", axes}, {"axis", axes}});
-  }
+  const Json json = KernelAttrs(c);
   std::map<std::string, PluginAttr> attrs;
   for (const auto& [name, value] : json.items()) Collect(value, attrs[name]);
   return attrs;
@@ -142,7 +156,7 @@ std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin
     }
     if (abilities.ops.Has(op)) {
       const Domain& others = abilities[op];
-      std::ranges::copy(others.fixed_attrs, std::back_inserter(domain.fixed_attrs));
+      domain.fixed_attrs = domain.fixed_attrs | others.fixed_attrs;
       domain.one_axis |= others.one_axis;
       domain.types = domain.types | others.types;
     }

@@ -13,7 +13,7 @@ namespace tiebreak {
 using RowKernel = std::function<void(const Tensor& row, std::byte* result)>;
 
 inline bool LiftsFromRows(Op op) { return Info(op).family == Family::kReduce; }
-inline AttrNames LiftedAttrs() { return {"axes", "keepdims"}; }
+inline AttrSet LiftedAttrs() { return {Attr::kAxes, Attr::kKeepdims}; }
 
 // Contiguous rows are passed where they lie. Any other is copied into scratch from `allocate`.
 Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kernel);

@@ -71,7 +71,7 @@ Tensor WithGapsFilled(const Tensor& tensor, Scalar value) {
 }  // namespace
 
 Scalar WinningValue(const Case& c, DType dtype) {
-  const bool* const largest = c.attrs.Find<bool>("largest");
+  const bool* const largest = c.attrs.Find<bool>(Attr::kLargest);
   return (largest != nullptr ? *largest : Info(c.op).seeks == Direction::kMax)
              ? Scalar::Highest(dtype)
              : Scalar::Lowest(dtype);

@@ -44,10 +44,7 @@ size_t Best(Row<T> row, size_t begin, size_t end, Beats beats = Above<T>) {
   return best;
 }
 
-inline bool Lifts(const Case& c) {
-  return std::ranges::all_of(c.attrs.Changed(),
-                             [](std::string_view name) { return Has(LiftedAttrs(), name); });
-}
+inline bool Lifts(const Case& c) { return LiftedAttrs().HasAll(c.attrs.Changed()); }
 
 // A faulty row kernel for one type. Any other call is answered correctly.
 template <class T, class Result>

@@ -29,15 +29,12 @@ Domain ReadDomain(Op op, const Json& function) {
   const DTypes usable = ReadTypes(function["usable_types"]);
   const DTypes types = Field(function, "TYPES", ReadTypes);
   const DTypes index_types = Field(function, "INDEX_TYPES", ReadTypes);
-  Domain domain{.one_axis = AsBool(function["one_axis"]),
-                .types = types & usable,
-                .index_types = index_types & usable & kIntegerTypes};
+  Domain domain{.types = types & usable, .index_types = index_types & usable & kIntegerTypes};
   RequireInput(!domain.index_types.empty(), "INDEX_TYPES has no integer type for ", op);
   // An offset conversion computes with its indices alone.
   if (ConvertsIndices(op)) domain.types = kAllTypes;
-  AttrNames taken;
-  for (const Json& attr : function["attrs"]) taken.emplace_back(AsText(attr));
-  if (domain.one_axis) taken.emplace_back("axes");
+  AttrSet taken;
+  for (const Json& attr : function["attrs"]) taken.Add(TakenAttr(op, AsText(attr), domain));
   domain.fixed_attrs = AttrsBut(op, taken);
   DeclareLimits(op, function["limits"], domain);
   CheckRequiredAttrs(op, domain);
@@ -47,7 +44,7 @@ Domain ReadDomain(Op op, const Json& function) {
                " is not like its first operand; take `out` instead");
   domain.declared = function["declared"];  // The limits also hold those of its framework.
   if (!ConvertsIndices(op)) {
-    const bool any = Has(Info(op).attrs, "dtype");
+    const bool any = Info(op).attrs.Has(Attr::kDType);
     RequireTypes(op, domain, "types", types, any ? kAllTypes : Info(op).types, usable);
   }
   RequireTypes(op, domain, "index_types", index_types, kIntegerTypes, usable);

@@ -240,3 +240,11 @@ def test_kernels_that_share_an_operator_or_differ_in_profile_are_each_a_target(t
 )
 def test_a_bad_declaration_says_why(tiebreak, more, message):
     assert message in tiebreak("fuzz", "--target", tiebreak.adapter(DECLARED + more), status=2)
+
+
+def test_a_function_is_tested_as_whichever_operator_it_is_named_after(tiebreak):
+    adapter = tiebreak.adapter("""
+    def top_k(x, k, axis):
+        return None, np.argsort(x, axis).take(range(k), axis)
+    """)
+    assert {finding["op"] for finding in tiebreak.fuzz(adapter, cases=50)["findings"]} == {"top_k"}

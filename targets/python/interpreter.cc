@@ -22,10 +22,15 @@ constexpr int kStartSeconds = 300;
 Json OperatorTable() {
   Json table;
   for (const Op op : Ops::All()) {
-    Json& row = table[Name(op)] = {{"attrs", Info(op).attrs}, {"format_1", kFormat1Ops.Has(op)}};
+    const AttrSet attrs = Info(op).attrs;
+    Json& row = table[Name(op)] = {{"attrs", NamesIn(attrs)}, {"aliases", Json::object()}};
+    if (attrs.Has(Attr::kAxes)) row["aliases"][Name(Attr::kAxis)] = Name(Attr::kAxes);
     for (const Operand& operand : Info(op).operands) row["operands"].push_back(operand.name);
-    for (const Operand& result : Info(op).results)
-      row["results"][result.name] = result.role == Role::kIndex;
+    for (const Operand& result : Info(op).results) {
+      const Attr type = result.role == Role::kIndex ? Attr::kIndexDType : Attr::kDType;
+      row["results"][result.name] = {{"indices", result.role == Role::kIndex},
+                                     {"typed_by", attrs.Has(type) ? Json(Name(type)) : Json()}};
+    }
   }
   return table;
 }

@@ -34,7 +34,7 @@ Outcome PythonTarget::Call(const Case& c) {
 
 Outcome PythonTarget::CallStaged(const Case& staged, const Tensors& shapes) {
   Json request{{"op", Name(staged.op)},
-               {"attrs", ToJson(staged.attrs, Info(staged.op).attrs)},
+               {"attrs", KernelAttrs(staged)},
                {"inputs", Json::array()},
                {"out", Json::array()}};
   for (const Tensor& input : staged.inputs) request["inputs"].push_back(Describe(input));

@@ -13,7 +13,7 @@ namespace {
 // Later rows repeat these. It is a prime, so it lines up with no tile.
 constexpr int64_t kMostOwnRows = 131;
 
-Numbers AllowedNumbers(const Domain& domain, std::string_view attr) {
+Numbers AllowedNumbers(const Domain& domain, Attr attr) {
   const AttrLimit* const limit = domain.Find(attr);
   return limit != nullptr ? limit->numbers : Numbers({{0, Numbers::kUnbounded}});
 }
@@ -104,17 +104,17 @@ void PlantSpread(Draw& draw, const Tensor& row, int64_t count,
     row.SetFlat((first + i * step) % length, value_of_rank(i * turn % count));
 }
 
-int64_t AllowedNumber(const Domain& domain, std::string_view attr, int64_t wanted) {
+int64_t AllowedNumber(const Domain& domain, Attr attr, int64_t wanted) {
   return AllowedNumbers(domain, attr).RoundDown(wanted);
 }
 
 int64_t DrawK(Context& in, int64_t most) {
   Draw& draw = in.attrs;
-  const Numbers allowed = AllowedNumbers(in.domain, "k");
+  const Numbers allowed = AllowedNumbers(in.domain, Attr::kK);
   if (in.workload && (in.plain() || allowed.size() > 16))
     return allowed.RoundDown(std::min(in.workload->sizes.count, most));
   // A short list is tried evenly, and a range at its ends too.
-  if (in.domain.Find("k") != nullptr && (allowed.size() <= 16 || draw.OneIn(4))) {
+  if (in.domain.Find(Attr::kK) != nullptr && (allowed.size() <= 16 || draw.OneIn(4))) {
     const int64_t count = allowed.CountUpTo(most);
     return allowed.Nth(allowed.size() <= 16 ? draw.Between(1, count)
                                             : draw.Pick<int64_t>({1, count}));
@@ -174,7 +174,7 @@ Tensor DrawContestedRows(Draw& draw, DType dtype, int64_t count, int64_t length,
   return rows;
 }
 
-void ShrinkNumber(Shrinker& shrinker, std::string_view attr) {
+void ShrinkNumber(Shrinker& shrinker, Attr attr) {
   const Numbers allowed = AllowedNumbers(shrinker.domain(), attr);
   const auto place = [&] { return allowed.CountUpTo(*shrinker.best().attrs.Find<int64_t>(attr)); };
   const auto lower = [&](int64_t to) {

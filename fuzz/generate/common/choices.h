@@ -11,7 +11,7 @@ namespace tiebreak::generate {
 // In [0, most]: an end, a small number, or one beside a power of two or a usual share of `most`.
 int64_t DrawK(Context& in, int64_t most);
 // The nearest value of a numeric attribute that the limits allow; if possible, no greater one.
-int64_t AllowedNumber(const Domain& domain, std::string_view attr, int64_t wanted);
+int64_t AllowedNumber(const Domain& domain, Attr attr, int64_t wanted);
 
 // At different places: all over the row, crowded into one block, or in one lane of each vector.
 void PlantSpread(Draw& draw, const Tensor& row, int64_t count,
@@ -22,6 +22,6 @@ Tensor DrawContestedRows(Draw& draw, DType dtype, int64_t count, int64_t length,
                          Direction direction);
 
 // Lowers a numeric attribute as far as the limits and the fault allow, but not below 1.
-void ShrinkNumber(Shrinker& shrinker, std::string_view attr);
+void ShrinkNumber(Shrinker& shrinker, Attr attr);
 
 }  // namespace tiebreak::generate

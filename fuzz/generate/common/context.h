@@ -13,8 +13,8 @@
 namespace tiebreak::generate {
 
 struct Context {
-  bool Takes(std::string_view attr) const {
-    assert(Has(Info(op).attrs, attr));
+  bool Takes(Attr attr) const {
+    assert(Info(op).attrs.Has(attr));
     return domain.Takes(attr);
   }
   // Whether a case that touches `rule` can be run and judged at all.

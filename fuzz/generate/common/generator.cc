@@ -25,7 +25,8 @@ Sizes Generator::Measure(const Case& c) const {
   Sizes sizes;
   for (int axis = 0; axis < shape.size(); ++axis)
     (axes.Has(axis) ? sizes.length : axis < first ? sizes.outer : sizes.inner) *= shape[axis];
-  if (const auto* const k = c.attrs.Find<int64_t>("k"); k != nullptr && *k >= 0) sizes.count = *k;
+  if (const auto* const k = c.attrs.Find<int64_t>(Attr::kK); k != nullptr && *k >= 0)
+    sizes.count = *k;
   if (tiebreak::UsageOf(c.op).counted != Counted::kIndices) return sizes;
   for (const Link& link : structure.links)
     sizes.count *= link.data_axis == Link::kNone ? structure.ExtentOf(c, link) : 1;

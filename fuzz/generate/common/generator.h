@@ -14,7 +14,7 @@ class Generator : public FamilyShrinker {
   // A well-formed call within the domain. Its operands are given their layouts afterwards.
   virtual Case Generate(generate::Context& in) const = 0;
   // Gives one of the family's own attributes a bad value. False if it has none.
-  virtual bool Malform(Draw&, std::string_view /*attr*/, Case&) const { return false; }
+  virtual bool Malform(Draw&, Attr /*attr*/, Case&) const { return false; }
   // Brings the operands of a valid call into line with a new axis. False if a tensor would then
   // have more than `most` elements.
   virtual bool FitToAxis(Case&, int64_t /*most*/) const { return true; }

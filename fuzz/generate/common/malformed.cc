@@ -26,22 +26,22 @@ void MalformOperand(Draw& draw, Tensor& operand) {
 }
 
 // For the attributes that mean the same in every family.
-bool MalformCommonAttr(Draw& draw, std::string_view attr, Case& c) {
+bool MalformCommonAttr(Draw& draw, Attr attr, Case& c) {
   const int64_t rank = c.x().rank();
-  if (attr == "axes") {
+  if (attr == Attr::kAxes) {
     std::optional<Dims>& axes = *c.attrs.Find<std::optional<Dims>>(attr);
     MalformList(draw, axes.emplace(axes.value_or(Dims{})),
                 {rank, -rank - 1, kPast32Bits, INT64_MIN});
-  } else if (attr == "axis") {
+  } else if (attr == Attr::kAxis) {
     *c.attrs.Find<int64_t>(attr) = DrawBadAxis(draw, rank);
-  } else if (attr == "shape") {
+  } else if (attr == Attr::kShape) {
     std::optional<Dims>& shape = *c.attrs.Find<std::optional<Dims>>(attr);
     if (!shape || draw.OneIn(4)) {
       shape.reset();
     } else {
       shape = draw.Pick({*shape + Dims{-1}, *shape + Dims{INT64_MAX, 2}, Dims{}});
     }
-  } else if (attr == "index_dtype") {
+  } else if (attr == Attr::kIndexDType) {
     *c.attrs.Find<DType>(attr) = draw.Pick(kAllTypes - kIntegerTypes);
   } else if (auto* const form = c.attrs.Find<IndexForm>(attr)) {
     *form = IndexForm::kCoords;
@@ -64,10 +64,10 @@ int64_t DrawBadAxis(Draw& draw, int64_t rank) {
 }
 
 void Malform(const Generator& family, Draw& draw, Case& c) {
-  const AttrNames& attrs = Info(c.op).attrs;
+  const AttrSet attrs = Info(c.op).attrs;
   if (attrs.empty() || !draw.OneIn(2))
     return MalformOperand(draw, c.inputs[draw.Below(std::ssize(c.inputs))]);
-  const std::string_view attr = attrs[draw.Below(std::ssize(attrs))];
+  const Attr attr = attrs.Nth(draw.Below(attrs.size()));
   if (!family.Malform(draw, attr, c) && !MalformCommonAttr(draw, attr, c))
     MalformOperand(draw, c.inputs.back());
 }

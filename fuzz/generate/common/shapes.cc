@@ -95,12 +95,13 @@ std::optional<Dims> DrawAxesAttr(Context& in, int rank, Dims& normal) {
     normal = {axis};
     return spelt;
   }
-  if (const AttrLimit* const limit = in.domain.Find("axes")) {
+  if (const AttrLimit* const limit = in.domain.Find(Attr::kAxes)) {
     const std::optional<Dims>& axes = limit->choices[in.attrs.Below(limit->size())].axes();
     normal = NormalAxes(axes, rank);
     return axes;
   }
-  if (!in.Takes("axes") || (!in.domain.one_axis && !in.workload && in.attrs.OneIn(10))) return {};
+  if (!in.Takes(Attr::kAxes) || (!in.domain.one_axis && !in.workload && in.attrs.OneIn(10)))
+    return {};
   normal = DrawAxes(in, rank);
   if (in.domain.one_axis && normal.size() != 1) normal = {in.attrs.Below(rank)};
   Dims spelt;
@@ -110,7 +111,7 @@ std::optional<Dims> DrawAxesAttr(Context& in, int rank, Dims& normal) {
 
 bool NamesAxis(Context& in, int last_one_in) {
   return in.domain.axis.declared() ||
-         (in.Takes("axis") && (in.workload || !in.attrs.OneIn(last_one_in)));
+         (in.Takes(Attr::kAxis) && (in.workload || !in.attrs.OneIn(last_one_in)));
 }
 
 int64_t DrawAxisAttr(Context& in, int rank, int& normal) {
@@ -119,10 +120,10 @@ int64_t DrawAxisAttr(Context& in, int rank, int& normal) {
     normal = NormalAxis(axis, rank);
     return axis;
   }
-  normal = !in.Takes("axis") ? 0
-           : in.workload     ? WorkloadAxis(in, rank)
-                             : static_cast<int>(in.attrs.Below(rank));
-  return in.Takes("axis") ? Spell(in.attrs, normal, rank) : 0;
+  normal = !in.Takes(Attr::kAxis) ? 0
+           : in.workload          ? WorkloadAxis(in, rank)
+                                  : static_cast<int>(in.attrs.Below(rank));
+  return in.Takes(Attr::kAxis) ? Spell(in.attrs, normal, rank) : 0;
 }
 
 int64_t DrawExtent(Draw& draw, int64_t limit) {

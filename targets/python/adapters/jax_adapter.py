@@ -131,7 +131,6 @@ def _update(
     return _run(text, x=x, indices=indices, updates=updates)
 
 
-@tiebreak.kernel("scatter")
 def scatter(
     x: np.ndarray, indices: np.ndarray, updates: np.ndarray, axis: int, reduction: str
 ) -> np.ndarray:
@@ -165,7 +164,6 @@ def unravel(offsets: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return _run(f"jnp.stack(jnp.unravel_index(offsets, {shape}), axis=-1)", offsets=offsets)
 
 
-@tiebreak.kernel("max_pool")
 def max_pool(
     x: np.ndarray,
     window: tuple[int, ...],
@@ -183,7 +181,6 @@ def max_pool(
     return _run(f"({text}, None)", x=x)
 
 
-@tiebreak.kernel("top_k")
 def top_k(x: np.ndarray, k: int, axis: int, largest: bool) -> list[np.ndarray]:
     if not largest and not hasattr(jax.numpy, "top_k"):
         raise NotImplementedError("the smallest, in this release")
@@ -193,7 +190,6 @@ def top_k(x: np.ndarray, k: int, axis: int, largest: bool) -> list[np.ndarray]:
     return _run(f'jnp.top_k(x, {k}{along}, mode="smallest")', x=x)
 
 
-@tiebreak.kernel("sort")
 def sort(x: np.ndarray, axis: int, descending: bool, stable: bool) -> list[np.ndarray]:
     arguments = f"x, {axis}, descending={descending}, stable={stable}"
     indices = f"jnp.argsort({arguments})"
@@ -211,11 +207,9 @@ def searchsorted(table: np.ndarray, values: np.ndarray, side: str) -> np.ndarray
     return _run(text, table=table, values=values)
 
 
-@tiebreak.kernel("cummax")
 def cummax(x: np.ndarray, axis: int) -> tuple[np.ndarray, None]:
     return _run(f"(jax.lax.cummax(x, {range(x.ndim)[axis]}), None)", x=x)
 
 
-@tiebreak.kernel("cummin")
 def cummin(x: np.ndarray, axis: int) -> tuple[np.ndarray, None]:
     return _run(f"(jax.lax.cummin(x, {range(x.ndim)[axis]}), None)", x=x)

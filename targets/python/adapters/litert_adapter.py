@@ -186,7 +186,6 @@ def one_hot(offsets: np.ndarray, shape: tuple[int, ...], dtype: np.dtype) -> np.
     return _run("ONE_HOT", {"indices": offsets.reshape(rest)}, [(shape, dtype)], constants, options)
 
 
-@tiebreak.kernel("max_pool")
 def max_pool(
     x: np.ndarray,
     window: tuple[int, ...],

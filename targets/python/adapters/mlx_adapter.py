@@ -122,7 +122,6 @@ def _update(where: str, reduction: str) -> str:
     return f"x.at[{where}].{_UPDATES[reduction]}(updates)"
 
 
-@tiebreak.kernel("scatter")
 def scatter(
     x: np.ndarray, indices: np.ndarray, updates: np.ndarray, axis: int, reduction: str
 ) -> np.ndarray:
@@ -191,12 +190,10 @@ def sigmoid_cross_entropy(x: np.ndarray, condition: np.ndarray) -> np.ndarray:
     return _library.run(code, x=x, target=condition)
 
 
-@tiebreak.kernel("cummax")
 def cummax(x: np.ndarray, axis: int) -> list[np.ndarray | None]:
     return _library.run(f"mx.cummax(x, {axis}), None", x=x)
 
 
-@tiebreak.kernel("cummin")
 def cummin(x: np.ndarray, axis: int) -> list[np.ndarray | None]:
     return _library.run(f"mx.cummin(x, {axis}), None", x=x)
 
@@ -214,7 +211,6 @@ def top_k(x: np.ndarray, k: int, axis: int, largest: bool) -> list[np.ndarray | 
     return _library.run(f"None, mx.argpartition(x, {kth}, {axis})[{where}]", x=x)
 
 
-@tiebreak.kernel("sort")
 def sort(x: np.ndarray, axis: int) -> list[np.ndarray]:
     return _library.run(f"mx.sort(x, {axis}), mx.argsort(x, {axis})", x=x)
 

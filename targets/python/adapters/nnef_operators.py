@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-import tiebreak
 from tiebreak._library import Library
 
 Dims = tuple[int, ...]
@@ -91,7 +90,6 @@ def argmax_pool(
     return _run("argmax_pool", {"x": x}, **_geometry(x, window, stride, dilation, padding, border))
 
 
-@tiebreak.kernel("max_pool")
 def max_pool(
     x: np.ndarray, window: Dims, stride: Dims, dilation: Dims, padding: Pads, border: str
 ) -> Any:

@@ -140,7 +140,6 @@ def unravel(offsets: np.ndarray, shape: tuple[int, ...]) -> Any:
     return _library.run(f"np.stack(np.unravel_index(offsets, {shape}), axis=-1)", offsets=offsets)
 
 
-@tiebreak.kernel("scatter")
 def scatter(
     x: np.ndarray, indices: np.ndarray, updates: np.ndarray, axis: int, reduction: str
 ) -> Any:
@@ -152,7 +151,6 @@ def scatter(
     return _update(f"np.put(y, indices, updates{_mode})", x, indices, updates)
 
 
-@tiebreak.kernel("sort")
 def sort(x: np.ndarray, axis: int, descending: bool, stable: bool) -> Any:
     """An unstable sort and argsort need not agree on equal values, so then argsort gives both."""
     how = f"x, {axis}" + ", kind='stable'" * stable
@@ -178,11 +176,9 @@ def searchsorted(table: np.ndarray, values: np.ndarray, side: str) -> Any:
     return _library.run(f"np.searchsorted(table, values, {side!r})", table=table, values=values)
 
 
-@tiebreak.kernel("cummax")
 def cummax(x: np.ndarray, axis: int) -> Any:
     return _library.run(_call("maximum.accumulate", f"x, {axis}", x.shape) + ", None", x=x)
 
 
-@tiebreak.kernel("cummin")
 def cummin(x: np.ndarray, axis: int) -> Any:
     return _library.run(_call("minimum.accumulate", f"x, {axis}", x.shape) + ", None", x=x)

@@ -8,8 +8,6 @@ import numpy as np
 from onnx_graph import Graph, backend
 from onnx_windows import Axis, Dims, Pads, spatial_axes, window_attributes
 
-import tiebreak
-
 __all__ = [
     "argmax",
     "argmax_pool",
@@ -170,7 +168,6 @@ def argmax_pool(
     return _max_pool(x, axes, i=np.int64)
 
 
-@tiebreak.kernel("max_pool")
 def max_pool(
     x: np.ndarray,
     window: Dims,
@@ -186,7 +183,6 @@ def max_pool(
     return _max_pool(x, axes, y=x.dtype, i=np.int64)
 
 
-@tiebreak.kernel("top_k")
 def top_k(x: np.ndarray, k: int, axis: int, largest: bool, sorted: bool) -> list[np.ndarray]:
     graph = Graph(x=x)
     modes = {"largest": None if largest else 0, "sorted": None if sorted else 0}

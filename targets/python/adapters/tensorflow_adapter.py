@@ -154,7 +154,6 @@ def _pool(result: str, x: np.ndarray, index: str, *windows: Any) -> Any:
     return _run("\n".join([*lines, result]), x=x)
 
 
-@tiebreak.kernel("max_pool")
 def max_pool(
     x: np.ndarray,
     window: tuple[int, ...],
@@ -193,7 +192,6 @@ def sigmoid_cross_entropy(x: np.ndarray, condition: np.ndarray) -> np.ndarray:
     return _run(code, x=x, condition=condition)
 
 
-@tiebreak.kernel("top_k")
 def top_k(x: np.ndarray, k: int, sorted: bool, index_dtype: np.dtype) -> list[np.ndarray]:
     return _run(f"tf.math.top_k(x, {k}, sorted={sorted}, index_type=tf.{index_dtype})", x=x)
 
@@ -204,7 +202,6 @@ def sort(x: np.ndarray, axis: int, descending: bool, stable: bool) -> list[np.nd
     return _run(f"tf.sort({arguments}), tf.argsort({arguments}, stable={stable})", x=x)
 
 
-@tiebreak.kernel("searchsorted")
 def searchsorted(
     table: np.ndarray, values: np.ndarray, side: str, index_dtype: np.dtype
 ) -> np.ndarray:

@@ -135,7 +135,6 @@ def _require_type_not_widened(x: np.ndarray) -> None:
         raise NotImplementedError("arithmetic in a type that tinygrad widens to 32 bits")
 
 
-@tiebreak.kernel("scatter")
 def scatter(x: np.ndarray, indices: np.ndarray, updates: np.ndarray, axis: int) -> np.ndarray:
     code = f"x[{_slices(x, axis)}] = updates\nx"
     return _assign(code, indices.size, x=x, indices=indices, updates=updates)

@@ -149,7 +149,6 @@ def scatter_nd(x: np.ndarray, indices: np.ndarray, updates: np.ndarray, reductio
     return update("index_put", arguments, x=x, indices=indices, updates=updates)
 
 
-@tiebreak.kernel("scatter")
 def scatter(
     x: np.ndarray, indices: np.ndarray, updates: np.ndarray, axis: int, reduction: str
 ) -> Any:
@@ -197,12 +196,10 @@ def sigmoid_cross_entropy(x: np.ndarray, condition: np.ndarray) -> Any:
     return run(loss, x=x, condition=condition)
 
 
-@tiebreak.kernel("cummax")
 def cummax(x: np.ndarray, axis: int) -> Any:
     return call("cummax", f"x, {axis}", x.shape, _VALUE_AND_INDEX, x=x)
 
 
-@tiebreak.kernel("cummin")
 def cummin(x: np.ndarray, axis: int) -> Any:
     return call("cummin", f"x, {axis}", x.shape, _VALUE_AND_INDEX, x=x)
 
@@ -214,23 +211,19 @@ def _with_index(name: str, x: np.ndarray, axis: int, keepdims: bool) -> Any:
     return call(name, arguments, _reduced(x, (axis,), keepdims), _VALUE_AND_INDEX, x=x)
 
 
-@tiebreak.kernel("max_with_index")
 def max_with_index(x: np.ndarray, axis: int, keepdims: bool) -> Any:
     return _with_index("max", x, axis, keepdims)
 
 
-@tiebreak.kernel("min_with_index")
 def min_with_index(x: np.ndarray, axis: int, keepdims: bool) -> Any:
     return _with_index("min", x, axis, keepdims)
 
 
-@tiebreak.kernel("top_k")
 def top_k(x: np.ndarray, k: int, axis: int, largest: bool, sorted: bool) -> Any:
     arguments = f"x, {k}, {axis}, largest={largest}, sorted={sorted}"
     return call("topk", arguments, _resized(x, axis, k), _VALUE_AND_INDEX, x=x)
 
 
-@tiebreak.kernel("sort")
 def sort(x: np.ndarray, axis: int, descending: bool, stable: bool) -> Any:
     if stable and "stable" not in (torch.sort.__doc__ or ""):
         raise NotImplementedError("a stable sort")

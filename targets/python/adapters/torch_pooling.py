@@ -7,8 +7,6 @@ from typing import Any, Tuple
 import numpy as np
 from torch_calls import compiles, run, wants
 
-import tiebreak
-
 Dims = Tuple[int, ...]
 Pads = Tuple[Tuple[int, int], ...]
 
@@ -55,7 +53,6 @@ def _pool(
     return f"F.max_pool{x.ndim - 2}d(x, {geometry}{ceil}"
 
 
-@tiebreak.kernel("max_pool")
 def max_pool(
     x: np.ndarray,
     window: Dims,
