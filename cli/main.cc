@@ -100,6 +100,10 @@ class CommandParser {
   }
 
   CLI::Option* AddKnown(CLI::App& command) {
+    command
+        .add_option("--kernel", output_.kernel,
+                    "Whose entries of the --known file apply; by default the target's file name")
+        ->type_name("NAME");
     return command.add_option("--known", output_.known, "Findings listed here do not fail the run")
         ->type_name("FILE");
   }

@@ -7,6 +7,7 @@
 #include "cli/loaded_target.h"
 #include "cli/report/report.h"
 #include "fuzz/campaign/settings.h"
+#include "fuzz/triage/known_faults.h"
 
 namespace tiebreak {
 
@@ -14,7 +15,12 @@ struct OutputFlags {
   Path out = "tiebreak-out";
   std::vector<Path> reports;
   Path known;
+  std::string kernel;  // Its name in that file, if not the target's.
 };
+
+// The entries of the --known file, checked on the target. The file may be missing if `accepting`.
+KnownFaults LoadKnown(const LoadedTarget& loaded, const OutputFlags& output,
+                      bool accepting = false);
 
 // Throws now if a report cannot be written, or would replace a file that the command reads.
 inline void CheckReports(const TargetFlags& target, const OutputFlags& output,

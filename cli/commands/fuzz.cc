@@ -5,7 +5,6 @@
 #include "cli/commands/commands.h"
 #include "cli/report/report.h"
 #include "cli/terminal.h"
-#include "fuzz/triage/known_faults.h"
 #include "fuzz/triage/triage.h"
 #include "targets/python/adapter_target.h"
 
@@ -23,12 +22,12 @@ std::string ProgressLine(const Results& results, const RunSettings& settings, in
 }
 
 Run Fuzz(const LoadedTarget& loaded, const RunSettings& settings, Demands demands,
-         const OutputFlags& output, KnownFaults& known, std::optional<int> terminal) {
+         const OutputFlags& output, const KnownFaults& known, std::optional<int> terminal) {
   Run run(loaded);
   run.settings = settings;
   run.demands = demands;
-  run.stale = known.Stale();
-  run.outdated = known.outdated();
+  run.stale = known.stale();
+  run.others = known.others();
   const std::string& version = loaded.abilities().version;
   Print(
       Printable(Cat("Fuzzing ", loaded.name, version.empty() ? "" : " ", version,
@@ -53,8 +52,7 @@ Run Fuzz(const LoadedTarget& loaded, const RunSettings& settings, Demands demand
     if (!run.in_test) Print("\n" + FindingText(run, finding));
   };
   run.results = RunCampaign(campaign);
-  for (Finding& finding :
-       known.Regressions(run.results.findings, Interrupted() ? Ops{} : settings.ops)) {
+  for (Finding& finding : known.Changed(run.results.findings)) {
     Save(finding, output.out);
     campaign.found(run.results.findings.emplace_back(std::move(finding)));
   }
@@ -64,18 +62,6 @@ Run Fuzz(const LoadedTarget& loaded, const RunSettings& settings, Demands demand
   }
   Print("\n" + SummaryText(run));
   return run;
-}
-
-std::vector<KnownFinding> ReadIfThere(const Path& file) {
-  return std::filesystem::exists(file) ? ReadKnownFindings(file) : std::vector<KnownFinding>();
-}
-
-void Accept(const Run& run, KnownFaults& known, const Path& file) {
-  const std::vector<KnownFinding> accepted = known.Accept(run.results.findings);
-  const FolderLock lock(file.parent_path());
-  const std::vector<KnownFinding> entries = known.Updated(ReadIfThere(file), accepted);
-  WriteKnownFindings(file, entries);
-  Print(Printable(Cat(file.string(), " now has ", entries.size(), " known findings.")));
 }
 
 // A folder for each of several targets, though their files may have one name.
@@ -94,12 +80,10 @@ int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const RunS
   RequireWritable(output.out / "case.json");
   if (!settings.corpus.empty()) RequireWritable(settings.corpus / "input");
   std::vector<std::string> names = target.targets;
-  RequireInput(names.size() == 1 || output.known.empty(),
-               "a known-findings file belongs to one target");
+  RequireInput(names.size() == 1 || output.known.empty(), "--known takes one target at a time");
   if (accept) RequireWritable(output.known);
-  std::vector<KnownFinding> entries;
-  if (!output.known.empty())
-    entries = accept ? ReadIfThere(output.known) : ReadKnownFindings(output.known);
+  // A mistake in the file should not have to wait for a large library to load.
+  if (std::filesystem::exists(output.known)) ReadKnownFindings(output.known);
 
   Report report;
   std::set<Path> folders;
@@ -108,7 +92,7 @@ int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const RunS
     const bool several = names.size() > 1;
     try {
       const LoadedTarget loaded = LoadTarget(name, target);
-      KnownFaults known(entries, loaded.group, loaded.profile, loaded.timeout);
+      const KnownFaults known = LoadKnown(loaded, output, accept);
       CatchInterrupts();
       OutputFlags own = output;
       if (several) own.out /= FolderFor(name, folders);
@@ -117,11 +101,10 @@ int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const RunS
                target.launcher ? std::optional(target.launcher->second) : std::nullopt));
       WriteReports(output.reports, report);
       if (accept && report.ExitStatus() != 2) {
-        Accept(run, known, output.known);
-        return run.results.interrupted ? 2 : 0;
+        const size_t count = EditKnownFindings(output.known, known.Accept(run.results.findings));
+        Print(Printable(Cat(output.known.string(), " now has ", count, " known findings.")));
       }
     } catch (const SeveralKernels& kernels) {
-      if (!output.known.empty()) throw;
       names.insert(names.begin() + static_cast<ptrdiff_t>(i) + 1, kernels.targets.begin(),
                    kernels.targets.end());
     } catch (const InputError& error) {
@@ -131,7 +114,7 @@ int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const RunS
     }
     if (Interrupted()) break;
   }
-  const int status = report.ExitStatus();
+  const int status = accept && report.ExitStatus() == 1 ? 0 : report.ExitStatus();
   return status == 0 && Interrupted() ? 2 : status;
 }
 

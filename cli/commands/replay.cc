@@ -9,7 +9,6 @@
 #include "cli/report/report.h"
 #include "cli/terminal.h"
 #include "core/files/case_file.h"
-#include "fuzz/triage/known_faults.h"
 #include "fuzz/triage/replay.h"
 #include "fuzz/triage/triage.h"
 #include "targets/host/recording.h"
@@ -19,7 +18,6 @@ namespace {
 
 constexpr int kMostRemarks = 20;
 constexpr size_t kMostFilesNamed = 5;
-constexpr int64_t kDoubts = 200;
 
 class Replayer {
  public:
@@ -28,14 +26,10 @@ class Replayer {
         output_(output),
         only_input_(only_input),
         run_(loaded),
-        known_(output.known.empty() ? std::vector<KnownFinding>() : ReadKnownFindings(output.known),
-               loaded.group, loaded.profile, loaded.timeout),
-        triage_(loaded.group, loaded.profile,
-                {.budget = {loaded.timeout, kDefaultMaxElements, &meter_},
-                 .shrink_seconds = 4,
-                 .doubts = kDoubts}) {
-    run_.stale = known_.Stale();
-    run_.outdated = known_.outdated();
+        known_(LoadKnown(loaded, output)),
+        triage_(loaded.group, loaded.profile, {.budget = {loaded.timeout, kDefaultMaxElements}}) {
+    run_.stale = known_.stale();
+    run_.others = known_.others();
     for (const Finding& known : known_.live()) {
       triage_.Expect(known);
       to_group_.Add(known.cause.op);
@@ -59,7 +53,7 @@ class Replayer {
     const Op op = scenario.call.op;
     // Neither a recorded answer nor a file's own expectation can be shrunk.
     if (loaded_.name == Recording::kName || failed.finding.fault.broke == "expected") {
-      const std::string signature = failed.finding.cause.Signature();
+      const std::string signature = failed.finding.Signature();
       return Count(signature, std::move(failed));
     }
     // A lone failure needs no grouping, so it waits for a second.
@@ -73,9 +67,7 @@ class Replayer {
 
   Run Finish() {
     for (auto& [op, failed] : lone_) Count(Cat(op), std::move(failed));
-    Ops excused;
     for (auto& [input, finding] : faults_) {
-      excused.AddIf(finding.known, finding.cause.op);
       finding.file = input.path;
       if (input.form != Input::Form::kCaseFile) {
         const Path whole =
@@ -87,7 +79,7 @@ class Replayer {
         Print(Cat("\n", Printable(input.path.string()), ": ", FindingText(run_, finding), "\n"));
       run_.results.findings.push_back(std::move(finding));
     }
-    for (Finding& finding : known_.Regressions(run_.results.findings, excused)) {
+    for (Finding& finding : known_.Changed(run_.results.findings)) {
       Save(finding, output_.out);
       Print(Cat("\n", FindingText(run_, finding), "\n"));
       run_.results.findings.push_back(std::move(finding));
@@ -105,14 +97,11 @@ class Replayer {
 
   void Group(Failed failed) {
     Finding& finding = failed.finding;
-    const auto member = std::ranges::find(loaded_.group, finding.target, &Target::name);
-    const std::optional<size_t> fault =
-        triage_.Handle({.cause = finding.cause,
-                        .fault = finding.fault,
-                        .member = static_cast<size_t>(member - loaded_.group.begin()),
-                        .scenario = [&] { return finding.scenario; },
-                        .seconds = meter_.Spent()});
-    finding.known = fault && triage_.findings()[*fault].known;
+    const std::optional<size_t> fault = triage_.Handle(ObservationOf(finding, loaded_.group));
+    if (fault) {
+      finding.known = triage_.findings()[*fault].known;
+      finding.explanations = triage_.findings()[*fault].explanations;
+    }
     Count(fault ? Cat(*fault) : "slow", std::move(failed));
   }
 

@@ -1,10 +1,7 @@
-#include <algorithm>
-
 #include "cli/commands/commands.h"
 #include "cli/inputs.h"
 #include "cli/report/report.h"
 #include "cli/terminal.h"
-#include "fuzz/triage/diagnosis.h"
 #include "fuzz/triage/replay.h"
 #include "fuzz/triage/triage.h"
 
@@ -29,23 +26,19 @@ int ShrinkCommand(const TargetFlags& target, const OutputFlags& output, const Pa
       });
   if (original) {
     CatchInterrupts();
-    Target& member = **std::ranges::find(loaded.group, original->target, &Target::name);
-    Meter meter(false);
-    Diagnosis diagnosis(member, loaded.profile, {loaded.timeout, kDefaultMaxElements, &meter, [] {
-                                                   return Interrupted() ? 0 : HUGE_VAL;
-                                                 }});
-    std::optional<Finding> finding = diagnosis.ShrinkAlone(scenario, seconds);
-    if (finding && !diagnosis.Confirm(*finding))
-      finding = diagnosis.ShrinkAfresh(scenario.call, seconds);
-    if (!finding) finding = diagnosis.ShrinkWithHistory(scenario, seconds);
-    RequireInput(finding.has_value(), path.string(), ": it failed once, but not again");
-    diagnosis.Survey(*finding, std::max(seconds - meter.Spent(), 1.0));
-    CompareMembers(*finding, loaded.group, loaded.profile);
-    Save(*finding, output.out);
-    run.results.seconds = meter.Spent();
-    Print(FindingText(run, *finding));
-
-    run.results.findings.push_back(std::move(*finding));
+    const Meter clock(false);
+    Triage triage(loaded.group, loaded.profile,
+                  {.budget = {.timeout = loaded.timeout,
+                              .max_elements = kDefaultMaxElements,
+                              .work = HUGE_VAL,
+                              .hurried = [&] { return Interrupted() || clock.Spent() > seconds; },
+                              .seconds_left = [] { return Interrupted() ? 0 : HUGE_VAL; }},
+                   .out = output.out});
+    RequireInput(triage.Handle(ObservationOf(*original, loaded.group)).has_value(), path.string(),
+                 ": it ran past the timeout once, but not again");
+    run.results.findings = triage.findings();
+    run.results.seconds = clock.Spent();
+    for (const Finding& finding : run.results.findings) Print(FindingText(run, finding));
   } else {
     Print(Printable(
         Cat(path.string(), " passes on ", loaded.name, ", so there is nothing to shrink.")));

@@ -156,10 +156,9 @@ std::vector<std::string> Run::Warnings() const {
     warnings.emplace_back("The run was interrupted before its end.");
   for (const std::string& signature : stale)
     warnings.push_back(Cat("Known, but no longer reproduces: ", signature));
-  if (!outdated.empty()) {
+  if (!others.empty() && NewFindings() > 0) {
     warnings.push_back(
-        Cat("The sample of cases has changed since these were accepted, so run --accept again: ",
-            Join(outdated)));
+        Cat("The known findings of other kernels excuse nothing here: ", Join(others)));
   }
   return warnings;
 }

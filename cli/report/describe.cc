@@ -96,6 +96,8 @@ LabelledLines DescribeCase(const Finding& finding) {
   const Fault& fault = finding.fault;
   LabelledLines lines{{fault.broke.empty() ? Cat(fault.kind) : "broke",
                        Cat(fault.broke, fault.broke.empty() ? "" : ": ", fault.detail)}};
+  if (!finding.explanations.empty())
+    lines.insert(lines.begin(), {"cause", "the kernel " + finding.explanations.front().Words()});
   std::istringstream traceback(finding.actual.traceback);
   for (std::string line; std::getline(traceback, line);) lines.emplace_back("", line);
   const std::vector<Case>& before = finding.scenario.before;
@@ -134,6 +136,8 @@ LabelledLines DescribeReach(const Finding& finding, const Profile& profile) {
 }
 
 std::string DescribeCount(const Finding& finding) {
+  if (finding.known)
+    return Cat("excused ", Grouped(finding.count), finding.count == 1 ? " call" : " calls");
   if (finding.count <= 1) return "";
   return Cat(Grouped(finding.count), " times in ", DescribeTypes(finding.types));
 }

@@ -23,7 +23,7 @@ LabelledLines DescribeCall(const Case& c);
 LabelledLines DescribeCase(const Finding& finding);
 // Its grade, the size that it needs, how reliably it fails, and on which members.
 LabelledLines DescribeReach(const Finding& finding, const Profile& profile);
-// Such as "12 times in f32, i32".
+// Such as "12 times in i32 f32", or "excused 12 calls".
 std::string DescribeCount(const Finding& finding);
 // Such as "IndexError (12), ValueError (3)".
 std::string DescribeRefusals(const OpTally& tally);

@@ -124,7 +124,7 @@ std::string FindingSection(const Report& report, const Run& run, const Finding& 
   std::string cells;
   for (const Comparison& comparison : CompareResults(finding)) cells += Cells(comparison);
   return Cat("\n<section id=\"", Anchor(report, run, finding), "\">",
-             Tag("h3", finding.cause.Signature()),
+             Tag("h3", finding.Signature()),
              Tag("p", Cat(Escaped(run.target), finding.known ? ", known" : "",
                           count.empty() ? "" : ", ", count)),
              Facts(DescribeCase(finding)), cells, Facts(DescribeReach(finding, run.profile)),

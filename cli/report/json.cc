@@ -40,6 +40,10 @@ void AddPlan(const Run& run, Op op, Json& json) {
   if (!plan.declined.empty()) json["learnt"] = "all but " + Join(plan.declined, "; ");
 }
 
+Json WhenJson(const Run& run, const Finding& finding) {
+  return ToJson(finding.when, run.abilities[finding.cause.op], finding.cause.op);
+}
+
 Json FindingJson(const Run& run, const Finding& finding) {
   Json types = Json::array();
   for (const DType dtype : finding.types) types.push_back(Name(dtype));
@@ -51,9 +55,12 @@ Json FindingJson(const Run& run, const Finding& finding) {
   }
   return {{"op", Name(finding.cause.op)},
           {"kind", Name(finding.cause.kind())},
-          {"signature", finding.cause.Signature()},
+          {"signature", finding.Signature()},
           {"case", std::filesystem::absolute(finding.file).string()},
           {"target", run.target},
+          {"explanation",
+           finding.explanations.empty() ? Json() : Json(finding.explanations.front().Words())},
+          {"when", finding.replayed ? Json() : WhenJson(run, finding)},
           {"broke", finding.fault.broke},
           {"detail", finding.fault.detail},
           {"grade", grading ? Json(Name(grading->grade)) : Json()},
@@ -110,6 +117,7 @@ Json RunJson(const Run& run) {
           {"laws", laws},
           {"seconds", run.results.seconds},
           {"interrupted", run.results.interrupted},
+          {"untraced", run.results.untraced},
           {"stale", run.stale},
           {"warnings", run.Warnings()},
           {"shortfalls", run.Shortfalls()},

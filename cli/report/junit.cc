@@ -88,9 +88,9 @@ std::string RunXml(const Run& run) {
   }
   for (const Finding& finding : findings) {
     if (finding.known) {
-      suite.Skip(finding.cause.Signature(), "a known finding");
+      suite.Skip(finding.Signature(), "a known finding");
     } else {
-      suite.Fail(finding.cause.Signature(), finding.fault.detail, FindingBody(run, finding));
+      suite.Fail(finding.Signature(), finding.fault.detail, FindingBody(run, finding));
     }
   }
   for (const std::string& warning : run.Warnings()) suite.Warn(warning);

@@ -44,8 +44,8 @@ struct Run {
   std::optional<RunSettings> settings;  // If it fuzzed.
   Demands demands;
   Results results;
-  std::vector<std::string> stale;     // Known findings that no longer fail.
-  std::vector<std::string> outdated;  // Known findings whose record of cases cannot be checked.
+  std::vector<std::string> stale;   // Known findings that no longer fail.
+  std::vector<std::string> others;  // Kernels that have entries in the known-findings file.
 };
 
 struct Report {

@@ -108,9 +108,17 @@ std::vector<std::string> Notes(const Run& run) {
   }
   for (const Finding& finding : run.results.findings) {
     const std::string count = DescribeCount(finding);
-    notes.push_back(Cat(finding.known ? "Known: " : Painted(Colour::kRed, "Found: "),
-                        finding.cause.Signature(), count.empty() ? "" : Cat(", ", count),
-                        finding.known ? "" : Cat(" (", Printable(finding.file.string()), ")")));
+    const std::string what = Cat(
+        finding.Signature(),
+        finding.explanations.empty() ? "" : ": the kernel " + finding.explanations.front().Words(),
+        count.empty() ? "" : ", " + count);
+    notes.push_back(finding.known ? Cat("Known: ", what)
+                                  : Cat(Painted(Colour::kRed, "Found: "), what, " (",
+                                        Printable(finding.file.string()), ")"));
+  }
+  if (run.results.untraced > 0) {
+    notes.push_back(Cat("Not shrunk, and so counted in no finding: ", Grouped(run.results.untraced),
+                        " more failures."));
   }
   for (const std::string& warning : run.Warnings())
     notes.push_back(Painted(Colour::kYellow, Cat("Warning: ", Printable(warning))));
@@ -149,7 +157,7 @@ std::string FindingText(const Run& run, const Finding& finding) {
   std::string comparisons;
   for (const Comparison& comparison : CompareResults(finding))
     comparisons += ComparisonText(comparison);
-  return Cat(Painted(Colour::kRed, finding.cause.Signature()), Indented(DescribeCase(finding)),
+  return Cat(Painted(Colour::kRed, finding.Signature()), Indented(DescribeCase(finding)),
              comparisons, Indented(DescribeReach(finding, run.profile)),
              run.in_test ? Indented({{"case", finding.file.string()}})
                          : Indented({{"replay", run.ReplayCommand(finding)}}));

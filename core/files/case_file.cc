@@ -86,7 +86,9 @@ Json ToJson(const Scenario& scenario, const Spill& spill) {
 
 Spill SpillBeside(const Path& path) {
   return [path, count = 0](const Tensor& tensor) mutable {
-    std::string name = Cat(path.stem().string(), ".", count++, ".npy");
+    std::string name;
+    while (name.empty() || std::filesystem::exists(path.parent_path() / name))
+      name = Cat(path.stem().string(), ".", count++, ".npy");
     WriteFile(path.parent_path() / name, FormatNpy(tensor));
     return name;
   };

@@ -24,18 +24,35 @@ std::string ReadFile(const Path& path, uintmax_t limit) {
   return contents;
 }
 
+Path Followed(Path path) {
+  constexpr int kMostLinks = 40;
+  std::error_code ignored;
+  for (int links = 0; std::filesystem::is_symlink(path, ignored); ++links) {
+    RequireInput(links < kMostLinks, path.string(), ": its symbolic links form a loop");
+    path = path.parent_path() / std::filesystem::read_symlink(path);
+  }
+  return path;
+}
+
 void WriteFile(const Path& path, std::string_view contents) {
+  namespace fs = std::filesystem;
+  const Path file = Followed(path);
   std::error_code error;
-  if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
+  const fs::file_status old = fs::status(file, error);
+  const bool in_place =
+      fs::exists(old) && (!fs::is_regular_file(old) || fs::hard_link_count(file) > 1);
+  error.clear();
+  if (file.has_parent_path()) fs::create_directories(file.parent_path(), error);
   RequireInput(!error, path.string(), ": cannot be written: ", error.message());
-  const Path draft = path.parent_path() / Cat(".tiebreak-", getpid(), ".part");
-  std::ofstream file(draft, std::ios::binary);
-  file << contents;
-  file.close();
-  if (file) {
-    std::filesystem::rename(draft, path, error);
-  } else {
+  const Path draft = file.parent_path() / Cat(".tiebreak-", getpid(), ".part");
+  std::ofstream stream(in_place ? file : draft, std::ios::binary);
+  stream << contents;
+  stream.close();
+  if (!stream) {
     error.assign(errno, std::generic_category());
+  } else if (!in_place) {
+    if (fs::exists(old)) fs::permissions(draft, old.permissions(), error);
+    fs::rename(draft, file, error);
   }
   if (error) {
     unlink(draft.c_str());

@@ -20,7 +20,11 @@ inline bool NamesJson(const Path& path) {
 // Refuses a file above `limit` bytes without reading it.
 std::string ReadFile(const Path& path, uintmax_t limit);
 
-// Creates the folder if need be. `path` holds either its old contents or all of the new ones.
+// The file that `path` names once symbolic links are followed, whether or not it exists.
+Path Followed(Path path);
+
+// Creates the folder if need be. Links to the file and its permissions stay. Unless it has several
+// hard links, it holds either its old contents or all of the new ones.
 void WriteFile(const Path& path, std::string_view contents);
 
 // Throws now if WriteFile would fail for want of a place, so that no long run is wasted.

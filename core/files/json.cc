@@ -12,16 +12,6 @@ namespace {
 
 constexpr size_t kMaxKeys = 256;
 
-// The length of the string or comment at the start of `text`, or 0.
-size_t QuotedLength(std::string_view text) {
-  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
-  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
-  if (!text.starts_with('"')) return 0;
-  size_t end = 1;
-  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
-  return std::min(end + 1, text.size());
-}
-
 // Respells the numbers that the parser would refuse or, in the case of -0, read as +0.
 std::string WithPlainNumbers(std::string_view text) {
   static constexpr auto kSpellings = std::to_array<std::pair<std::string_view, std::string_view>>(
@@ -67,6 +57,15 @@ void Format(const Json& json, size_t indent, std::string& text) {
 }
 
 }  // namespace
+
+size_t QuotedLength(std::string_view text) {
+  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
+  if (text.starts_with("/*")) return std::min(text.find("*/", 2), text.size() - 2) + 2;
+  if (!text.starts_with('"')) return 0;
+  size_t end = 1;
+  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
 
 Json ParseJson(std::string_view text) {
   RequireInput(text.substr(0, 4).find('\0') == std::string_view::npos,

@@ -22,6 +22,9 @@ inline constexpr int kMaxJsonDepth = 32;
 Json ParseJson(std::string_view text);
 inline Json ReadJson(const Path& path) { return ParseJson(ReadFile(path, kMaxJsonBytes)); }
 
+// The length of the string or comment at the start of `text`, or 0.
+size_t QuotedLength(std::string_view text);
+
 // Indented, but with lists of numbers kept on one line.
 std::string FormatJson(const Json& json);
 // On one line. Bytes that are not UTF-8 are replaced.

@@ -1,4 +1,4 @@
-// The file in which a target's owner lists the faults that should not fail a run.
+// The file in which the owners of kernels list the faults that should not fail a run.
 #pragma once
 
 #include <string>
@@ -9,30 +9,33 @@
 
 namespace tiebreak {
 
-// What came of a fixed list of cases: "p" for each that passed, "f" for each that failed, and
-// "-" for the rest. `digest` is of those cases, so that no other list is mistaken for them.
-struct Record {
-  std::string digest;
-  std::string outcomes;
-};
-
-// The case identifies the fault. Its signature is worked out anew on each run, so a file outlives
-// changes to how signatures are spelt.
+// docs/findings.md gives the keys. Any but the signature and the case may be empty. The key of the
+// fault is worked out from the case on each run, so a file outlives changes to how keys are made.
 struct KnownFinding {
+  std::string kernel;
   std::string signature;
   std::string note;
-  Scenario scenario;
-
-  // What --accept saw. An entry may lack any of it.
-  std::optional<std::string> origin;  // The kind of failure, and its OriginOf.
+  Json rule;
+  Json when;
+  std::string origin;
   bool intermittent = false;
   bool minimal = true;
-  Record nearby;
-  Record sample;
+  Scenario scenario;
+
+  int tries = 1;               // Its fault is gone if the case passes this many times.
+  bool may_be_memory = false;  // Its origin is a wrong value that may now show as a memory fault.
 };
 
 std::vector<KnownFinding> ParseKnownFindings(const Json& json, const Path& folder);
 std::vector<KnownFinding> ReadKnownFindings(const Path& path);
-void WriteKnownFindings(const Path& path, const std::vector<KnownFinding>& entries);
+
+struct KnownEdit {
+  std::vector<KnownFinding> dropped;
+  std::vector<KnownFinding> added;
+};
+
+// Applies the edit to what the file holds by now, as another run may have changed it. All other
+// text stays as it is, and a file that needs no change is not written. Gives the number of entries.
+size_t EditKnownFindings(const Path& path, const KnownEdit& edit);
 
 }  // namespace tiebreak

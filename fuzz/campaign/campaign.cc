@@ -23,6 +23,8 @@ constexpr size_t kMostQueued = 2048;
 constexpr double kTickSeconds = 0.05;
 // For a call or a shrink that is under way at the end. A second more is left for the reports.
 constexpr double kGraceSeconds = 4;
+// Of those, kept back from shrinking for a last check of the case.
+constexpr double kLastCheckSeconds = 2;
 
 Observation ObservationOf(const Failure& failure, const Scope& scope) {
   const auto scenario = [&] {
@@ -40,7 +42,7 @@ Observation ObservationOf(const Failure& failure, const Scope& scope) {
   };
   return {failure.cause,  {failure.cause.kind(), failure.broke.data(), failure.detail.data()},
           failure.member, scenario,
-          earlier_calls,  failure.seconds,
+          earlier_calls,  failure.work,
           failure.calls};
 }
 
@@ -56,12 +58,12 @@ class Supervisor {
         settings_(campaign.settings),
         scope_(campaign.group->front()->abilities(), *campaign.profile, settings_.ops,
                settings_.max_elements),
-        meter_(settings_.seconds == 0),
         triage_(*campaign.group, *campaign.profile,
-                {.budget = {settings_.timeout > 0 ? settings_.timeout : scope_.abilities.timeout,
-                            scope_.max_elements, &meter_, [this] { return SecondsLeft(); }},
-                 .shrink_seconds =
-                     settings_.seconds == 0 ? 10 : std::clamp(settings_.seconds / 4, 8.0, 60.0),
+                {.budget = {.timeout = settings_.timeout > 0 ? settings_.timeout
+                                                             : scope_.abilities.timeout,
+                            .max_elements = scope_.max_elements,
+                            .hurried = [this] { return SecondsLeft() < kLastCheckSeconds; },
+                            .seconds_left = [this] { return SecondsLeft(); }},
                  .out = campaign.out,
                  .found = campaign.found}),
         jobs_(static_cast<size_t>(settings_.jobs)) {
@@ -95,7 +97,8 @@ class Supervisor {
       Total();
       results_.gave_up =
           std::ranges::any_of(jobs_, [](const Job& job) { return job.shared->gave_up; });
-      results_.findings = triage_.Distinct();
+      results_.findings = triage_.findings();
+      results_.untraced = triage_.untraced();
       for (const Plan& plan : plans_) Conclude(plan);
     }
     return std::move(results_);
@@ -186,8 +189,7 @@ class Supervisor {
     const Verdict verdict = judge.Assess(end);
     failure.cause = Cause::Of(c, judge, Symptom::Of(verdict));
     failure.SetFault(verdict.fault);
-    failure.seconds = shared.meter.Spent();
-    failure.calls = shared.tally.calls;
+    shared.Stamp(failure);
     shared.isolated.Add(c.op);
     queue_.push_back({failure, &job, true});
   }
@@ -209,7 +211,10 @@ class Supervisor {
       return false;
     }
     if (Overtime() > 0) triage_.WindDown();
-    const std::optional<size_t> finding = triage_.Handle(ObservationOf(failure, scope_));
+    Observation observation = ObservationOf(failure, scope_);
+    // With a clock running, failures that are waiting come before a second look at this one.
+    if (settings_.seconds > 0 && !queue_.empty()) observation.work = 0;
+    const std::optional<size_t> finding = triage_.Handle(observation);
     if (!failure.cause.symptom.Costly()) return true;
     WorkerState& shared = *job->shared;
     if (finding) {
@@ -236,8 +241,9 @@ class Supervisor {
     const auto same = std::ranges::find(listed, position, &CostlyFault::finding);
     if (same != listed.end()) {
       same->cause = finding.cause;
+      same->when = finding.when;
     } else if (listed.size() < shared.costly.size()) {
-      shared.costly[shared.costly_count++] = {position, finding.cause};
+      shared.costly[shared.costly_count++] = {position, finding.cause, finding.when};
     }
   }
 
@@ -286,7 +292,6 @@ class Supervisor {
   const RunSettings& settings_;
   Scope scope_;
   std::vector<Plan> plans_;
-  Meter meter_;
   Triage triage_;
   std::vector<Job> jobs_;
   std::deque<Pending> queue_;

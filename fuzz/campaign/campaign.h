@@ -17,6 +17,7 @@ struct Results {
   Tally tally;
   double seconds = 0;
   std::vector<Finding> findings;
+  int64_t untraced = 0;  // Failures that were not shrunk, and so are counted in no finding.
   std::map<Op, PlanReport> plans;
   PlanReport::Share obligations;  // Of all the plans, while the run goes on.
   int64_t slow_calls = 0;         // They timed out, but not when tried again.

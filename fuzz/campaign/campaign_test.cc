@@ -47,7 +47,7 @@ class MutantRun {
   static std::string Signatures(const Results& results) {
     std::set<std::string> signatures;
     for (const Finding& finding : results.findings) {
-      signatures.insert(Cat(finding.known ? "known " : "", finding.cause.Signature()));
+      signatures.insert(Cat(finding.known ? "known " : "", finding.Signature()));
     }
     return Join(signatures, " ");
   }
@@ -93,7 +93,7 @@ TEST_CASE("shrinking never slides a long window one cell at a time") {
 
 TEST_CASE("one fault in many types is one finding with a count") {
   const Finding finding = MutantRun({"scatter-mul-overwrites"}).Only(4000);
-  CHECK(finding.cause.Signature() == "scatter_elements/wrong-value/f32/mul");
+  CHECK(finding.Signature() == "scatter_elements/wrong-value/f32/mul");
   CHECK(finding.types == kAllTypes);
   CHECK(finding.count > 300);
 }
@@ -142,7 +142,7 @@ TEST_CASE("a cache that is keyed on too little is found, and both of its calls s
 
 TEST_CASE("a fault that needs a batch of rows is one finding, with plain values") {
   const Finding finding = MutantRun({"split-row-tie"}).Only(12'000, 1'200'000);
-  CHECK(finding.cause.Signature() == "argmax/wrong-value/f32/tie+matrix/large");
+  CHECK(finding.Signature() == "argmax/wrong-value/f32/tie+matrix/large");
   CHECK(finding.scenario.call.x().shape() == Dims{4, 50'000});
 }
 

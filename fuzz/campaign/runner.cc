@@ -21,7 +21,7 @@ constexpr double kMostSecondsPerElement = 1e-6;
 
 // The bit of a case in CostlyFault::harmless.
 uint64_t GroupBit(const Case& c) {
-  return uint64_t{1} << (std::min(c.x().rank(), 15) * 4 + Cause{.size = SizeOf(c)}.SizeClass());
+  return uint64_t{1} << (std::min(c.x().rank(), 15) * 4 + BitWidth(SizeClass(SizeOf(c))) / 7);
 }
 
 }  // namespace
@@ -193,10 +193,7 @@ std::vector<CostlyFault*> Runner::RisksOf(const Case& c, Trial& trial) const {
     // A read past the end that shrinks to a wrong value is costly only against a guard page.
     if (known.op != c.op || (!known.symptom.Costly() && !at_page_end)) continue;
     if (!cause) cause = Cause::Of(c, trial.judge(), known.symptom);
-    if (known.Covers(*cause) && cause->size >= known.size / 2 &&
-        (known.dtype == DType::kF32 || known.dtype == cause->dtype)) {
-      risks.push_back(&fault);
-    }
+    if (fault.when.Holds(*cause) && cause->traits.HasAll(known.Needs())) risks.push_back(&fault);
   }
   return risks;
 }
@@ -205,8 +202,7 @@ void Runner::Tell(const Cause& cause, const Fault& fault, double start) {
   Failure& current = shared_.current;
   current.cause = cause;
   current.SetFault(fault);
-  current.seconds = shared_.meter.Spent();
-  current.calls = shared_.tally.calls;
+  shared_.Stamp(current);
   Send(socket_, {reinterpret_cast<const char*>(&current), sizeof current});
   if (!cause.symptom.Costly() && !settings_.stop_at_first_failure) return;
   if (!Receive(socket_)) _exit(0);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "fuzz/campaign/budget.h"
 #include "fuzz/campaign/engine.h"
@@ -235,6 +236,12 @@ void Failure::SetFault(const Fault& fault) {
   detail = {};
   fault.broke.copy(broke.data(), broke.size() - 1);
   fault.detail.copy(detail.data(), detail.size() - 1);
+}
+
+void WorkerState::Stamp(Failure& failure) const {
+  failure.seconds = meter.Spent();
+  failure.work = std::accumulate(modelled.begin(), modelled.end(), 0.0);
+  failure.calls = tally.calls;
 }
 
 void RunWorker(const TargetFactory& open, const Scope& scope, const std::vector<Plan>& plans,

@@ -11,7 +11,7 @@
 #include "fuzz/campaign/sweep.h"
 #include "fuzz/campaign/tally.h"
 #include "fuzz/plan/planner.h"
-#include "fuzz/triage/cause.h"
+#include "fuzz/triage/when.h"
 #include "targets/host/clock.h"
 
 namespace tiebreak {
@@ -31,6 +31,7 @@ struct Failure {
   std::array<char, 32> broke{};
   std::array<char, 240> detail{};
   double seconds = 0;  // Into the run.
+  double work = 0;     // The modelled seconds of the calls so far.
   int64_t calls = 0;
 };
 
@@ -38,10 +39,14 @@ struct Failure {
 struct CostlyFault {
   size_t finding = 0;  // Its position among the findings.
   Cause cause;
+  When when;
   uint64_t harmless = 0;  // A bit for each rank and class of size in which such a case last passed.
 };
 
 struct WorkerState {
+  // Notes in a failure how far the run has come.
+  void Stamp(Failure& failure) const;
+
   struct Step {
     enum class Origin : uint8_t { kPlan, kSweep, kSearch };
     Op op;

@@ -1,18 +1,21 @@
 #include "fuzz/score/grouping.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <atomic>
 #include <format>
 #include <iostream>
+#include <thread>
 
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/triage/known_faults.h"
 #include "targets/host/isolate.h"
+#include "targets/host/shared_memory.h"
 
 namespace tiebreak {
 namespace {
-
-// Each mutant is paired with this many of the next ones for its operator.
-constexpr int kPartners = 2;
 
 class Faulty {
  public:
@@ -20,26 +23,24 @@ class Faulty {
       : mutants_(std::move(mutants)), group_(Isolate(OpenMutants(mutants_))) {}
 
   // The new findings, as the command would give them.
-  std::vector<Finding> Fuzz(const RunSettings& settings,
-                            const std::vector<KnownFinding>& entries = {}) {
-    const ScratchFolder out;
-    KnownFaults known(entries, group_, StrictProfile(), settings.timeout);
-    std::vector<Finding> findings =
-        RunCampaign({[&] { return OpenMutants(mutants_); }, &group_, &StrictProfile(), settings,
-                     out.path(), known.live()})
-            .findings;
-    failed_ = std::ranges::any_of(findings, &Finding::count);
+  std::vector<Finding> Fuzz(const RunSettings& settings, const Path& file = {},
+                            bool accept = false) {
+    group_.front()->Reset();
+    const KnownFaults known(
+        file.empty() || accept ? std::vector<KnownFinding>() : ReadKnownFindings(file), {"mutant"},
+        group_, StrictProfile(), settings.timeout);
+    std::vector<Finding> findings = RunCampaign({[&] { return OpenMutants(mutants_); },
+                                                 &group_,
+                                                 &StrictProfile(),
+                                                 settings,
+                                                 {},
+                                                 known.live()})
+                                        .findings;
+    std::ranges::move(known.Changed(findings), std::back_inserter(findings));
+    if (accept) EditKnownFindings(file, known.Accept(findings));
     std::erase_if(findings, [](const Finding& finding) { return finding.known; });
-    std::ranges::move(known.Regressions(findings, Ops::All()), std::back_inserter(findings));
     return findings;
   }
-
-  std::vector<KnownFinding> Accept(const std::vector<Finding>& findings, double timeout) {
-    return KnownFaults({}, group_, StrictProfile(), timeout).Accept(findings);
-  }
-
-  // Whether the last run met any fault, known or not.
-  bool failed() const { return failed_; }
 
   bool FailsOn(const Finding& finding, double timeout) {
     group_.front()->Reset();
@@ -50,107 +51,149 @@ class Faulty {
  private:
   std::vector<Mutant> mutants_;
   TargetGroup group_;
-  bool failed_ = false;
 };
 
-struct Single {
-  Mutant mutant;
-  std::vector<KnownFinding> accepted;
-  bool met_on_next_seed = false;
+// Shared between the processes.
+struct Totals {
+  std::array<std::atomic<int64_t>, 1024> findings;  // Of each mutant.
+  std::atomic<int64_t> alarms;
+  std::atomic<int64_t> pair_findings;
+  std::atomic<int64_t> merged;
+  std::atomic<int64_t> hidden;
 };
+
+// Calls `job` with each number below `count`, in as many processes as there are cores.
+void InParallel(size_t count, const std::function<void(size_t)>& job) {
+  const auto next = MakeShared<std::atomic<size_t>>();
+  std::vector<pid_t> processes(std::thread::hardware_concurrency());
+  for (pid_t& process : processes) {
+    if ((process = fork()) != 0) continue;
+    try {
+      for (size_t i = (*next)++; i < count; i = (*next)++) job(i);
+    } catch (const std::exception& error) {
+      std::cerr << error.what() << '\n';
+      _exit(1);
+    }
+    _exit(0);
+  }
+  for (const pid_t process : processes) {
+    int status = 1;
+    waitpid(process, &status, 0);
+    RequireInput(status == 0, "a process of the score failed");
+  }
+}
 
 void Note(std::string_view what, std::string_view names, const std::vector<Finding>& findings) {
-  std::cout << std::format("{:<12}{}:", what, names);
-  for (const Finding& finding : findings) std::cout << ' ' << finding.cause.Signature();
-  std::cout << '\n' << std::flush;
+  std::string line = std::format("{:<12}{}:", what, names);
+  for (const Finding& finding : findings) line += " " + finding.Signature();
+  std::cout << line + '\n' << std::flush;
 }
-
-RunSettings WithNextSeed(RunSettings settings) {
-  ++settings.seed;
-  return settings;
-}
-
-struct PairTotals {
-  void Add(const Single& a, const Single& b, const RunSettings& settings) {
-    const std::string names = Cat(a.mutant.name, " + ", b.mutant.name);
-    Faulty both({a.mutant, b.mutant});
-    const std::vector<Finding> found = both.Fuzz(settings);
-    const auto shown = [&](const Single& one) {
-      Faulty alone({one.mutant});
-      return std::ranges::any_of(
-          found, [&](const Finding& finding) { return alone.FailsOn(finding, settings.timeout); });
-    };
-    ++pairs;
-    findings += std::ssize(found);
-    if (found.size() < 2 || !shown(a) || !shown(b)) {
-      ++merged;
-      Note("merged", names, found);
-    }
-    if (both.Fuzz(WithNextSeed(settings), a.accepted).empty()) {
-      ++hidden;
-      Note("hidden", names, {});
-    }
-  }
-
-  int64_t pairs = 0;
-  int64_t findings = 0;
-  int64_t merged = 0;
-  int64_t hidden = 0;
-};
 
 double Ratio(int64_t part, int64_t whole) {
   return static_cast<double>(part) / static_cast<double>(std::max<int64_t>(whole, 1));
 }
 
-}  // namespace
+class Grouping {
+ public:
+  Grouping(const std::vector<Mutant>& mutants, const GroupingSettings& settings)
+      : mutants_(mutants), settings_(settings) {}
 
-bool ScoreGrouping(const std::vector<Mutant>& mutants, const RunSettings& settings) {
-  std::vector<Single> singles;
-  int64_t findings = 0;
-  int64_t most = 0;
-  int64_t alarms = 0;
-  for (const Mutant& mutant : mutants) {
-    Faulty subject({mutant});
-    const std::vector<Finding> found = subject.Fuzz(settings);
-    if (found.size() != 1) Note(found.empty() ? "not reached" : "split", mutant.name, found);
-    if (found.empty()) continue;
-    findings += std::ssize(found);
-    most = std::max(most, std::ssize(found));
-    singles.push_back({mutant, subject.Accept(found, settings.timeout)});
-    const std::vector<Finding> again =
-        subject.Fuzz(WithNextSeed(settings), singles.back().accepted);
-    singles.back().met_on_next_seed = subject.failed();
-    if (!again.empty()) Note("false alarm", mutant.name, again);
-    alarms += again.empty() ? 0 : 1;
+  bool ScoreSingles() {
+    InParallel(mutants_.size(), [&](size_t i) { Single(i); });
+    int64_t reached = 0;
+    int64_t findings = 0;
+    int64_t most = 0;
+    for (const int64_t count : totals_->findings) {
+      reached += count > 0 ? 1 : 0;
+      findings += count;
+      most = std::max(most, count);
+    }
+    std::cout << std::format(
+                     "{} of {} mutants gave {} findings: {:.2f} each, and {} at most.\n"
+                     "With those accepted, {} gave a new finding on any of {} other seeds.\n",
+                     reached, mutants_.size(), findings, Ratio(findings, reached), most,
+                     totals_->alarms.load(), settings_.other_seeds)
+              << std::flush;
+    return Ratio(findings, reached) <= 1.05 && totals_->alarms == 0;
   }
-  const double each = Ratio(findings, std::ssize(singles));
-  std::cout << std::format(
-                   "{} of {} mutants gave {} findings: {:.2f} each, and {} at most.\n"
-                   "With those accepted, {} gave a new finding on the next seed.\n",
-                   singles.size(), mutants.size(), findings, each, most, alarms)
-            << std::flush;
 
-  // One that takes every call leaves none for its partner, and one met by luck says nothing.
-  std::erase_if(singles, [](const Single& single) {
-    return single.mutant.unchecked || !single.met_on_next_seed;
-  });
-  PairTotals totals;
-  for (auto a = singles.begin(); a != singles.end(); ++a) {
-    int partners = 0;
-    for (auto b = a + 1; b != singles.end() && partners < kPartners; ++b) {
-      if (b->mutant.op != a->mutant.op) continue;
-      ++partners;
-      totals.Add(*a, *b, settings);
+  bool ScorePairs() {
+    std::vector<std::pair<size_t, size_t>> pairs;
+    for (size_t a = 0; a < mutants_.size(); ++a) {
+      for (size_t b = 0; b < mutants_.size(); ++b) {
+        if (a != b && mutants_[a].op == mutants_[b].op && Pairs(a) && Pairs(b))
+          pairs.emplace_back(a, b);
+      }
+    }
+    std::ranges::sort(pairs, {},
+                      [&](auto pair) { return Hash(settings_.run.seed, pair.first, pair.second); });
+    pairs.resize(std::min<size_t>(pairs.size(), settings_.pairs));
+    InParallel(pairs.size(), [&](size_t i) { Pair(pairs[i].first, pairs[i].second); });
+    std::cout << std::format(
+        "{} pairs in one operator gave {} findings: {:.2f} for each fault. {} were taken for one "
+        "fault.\n"
+        "With the first of a pair accepted, {} hid the second.\n",
+        pairs.size(), totals_->pair_findings.load(),
+        Ratio(totals_->pair_findings, 2 * std::ssize(pairs)), totals_->merged.load(),
+        totals_->hidden.load());
+    return totals_->hidden == 0 && Ratio(totals_->merged, std::ssize(pairs)) <= 0.02;
+  }
+
+ private:
+  Path KnownFile(size_t mutant) const { return folder_.path() / Cat(mutant, ".json"); }
+  // One that takes every call leaves none for its partner.
+  bool Pairs(size_t i) const { return totals_->findings[i] > 0 && !mutants_[i].unchecked; }
+
+  void Single(size_t i) {
+    const Mutant& mutant = mutants_[i];
+    Faulty subject({mutant});
+    RunSettings run = settings_.run;
+    const std::vector<Finding> found = subject.Fuzz(run, KnownFile(i), true);
+    totals_->findings.at(i) = std::ssize(found);
+    if (found.size() != 1) Note(found.empty() ? "not reached" : "split", mutant.name, found);
+    for (int seed = 0; seed < settings_.other_seeds && !found.empty(); ++seed) {
+      ++run.seed;
+      const std::vector<Finding> again = subject.Fuzz(run, KnownFile(i));
+      if (again.empty()) continue;
+      Note("false alarm", Cat(mutant.name, " on seed ", run.seed), again);
+      ++totals_->alarms;
+      return;
     }
   }
-  std::cout << std::format(
-      "{} pairs in one operator gave {} findings: {:.2f} for each fault. {} were taken for one "
-      "fault.\n"
-      "With the first of a pair accepted, {} hid the second.\n",
-      totals.pairs, totals.findings, Ratio(totals.findings, 2 * totals.pairs), totals.merged,
-      totals.hidden);
-  return each <= 1.1 && Ratio(totals.findings, 2 * totals.pairs) <= 1.1 &&
-         Ratio(totals.merged, totals.pairs) <= 0.1;
+
+  void Pair(size_t a, size_t b) {
+    const std::string names = Cat(mutants_[a].name, " + ", mutants_[b].name);
+    Faulty both({mutants_[a], mutants_[b]});
+    const auto shows = [&](const std::vector<Finding>& findings, size_t mutant) {
+      Faulty alone({mutants_[mutant]});
+      return std::ranges::any_of(findings, [&](const Finding& finding) {
+        return alone.FailsOn(finding, settings_.run.timeout);
+      });
+    };
+    const std::vector<Finding> found = both.Fuzz(settings_.run);
+    totals_->pair_findings += std::ssize(found);
+    if (found.size() < 2 || !shows(found, a) || !shows(found, b)) {
+      ++totals_->merged;
+      Note("merged", names, found);
+    }
+    if (const std::vector<Finding> rest = both.Fuzz(settings_.run, KnownFile(a)); !shows(rest, b)) {
+      ++totals_->hidden;
+      Note("hidden", names, rest);
+    }
+  }
+
+  const std::vector<Mutant>& mutants_;
+  const GroupingSettings& settings_;
+  ScratchFolder folder_;
+  std::shared_ptr<Totals> totals_ = MakeShared<Totals>();
+};
+
+}  // namespace
+
+bool ScoreGrouping(const std::vector<Mutant>& mutants, const GroupingSettings& settings) {
+  Grouping grouping(mutants, settings);
+  const bool singles = grouping.ScoreSingles();
+  return grouping.ScorePairs() && singles;
 }
 
 }  // namespace tiebreak

@@ -19,6 +19,7 @@ constexpr Detection kMissed{HUGE_VAL, INT64_MAX};
 struct Settings {
   RunSettings run{.seconds = 10, .timeout = 1};
   int seeds = 5;
+  int pairs = 100;
   bool whole = false;
   bool python = false;
   bool whole_plan = false;
@@ -158,7 +159,7 @@ int Score(const Settings& settings) {
                         .seconds = 0,
                         .cases = settings.run.cases > 0 ? settings.run.cases : 3000,
                         .timeout = settings.run.timeout};
-  return ScoreGrouping(Chosen(settings), run) ? status : 1;
+  return ScoreGrouping(Chosen(settings), {run, settings.seeds, settings.pairs}) ? status : 1;
 }
 
 }  // namespace
@@ -188,6 +189,9 @@ int main(int argc, char** argv) try {
   app.add_option("--seeds", settings.seeds, "How many")
       ->capture_default_str()
       ->check(CLI::PositiveNumber);
+  app.add_option("--pairs", settings.pairs, "Of mutants, for grouping")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber);
   app.add_option("--seed", run.seed, "The first")->capture_default_str();
   app.add_option("--only", settings.only, "By default both are measured")
       ->check(CLI::IsMember({"speed", "grouping"}));

@@ -73,6 +73,9 @@ void ShrinkTypes(Shrinker& shrinker);
 void ShrinkValues(Shrinker& shrinker);
 void ShrinkIndices(Shrinker& shrinker);
 
+// The case with its data in `dtype`, in each way that might keep a fault. There may be none.
+std::vector<Case> InOtherType(const Case& c, DType dtype);
+
 // For a family's ShrinkExtents: a call that is IndexedAlongAxis as one row, with each index
 // pointing where it did.
 void FlattenAlongAxis(Shrinker& shrinker);

@@ -58,26 +58,33 @@ std::optional<std::vector<Scalar>> Neighbours(const std::vector<Scalar>& values,
 
 }  // namespace
 
-void ShrinkTypes(Shrinker& shrinker) {
-  using enum DType;
-  const Case c = shrinker.best();
+std::vector<Case> InOtherType(const Case& c, DType dtype) {
   const std::vector<size_t> operands = OperandsIn(c, Role::kData);
-  if (operands.empty() || c.x().dtype() == kF32 ||
-      c.inputs[operands.back()].dtype() != c.x().dtype())
-    return;
+  if (operands.empty() || c.inputs[operands.back()].dtype() != c.x().dtype()) return {};
   std::optional<std::vector<Scalar>> values = DistinctValues(c);
-  if (!values) return;
+  if (!values) return {};
   if (values->empty()) values->push_back({c.x().dtype(), 0});
-  for (const DType dtype : ByPreference(kAllTypes - DTypes{kBool})) {
-    if (dtype == c.x().dtype() || (shrinker.large() && dtype == kF64)) return;
-    std::vector<std::vector<Scalar>> tried;
-    for (const auto& images :
-         {Cast(*values, dtype), Ranked(*values, dtype, true), ZeroAsLowest(*values, dtype),
-          Shifted(*values, dtype),
-          shrinker.traits().Has(Trait::kDigits) ? Neighbours(*values, dtype) : std::nullopt}) {
-      if (!images || std::ranges::count(tried, *images) > 0) continue;
-      if (shrinker.Try(Substituted(c, *values, *images), {Trait::kExtreme, Trait::kDigits})) return;
-      tried.push_back(*images);
+  const bool digits = std::ranges::any_of(
+      *values, [](Scalar value) { return TraitsOf(value).Has(Trait::kDigits); });
+  std::vector<std::vector<Scalar>> tried;
+  std::vector<Case> cases;
+  for (const auto& images :
+       {Cast(*values, dtype), Ranked(*values, dtype, true), ZeroAsLowest(*values, dtype),
+        Shifted(*values, dtype), digits ? Neighbours(*values, dtype) : std::nullopt}) {
+    if (!images || std::ranges::count(tried, *images) > 0) continue;
+    cases.push_back(Substituted(c, *values, *images));
+    tried.push_back(*images);
+  }
+  return cases;
+}
+
+void ShrinkTypes(Shrinker& shrinker) {
+  const Case c = shrinker.best();
+  for (const DType dtype : ByPreference(shrinker.domain().types - DTypes{DType::kBool})) {
+    if (dtype == c.x().dtype() || (shrinker.large() && dtype == DType::kF64) || shrinker.stopped())
+      return;
+    for (const Case& other : InOtherType(c, dtype)) {
+      if (shrinker.Try(other, {Trait::kExtreme, Trait::kDigits})) return;
     }
   }
 }

@@ -1,7 +1,8 @@
 #include "fuzz/triage/cause.h"
 
 #include <algorithm>
-#include <array>
+#include <cctype>
+#include <ranges>
 
 #include "reference/judge/families.h"
 #include "targets/domain/domain.h"
@@ -9,42 +10,69 @@
 namespace tiebreak {
 namespace {
 
-Dims ExtentsOf(const Case& c, const Judge& judge) {
-  Dims extents;
-  if (HasIndices(c.op) && !Info(c.op).attrs.Has(Attr::kWindow)) {
-    if (const std::optional<Extents> worked = WorkedExtents(c)) extents = {worked->length};
+struct NamedSize {
+  int64_t least;
+  const char* name;
+};
+constexpr std::array<NamedSize, 4> kSizeClasses{
+    {{3'000'000, "/huge"}, {12'000, "/large"}, {200, "/medium"}, {0, ""}}};
+
+NamedSize ClassOf(int64_t size) {
+  return *std::ranges::find_if(kSizeClasses, [&](NamedSize each) { return size >= each.least; });
+}
+
+bool IsRule(std::string_view name) { return std::ranges::count(NamesOf(Rule{}), name) > 0; }
+
+std::string OriginOf(const Verdict& verdict) {
+  const std::string& broke = verdict.fault.broke;
+  const std::string& message = verdict.outcome.message;
+  switch (verdict.fault.kind) {
+    case Kind::kWrongValue:
+      // Which other law an answer breaks depends on the values that happen to be there.
+      return IsRule(broke) || broke == "index-range" || broke == "expected" ? broke : "";
+    case Kind::kWrongShape:
+      return broke;
+    case Kind::kRejected:
+    case Kind::kError:
+      return verdict.outcome.exception;
+    case Kind::kMemory:
+      return message == kChangedOperand    ? "changed-operand"
+             : message == kUnwrittenResult ? "unwritten"
+                                           : "";
+    default:
+      return "";
   }
-  // Nearly any case has some other axis of 1, so that counts only where there is nothing else.
-  const auto add = [&](int64_t extent) {
-    if (extent > 1 && !extents.Has(extent) && extents.size() < Dims::kCapacity)
-      extents.push_back(extent);
-  };
-  if (const std::optional<Tensors>& answer = judge.strict_answer();
-      answer && answer->front().size() > 0) {
-    add(SizeOf(c) / answer->front().size());
-    add(answer->front().size());
-  }
-  add(SizeOf(c));
-  for (const int64_t extent : DataShape(c)) add(extent);
-  for (const Tensor& input : c.inputs) {
-    add(input.size());
-    for (const int64_t extent : input.shape()) add(extent);
-  }
-  return extents.empty() ? Dims{1} : extents;
 }
 
 }  // namespace
 
-Cause Cause::Of(const Case& c, const Judge& judge, Symptom symptom) {
-  return Of(c, judge, TraitsOf(c, judge), symptom);
+Symptom Symptom::Of(const Verdict& verdict) {
+  Symptom symptom{.kind = verdict.fault.kind, .offset = verdict.fault.offset};
+  // The origin becomes part of a file's name.
+  std::ranges::transform(OriginOf(verdict) | std::views::take(symptom.origin.size() - 1),
+                         symptom.origin.begin(), [](unsigned char c) {
+                           return std::isalnum(c) != 0 || c == '_' ? static_cast<char>(c) : '-';
+                         });
+  return symptom;
 }
 
-Cause Cause::Of(const Case& c, const Judge& judge, Traits traits, Symptom symptom) {
-  Traits incidental = JudgeOf(c.op).IncidentalTraits(c.op);
-  if (symptom.Broke(Rule::kTieOrder)) incidental = incidental - Traits{Trait::kTie};
-  // Shrinking ends at equal values, whose tie says nothing about a wrong shape.
-  incidental.AddIf(symptom.kind == Kind::kWrongShape, Trait::kTie);
-  return {c.op, symptom, ValueType(c), traits - incidental, SizeOf(c), ExtentsOf(c, judge)};
+bool Symptom::MayBecome(const Symptom& other, bool same_shapes) const {
+  if (kind != other.kind) return false;
+  if (origin == other.origin) return true;
+  return offset || other.offset ? offset == other.offset : kind == Kind::kWrongValue && same_shapes;
+}
+
+std::string Symptom::Way() const { return IsRule(origin.data()) ? "" : origin.data(); }
+
+int64_t SizeClass(int64_t size) { return ClassOf(size).least; }
+
+Cause Cause::Of(const Case& c, const Judge& judge, Symptom symptom) {
+  return Of(c, TraitsOf(c, judge), symptom);
+}
+
+Cause Cause::Of(const Case& c, Traits traits, Symptom symptom) {
+  return {c.op,   symptom,   ValueType(c),
+          traits, SizeOf(c), WorkedExtents(c).value_or(Extents{}).length};
 }
 
 Cause Cause::Of(const Scenario& scenario, const Profile& profile, Symptom symptom) {
@@ -53,39 +81,23 @@ Cause Cause::Of(const Scenario& scenario, const Profile& profile, Symptom sympto
   return cause;
 }
 
-int Cause::SizeClass() const {
-  return size < 200 ? 0 : size < 12'000 ? 1 : size < 3'000'000 ? 2 : 3;
-}
-
-// A smallest strided case may have rank 1 or 2, and a smallest one with several axes is a matrix
-// anyway. Lost digits show at either end of a type, too.
 Traits Cause::Needs() const {
   using enum Trait;
-  Traits needs = traits;
+  Traits needs = traits - JudgeOf(op).IncidentalTraits(op);
+  needs.AddIf(traits.Has(kTie) && symptom.origin.data() == Name(Rule::kTieOrder), kTie);
+  // Shrinking ends at equal values, whose tie says nothing about a failure of another kind.
+  if (kind() == Kind::kWrongShape) needs = needs - Traits{kTie};
+  // Lost digits show at either end of a type, too.
   if (needs.Has(kDigits)) needs = needs - Traits{kNegative, kExtreme};
+  // A smallest strided case may have rank 1 or 2, and one with several axes is a matrix anyway.
   return needs.HasAny({kStrided, kSeveralAxes, kSmallerIndices, kEmpty}) ? needs - Traits{kMatrix}
                                                                          : needs;
 }
 
-bool Cause::FailsAtLengthOf(const Cause& other) const {
-  return std::ranges::any_of(other.extents, [&](int64_t extent) {
-    // The kernel may go by bytes.
-    const int64_t bytes = std::min(extent, INT64_MAX / 32) * SizeOf(other.dtype);
-    return lengths.Has(std::min(extent, INT64_MAX / 4)) ||
-           lengths.Has((bytes + SizeOf(dtype) - 1) / SizeOf(dtype));
-  });
-}
-
-bool Cause::Covers(const Cause& other) const {
-  // A threshold in bytes is up to 8 times as many elements in another type.
-  return op == other.op && other.size >= size / 8 && FailsAtLengthOf(other) &&
-         other.traits.HasAll(Needs() - Traits{Trait::kEarlierCalls});
-}
-
-std::string Cause::Signature() const {
-  static constexpr std::array kSizeNames{"", "/medium", "/large", "/huge"};
+std::string Cause::Key() const {
+  const std::string way = symptom.Way();
   return Cat(op, "/", kind(), "/", dtype, Needs().empty() ? "" : "/", Join(Needs(), "+"),
-             kSizeNames[static_cast<size_t>(SizeClass())]);
+             ClassOf(size).name, way.empty() ? "" : "/", way);
 }
 
 }  // namespace tiebreak

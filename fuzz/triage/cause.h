@@ -1,41 +1,57 @@
-// What a failure has in common with others. For a shrunk case, it is what the fault needs.
+// A failure in a few facts. For a shrunk case they are what the fault needs, and make its key.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 
-#include "fuzz/triage/lengths.h"
-#include "fuzz/triage/symptom.h"
 #include "reference/judge/traits.h"
 
 namespace tiebreak {
 
+// How a target fails, apart from the case. Plain data.
+struct Symptom {
+  static Symptom Of(const Verdict& verdict);
+
+  // Whether shrinking may go from this to `other`. Other values in the same places may make one
+  // wrong answer break another rule.
+  bool MayBecome(const Symptom& other, bool same_shapes) const;
+  // Whether the target's process was lost, which makes the failure slow to meet again.
+  bool Costly() const { return kind >= Kind::kMemory; }
+  // The origin, unless it is a rule: the traits of a case tell those apart.
+  std::string Way() const;
+
+  Kind kind = Kind::kWrongValue;
+  // What tells failures of one kind apart: the broken rule, an index out of range, the type of an
+  // exception, or the sort of memory fault. Empty for an answer that is simply wrong.
+  std::array<char, 48> origin{};
+  std::optional<int64_t> offset;  // See Fault.
+};
+
+// The least number of elements in the class of `size`. The classes part between the sizes at which
+// kernels tend to change their ways.
+int64_t SizeClass(int64_t size);
+
 // Plain data.
 struct Cause {
   static Cause Of(const Case& c, const Judge& judge, Symptom symptom);
-  // The same, for one who has its traits already.
-  static Cause Of(const Case& c, const Judge& judge, Traits traits, Symptom symptom);
+  // The same, for a caller that has the case's traits already.
+  static Cause Of(const Case& c, Traits traits, Symptom symptom);
   static Cause Of(const Scenario& scenario, const Profile& profile, Symptom symptom);
 
   Kind kind() const { return symptom.kind; }
-  // 0 to 3. The bounds lie between the sizes at which kernels tend to change their ways.
-  int SizeClass() const;
   // The traits that tell faults apart.
   Traits Needs() const;
-  // Whether one of the extents of `other` is a length at which this fails.
-  bool FailsAtLengthOf(const Cause& other) const;
-  // Whether `other` has all that this needs to fail, apart from its type.
-  bool Covers(const Cause& other) const;
-  // A label, such as "argmax/wrong-value/f32/tie/large". Two faults may share one.
-  std::string Signature() const;
+  // Such as "argmax/wrong-value/f32/tie/large".
+  std::string Key() const;
 
   Op op = Op::kArgmax;
   Symptom symptom;
   DType dtype = DType::kF32;
   Traits traits;
-  int64_t size = 0;
-  Dims extents;            // Each count that a kernel may go by: of an axis, a row or an operand.
-  FailingLengths lengths;  // Once they have been surveyed.
+  int64_t size = 0;    // Of the largest operand.
+  int64_t length = 0;  // Along the axes worked on.
 };
 
 }  // namespace tiebreak

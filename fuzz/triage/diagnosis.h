@@ -1,11 +1,11 @@
-// Turns one failure into a finding: confirms it, finds out whether it needs earlier calls, shrinks
-// it, and surveys the lengths at which it shows.
+// Turns one failure into a finding: shrinks it, sees whether it needs earlier calls or luck, and
+// surveys where else it shows. The work is bounded by count, so the result is the same on any
+// machine unless the run itself ends.
 #pragma once
 
 #include <cmath>
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "fuzz/campaign/meter.h"
 #include "fuzz/triage/finding.h"
@@ -16,75 +16,80 @@ namespace tiebreak {
 struct Budget {
   double timeout = 0;  // For a small case.
   int64_t max_elements = INT64_MAX;
-  Meter* meter = nullptr;
-  // Asked between calls: how long they may go on at all. Shrinking stops a little before that.
+  double work = 10;  // Modelled seconds, for each step of a diagnosis.
+  // For a run that is bounded by time, or interrupted: whether to stop shrinking ...
+  std::function<bool()> hurried = [] { return false; };
+  // ... and how long any call may go on.
   std::function<double()> seconds_left = [] { return HUGE_VAL; };
 };
 
-// An error of a loss that is this many times its bound needs no second look.
-inline constexpr double kPlainExcess = 100;
+// What the faults already found mean for a shrink.
+struct Guide {
+  // Whether a step would slide to another fault.
+  std::function<bool(const Finding& from, const Finding& to)> bars = [](auto&, auto&) {
+    return false;
+  };
+  // Whether the case has the key of one of them, so that there is no need to go on.
+  std::function<bool(const Finding&)> arrived = [](auto&) { return false; };
+};
 
 class Diagnosis {
  public:
-  // `target` must be in a process of its own. Shrinking does not stray into the lengths of the
-  // `others`, which are faults already found.
-  Diagnosis(Target& target, const Profile& profile, Budget budget, std::vector<Cause> others = {})
-      : target_(target),
-        profile_(profile),
-        budget_(std::move(budget)),
-        others_(std::move(others)) {}
+  // `target` must be in a process of its own.
+  Diagnosis(Target& target, const Profile& profile, Budget budget, Guide guide = {})
+      : target_(target), profile_(profile), budget_(std::move(budget)), guide_(std::move(guide)) {}
 
-  // The quick way, which does not restart the target. Nothing, unless the call fails by itself.
-  // `hung` says that it has just run past the whole timeout, which need not be sat out again.
-  std::optional<Finding> ShrinkAlone(const Scenario& scenario, double seconds, bool hung = false);
-  // The slow way, for a target with state: each try has a fresh process.
-  std::optional<Finding> ShrinkAfresh(const Case& call, double seconds);
-  // Trades special values for plainer ones that draw the same wrong answer, and shrinks on. So the
-  // forms of one wrong comparison end as one case. False if there are none.
-  bool Normalise(Finding& finding);
-  // Replays it in a fresh process, and records how that went. False if it never fails there.
-  bool Confirm(Finding& finding, int replays = 3);
-  // For a failure that ShrinkAlone or Confirm did not bring back: tries it after earlier calls,
-  // then over and over. Nothing, if it does not fail again.
-  std::optional<Finding> ShrinkWithHistory(const Scenario& scenario, double seconds);
-  // Whether the call times out in that many tries.
-  bool HangsAgain(const Case& call, int64_t tries, double seconds);
-  // Fills in the lengths at which it fails.
-  void Survey(Finding& finding, double seconds);
-
-  // Once the time is up, nothing is run or judged.
+  // Once the time is up, nothing is run or judged. A `fresh` process has had no other call.
   Verdict Run(const Scenario& scenario, bool fresh = false);
+  // Nothing, unless the scenario fails. `hung` says that it has just run past the whole timeout,
+  // which need not be sat out again.
+  std::optional<Finding> Try(const Scenario& scenario, bool fresh = false, bool hung = false);
+  // Whether its case fails in a fresh process, and each time after.
+  bool Steady(Finding& finding);
+
+  // Shrinks and normalises a call that fails by itself. For a target with state, each try needs a
+  // `fresh` process.
+  void Shrink(Finding& finding, bool fresh = false);
+  // For a failure that is not steady. Nothing, if it cannot be brought back.
+  std::optional<Finding> ShrinkByChance(const Case& call);
+  std::optional<Finding> ShrinkWithHistory(const Scenario& scenario);
+  // Whether the call times out in that many tries.
+  bool HangsAgain(const Case& call, int64_t tries);
+  // Fills in its `when` and its explanations.
+  void Survey(Finding& finding);
+
+  double work() const { return meter_.Spent(); }
   // How much of the timeout the last call took.
   double last_share() const { return last_share_; }
-  // Whether no time is left for any call.
+  // Whether a hang is given less than the whole timeout.
+  bool hasty() const { return hang_haste_ > 1; }
   bool OutOfTime() const { return budget_.seconds_left() <= 0; }
 
  private:
-  static constexpr int kFlakyReplays = 20;
+  // Makes the scenario in which a call is tried.
   using Stage = std::function<Scenario(const Case&)>;
+  struct Method {
+    bool fresh = false;
+    int tries = 1;
+    Traits held;  // No step may lose these.
+  };
 
-  // The same with a trial of its call, and `haste` times less patience.
-  Verdict Run(const Scenario& scenario, Trial& trial, bool fresh, double haste);
-  // Shrinks the call that `stage` turns into a scenario.
-  // No step may lose a trait that is `held`.
-  void Shrink(Finding& finding, const Case& start, const Stage& stage, bool fresh, int tries,
-              Traits held = {});
-  double HasteFor(Kind kind) const { return kind == Kind::kTimeout ? hang_haste_ : 1; }
-  bool Strays(const Cause& from, const Cause& to) const;
-  std::optional<Case> PlainerForm(const Finding& finding);
+  Verdict Run(const Scenario& scenario, Trial& trial, bool fresh, bool hang);
+  void Shrink(Finding& finding, const Case& start, const Stage& stage, Method method);
+  std::optional<Finding> NormalForm(const Finding& finding);
   void DropEarlierCalls(Finding& finding);
-  void Allow(double seconds);
-  bool Exhausted() const;
+  void StartStep() { deadline_ = work() + budget_.work; }
+  bool Exhausted() const { return work() > deadline_ || budget_.hurried(); }
 
   Target& target_;
   const Profile& profile_;
   Budget budget_;
-  std::vector<Cause> others_;
-  double deadline_ = 0;  // On the meter.
-  double latest_ = 0;    // On the clock.
+  Guide guide_;
+  Meter meter_{true};
+  double deadline_ = 0;
   double last_share_ = 0;
   // Each try at a hang costs a timeout, so shrinking divides the timeout by this. A new worker's
-  // first answer may then pass for a hang, so the haste falls whenever Confirm gets an answer.
+  // first answer may then pass for a hang, so the haste falls whenever Steady gets an answer.
   double hang_haste_ = 32;
 };
 

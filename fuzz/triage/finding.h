@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "core/files/files.h"
-#include "fuzz/triage/cause.h"
+#include "fuzz/triage/explanation.h"
+#include "fuzz/triage/when.h"
 
 namespace tiebreak {
 
@@ -14,10 +15,16 @@ struct Finding {
   bool intermittent() const { return failed_replays < replays; }
   // Whether how it fails depends on more than its call.
   bool unsteady() const { return intermittent() || cause.traits.Has(Trait::kEarlierCalls); }
+  // The key: findings with one signature are one fault. A case that is not shrunk, or that does not
+  // fail by itself, says nothing sure about what the fault needs.
+  std::string Signature() const {
+    if (unsteady()) return Cat(cause.op, "/", cause.kind(), "/unsteady");
+    if (!minimal && !replayed) return Cat(cause.op, "/", cause.kind(), "/unshrunk");
+    return cause.Key() + when.length.Key();
+  }
 
   Scenario scenario;
   Cause cause;
-  std::vector<Cause> other_forms;  // Of shrunk cases that turned out to show the same fault.
   Fault fault;
   Outcome actual;
   std::optional<Tensors> expected;    // The file's, or else a model answer. None means an error.
@@ -25,16 +32,17 @@ struct Finding {
   std::vector<std::string> failing;   // Members that fail on the case ...
   std::vector<std::string> agreeing;  // ... and those that get it right.
 
-  std::string threshold;   // The size that it needs, in words; may be empty.
-  bool surveyed = false;   // The lengths around its case have been tried.
-  bool minimal = false;    // Shrinking ran to its end.
-  int failed_replays = 1;  // Of `replays`, each in a fresh process.
+  When when;
+  std::optional<Domain> limits;  // Of a `when` that was read from a file, and so is never widened.
+  std::vector<Explanation> explanations;  // Those that fit all its failures; the first is shown.
+  std::string threshold;                  // The size that it needs, in words; may be empty.
+  bool minimal = false;                   // Shrinking ran to its end.
+  int failed_replays = 1;                 // Of `replays`.
   int replays = 1;
 
-  int64_t count = 1;  // Failures put down to this cause.
+  int64_t count = 1;  // The failures that were traced to it; if it is known, those that it excused.
   DTypes types;       // Theirs.
   bool known = false;
-  bool sampled = false;   // It is known, with a record of which sample cases passed.
   bool replayed = false;  // The case is the user's own, and was not meant to be shrunk.
   Path file;
   std::vector<Path> more_files;  // Some other replayed inputs that show it.

@@ -3,14 +3,17 @@
 #include "fuzz/shrink/elements.h"
 #include "fuzz/shrink/layout.h"
 #include "fuzz/triage/diagnosis.h"
-#include "fuzz/triage/replay.h"
 
 namespace tiebreak {
 namespace {
 
-constexpr int kFlakyTries = 4;
-// A fault of chance passes each proof once in four times at most.
-constexpr int kPrimerProofs = 5;
+// For a fault of chance: the repeats that may show it, their modelled seconds, and the tries at
+// each step of its shrinking.
+constexpr int kMostRepeats = 400;
+constexpr double kRepeatSeconds = 0.5;
+constexpr int kTries = 4;
+// Earlier calls count if the call fails after them, and not without, this many times in a row.
+constexpr int kProofs = 3;
 
 // An earlier call of the same shape, which is what most stale state comes from.
 Case Primer(Case c, int variant) {
@@ -61,87 +64,72 @@ void Diagnosis::DropEarlierCalls(Finding& finding) {
   }
 }
 
-bool Diagnosis::HangsAgain(const Case& call, int64_t tries, double seconds) {
-  Allow(seconds);
+bool Diagnosis::HangsAgain(const Case& call, int64_t tries) {
+  StartStep();
   const Scenario alone{call};
-  Trial trial(alone.call, profile_);
+  Trial trial(call, profile_);
   for (; tries > 0 && !Exhausted(); --tries) {
-    if (Run(alone, trial, false, 1).outcome.status == Status::kTimedOut) return true;
+    if (Run(alone, trial, false, false).outcome.status == Status::kTimedOut) return true;
   }
   return false;
 }
 
-std::optional<Finding> Diagnosis::ShrinkAfresh(const Case& call, double seconds) {
-  const Verdict verdict = Run({call}, true);
-  if (!verdict.failed() || !Run({call}, true).failed()) return std::nullopt;
-  for (bool hasty = true; hasty;) {
-    hasty = HasteFor(verdict.fault.kind) > 1;
-    Allow(seconds);
-    Finding finding =
-        FindingOf({call}, verdict, target_, Cause::Of({call}, profile_, Symptom::Of(verdict)));
-    Shrink(finding, call, [](const Case& c) { return Scenario{c}; }, true, 1);
-    // Its lengths cannot be surveyed without restarts.
-    finding.surveyed = true;
-    if (Confirm(finding)) return finding;
+std::optional<Finding> Diagnosis::ShrinkByChance(const Case& call) {
+  StartStep();
+  const double end = work() + kRepeatSeconds;
+  std::optional<Finding> finding;
+  std::string answers;
+  // State may change the answer to a repeated call once, but chance changes it back.
+  while (!answers.ends_with("fp") || answers.find("pf") == std::string::npos) {
+    if (std::ssize(answers) == kMostRepeats || work() > end || budget_.hurried()) return {};
+    const std::optional<Finding> again = Try({call});
+    answers += again ? 'f' : 'p';
+    if (again) finding = again;
   }
-  return std::nullopt;
+  finding->failed_replays = 0;
+  Shrink(*finding, call, [](const Case& c) { return Scenario{c}; }, {.tries = kTries});
+  finding->failed_replays = static_cast<int>(std::ranges::count(answers, 'f'));
+  finding->replays = static_cast<int>(answers.size());
+  return finding;
 }
 
-std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario, double seconds) {
-  Allow(seconds);
+std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario) {
+  StartStep();
   const Case& call = scenario.call;
-  const auto alone = [](const Case& c) { return Scenario{c}; };
-  // A fault of chance comes back after a primer too, so a primer counts only if it works each time
-  // and the call never fails without it.
-  const auto needs = [&](const Scenario& staged) -> std::optional<Finding> {
-    Verdict verdict;
-    for (int i = 0; i < kPrimerProofs; ++i) {
-      verdict = Run(staged, true);
-      if (!verdict.failed() || Run({call}, true).failed()) return std::nullopt;
+  const auto needs = [&](const Scenario& staged) {
+    std::optional<Finding> finding;
+    for (int i = 0; i < kProofs && (i == 0 || finding); ++i) {
+      finding = Try(staged, true);
+      if (finding && Run({call}, true).failed()) finding.reset();
     }
-    return FindingOf(staged, verdict, target_, Cause::Of(staged, profile_, Symptom::Of(verdict)));
+    return finding;
   };
+  constexpr Method kAfresh{.fresh = true};
   for (int variant = 0; variant < kPrimerVariants && !Exhausted(); ++variant) {
     const auto primed = [variant](const Case& c) { return Scenario{c, {Primer(c, variant)}}; };
     std::optional<Finding> finding = needs(primed(call));
     if (!finding) continue;
-    Shrink(*finding, call, primed, true, 1);
+    Shrink(*finding, call, primed, kAfresh);
     return finding;
   }
-  if (std::optional<Finding> finding =
-          scenario.before.empty() ? std::nullopt : needs({call, scenario.before})) {
-    DropEarlierCalls(*finding);
-    if (const Case earlier = finding->scenario.before.back();
-        finding->scenario.before.size() == 1 && earlier.op == call.op &&
-        SameShapes(earlier, call)) {
-      // A cache that is keyed on the shape shows only while both calls have the same one.
-      const auto paired = [&](const Case& c) {
-        return Scenario{c, DifferingAlike(c, call, earlier)};
-      };
-      if (Run(paired(call), true).failed()) {
-        Shrink(*finding, call, paired, true, 1);
-        return finding;
-      }
-    }
-    const std::vector<Case> before = finding->scenario.before;
-    Shrink(*finding, call, [&](const Case& c) { return Scenario{c, before}; }, true, 1);
-    if (const Case last = finding->scenario.call; before.size() == 1) {
-      Shrink(*finding, before[0], [&](const Case& c) { return Scenario{last, {c}}; }, true, 1);
-    }
+  std::optional<Finding> finding =
+      scenario.before.empty() ? std::nullopt : needs({call, scenario.before});
+  if (!finding) return std::nullopt;
+  DropEarlierCalls(*finding);
+  const std::vector<Case> before = finding->scenario.before;
+  // A cache that is keyed on the shape shows only while both calls have the same one.
+  const auto paired = [&](const Case& c) {
+    return Scenario{c, DifferingAlike(c, call, before.front())};
+  };
+  if (before.size() == 1 && before.front().op == call.op && SameShapes(before.front(), call) &&
+      Run(paired(call), true).failed()) {
+    Shrink(*finding, call, paired, kAfresh);
     return finding;
   }
-  for (int i = 0; i < 10 * kFlakyReplays && (i < 2 || !Exhausted()); ++i) {
-    const Verdict verdict = Run({call}, false);
-    if (!verdict.failed()) continue;
-    Finding finding =
-        FindingOf({call}, verdict, target_, Cause::Of({call}, profile_, Symptom::Of(verdict)));
-    Shrink(finding, call, alone, false, kFlakyTries);
-    Confirm(finding, kFlakyReplays);
-    // It has also passed once, or it would not be here.
-    if (!finding.intermittent()) ++finding.replays;
-    return finding;
-  }
-  return std::nullopt;
+  Shrink(*finding, call, [&](const Case& c) { return Scenario{c, before}; }, kAfresh);
+  if (const Case last = finding->scenario.call; before.size() == 1)
+    Shrink(*finding, before[0], [&](const Case& c) { return Scenario{last, {c}}; }, kAfresh);
+  return finding;
 }
 
 }  // namespace tiebreak

@@ -1,13 +1,14 @@
-// One wrong comparison or starting value shows on several special values. These steps move such a
-// case to the plainest of them, each on its own evidence that the fault is still the same.
+// One fault may have several smallest cases: on other special values, in types of other widths, or
+// as a wrong value and as a stray read. These steps move each to one normal form, on their own
+// evidence that the fault is still the same.
 #include <algorithm>
 
 #include "fuzz/generate/common/scalars.h"
 #include "fuzz/shrink/elements.h"
 #include "fuzz/triage/diagnosis.h"
+#include "fuzz/triage/variants.h"
 #include "reference/semantics/order.h"
 #include "reference/semantics/reference.h"
-#include "targets/host/pages.h"
 
 namespace tiebreak {
 namespace {
@@ -106,33 +107,52 @@ std::optional<Case> RawBits(const Finding& finding, const Runner& run) {
   return std::nullopt;
 }
 
-// An operand that fills its pages meets a guard wherever it is placed, but a shorter one does not.
-std::optional<Case> AtPageEnd(Case c) {
-  bool fills = false;
-  for (Tensor& input : c.inputs) {
-    if (input.size() == 0 || input.Footprint().size() % PageBytes() != 0) continue;
-    input.set_placement({.at_page_end = true});
-    fills = true;
-  }
-  return fills ? std::optional(c) : std::nullopt;
-}
-
-}  // namespace
-
-std::optional<Case> Diagnosis::PlainerForm(const Finding& finding) {
-  const Traits traits = finding.cause.traits;
-  if (finding.actual.message == kGuardHit && !traits.Has(Trait::kPageEnd))
-    return AtPageEnd(finding.scenario.call);
-  if (!traits.HasAny(kSpecial) || traits.Has(Trait::kMalformed) || Exhausted()) return std::nullopt;
+std::optional<Case> PlainerValues(const Finding& finding, const Runner& run) {
+  if (!finding.cause.traits.HasAny(kSpecial) || finding.cause.symptom.Costly()) return std::nullopt;
   const std::optional<Values> values = DistinctValues(finding.scenario.call);
-  if (!values || values->empty() || finding.cause.symptom.Costly()) return std::nullopt;
-  const auto run = [&](const Case& c) {
-    return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({c});
-  };
+  if (!values || values->empty()) return std::nullopt;
   if (values->size() > kMostValues) return CloseValues(finding, *values, run);
   std::optional<Case> plainer = RawBits(finding, run);
   if (!plainer) plainer = CloseValues(finding, *values, run);
   return plainer ? plainer : OtherSpecial(finding, *values, run);
+}
+
+}  // namespace
+
+std::optional<Finding> Diagnosis::NormalForm(const Finding& finding) {
+  const Case& c = finding.scenario.call;
+  const Cause& cause = finding.cause;
+  if (cause.traits.Has(Trait::kMalformed)) return std::nullopt;
+  const auto shrunk = [&](const Case& form, Kind kind, Traits held = {}) -> std::optional<Finding> {
+    std::optional<Finding> other = Exhausted() ? std::nullopt : Try({form});
+    if (!other || other->cause.kind() != kind) return std::nullopt;
+    Shrink(*other, form, [](const Case& each) { return Scenario{each}; }, {.held = held});
+    return other->minimal ? other : std::nullopt;
+  };
+  // A stray read gives a wrong value, unless it meets the end of a page. So does an operand that
+  // happens to fill its pages.
+  const bool guard_hit = finding.actual.message == kGuardHit;
+  if (!cause.traits.Has(Trait::kPageEnd) && (guard_hit || cause.kind() == Kind::kWrongValue)) {
+    Case at_end = c;
+    for (Tensor& input : at_end.inputs) input.set_placement({.at_page_end = true});
+    std::optional<Finding> stray = shrunk(at_end, Kind::kMemory, {Trait::kPageEnd});
+    if (stray && (guard_hit || SameShapes(stray->scenario.call, c))) return stray;
+  }
+  const Runner run = [&](const Case& each) {
+    return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({each});
+  };
+  if (const std::optional<Case> plainer = PlainerValues(finding, run))
+    return shrunk(*plainer, cause.kind());
+  // A fault that begins at a number of bytes begins at another length in another type.
+  for (const DType dtype : ByPreference(ValueTypes(target_.abilities(), c.op))) {
+    if (dtype == cause.dtype || cause.kind() == Kind::kTimeout) break;
+    for (const Case& form : AtSameBytes(c, dtype)) {
+      std::optional<Finding> other = shrunk(form, cause.kind());
+      if (other && SameShapes(other->scenario.call, form)) return other;
+      if (other) break;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace tiebreak

@@ -1,51 +1,37 @@
 #include "fuzz/triage/triage.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/files/case_file.h"
-#include "fuzz/triage/identity.h"
 #include "fuzz/triage/replay.h"
 
 namespace tiebreak {
 namespace {
 
-// Failures that a finding already explains may get this much of the time, to show a second cause.
-constexpr double kSamplingShare = 0.5;
-// The first few in each bucket that no finding explains may get as much as the search, and a little
-// more. A known finding has more to prove.
-constexpr int64_t kEarly = 3;
-constexpr int64_t kEarlyIfKnown = 16;
-constexpr double kHeadStartSeconds = 1;
 constexpr int kMostDoublings = 2;
 // A call that ran past the timeout, and then takes this much of it, is slow and did not hang.
 constexpr double kSlowShare = 0.1;
+// One call may show several faults, each of which a rule explains.
+constexpr int kMostFaultsInCall = 4;
+
+bool Exact(const Finding& finding) {
+  return !finding.explanations.empty() && finding.explanations.front().exact();
+}
 
 }  // namespace
 
 void Save(Finding& finding, const Path& out) {
-  std::string name = finding.cause.Signature();
+  std::string name = finding.Signature();
   std::ranges::replace(name, '/', '_');
   finding.scenario.why = Cat(finding.target, ": ", finding.fault.detail);
   finding.file = AddCaseFile(out, name, finding.scenario);
 }
 
-std::vector<Finding> Triage::Distinct() const {
-  std::vector<Finding> distinct;
-  for (Finding finding : findings_) {
-    const auto same = [&](const Finding& other) {
-      return !other.known && !finding.known && SameFault(other, finding);
-    };
-    auto place = distinct.end();
-    while (std::ranges::any_of(distinct, same)) {
-      place = std::ranges::find_if(distinct, same);
-      if (ShowsBetter(*place, finding)) std::swap(*place, finding);
-      finding.count += place->count;
-      finding.types = finding.types | place->types;
-      place = distinct.erase(place);
-    }
-    distinct.insert(place, std::move(finding));
-  }
-  return distinct;
+Observation ObservationOf(const Finding& finding, const TargetGroup& group) {
+  const auto member = std::ranges::find(group, finding.target, &Target::name);
+  return {finding.cause, finding.fault, static_cast<size_t>(member - group.begin()),
+          [&] { return finding.scenario; }};
 }
 
 void Triage::Expect(Finding known) {
@@ -59,181 +45,257 @@ void Triage::DoubleTimeout() {
   settings_.budget.timeout *= 2;
 }
 
-std::optional<size_t> Triage::Explaining(const Cause& cause) const {
-  std::optional<size_t> best;
-  const auto demands = [&](size_t i) {
-    return std::pair(findings_[i].cause.SizeClass(), findings_[i].cause.traits.size());
-  };
+// A finding that a rule explains covers only an answer that is legal once the rule is changed.
+Triage::Positions Triage::Covering(const Cause& cause, bool unsteady,
+                                   const std::function<Case()>& call,
+                                   const std::function<Outcome()>& answer) const {
+  Positions covering;
+  std::vector<Explanation> changes;
   for (size_t i = 0; i < findings_.size(); ++i) {
-    if (Explains(findings_[i], cause) && (!best || demands(i) > demands(*best))) best = i;
+    const Finding& finding = findings_[i];
+    const bool explained = !finding.explanations.empty();
+    if (finding.cause.op != cause.op || finding.unsteady() != unsteady ||
+        !finding.when.Holds(cause) || (explained && cause.symptom.Costly()) ||
+        (finding.limits && !finding.limits->declared.empty() && Outside(*finding.limits, call())))
+      continue;
+    covering.push_back(i);
+    if (explained) changes.push_back(finding.explanations.front());
   }
-  return best;
+  if (changes.empty()) return covering;
+  const Case c = call();
+  const Profile amended = Amended(profile_, cause.op, changes);
+  if (Judge(c, amended).Assess(answer()).failed())
+    std::erase_if(covering, [&](size_t i) { return !findings_[i].explanations.empty(); });
+  return covering;
 }
 
-std::optional<size_t> Triage::Existing(const Finding& finding) const {
-  const auto same = std::ranges::find_if(
-      findings_, [&](const Finding& other) { return SameFault(other, finding); });
-  return same == findings_.end() ? std::nullopt : std::optional<size_t>(same - findings_.begin());
+Triage::Positions Triage::Covering(const Finding& shown, const Cause& cause) const {
+  return Covering(
+      cause, shown.unsteady(), [&] { return shown.scenario.call; }, [&] { return shown.actual; });
+}
+
+// Whether a step of shrinking enters what another finding covers. A `when` that this run has made
+// may yet be widened, so a step may enter it by a change of type.
+bool Triage::Slides(const Finding& from, const Finding& to) const {
+  return std::ranges::any_of(Covering(to, to.cause), [&](size_t i) {
+    const Finding& other = findings_[i];
+    Cause start = from.cause;
+    if (!other.limits) {
+      // The kernel may go by bytes, or by the elements of all the rows.
+      const bool like_length =
+          SizeOf(start.dtype) != SizeOf(other.cause.dtype) || other.when.length.Has(start.size);
+      start = to.cause;
+      if (!like_length) start.length = from.cause.length;
+    }
+    return other.cause.kind() == to.cause.kind() &&
+           std::ranges::count(Covering(from, start), i) == 0;
+  });
+}
+
+// `covering` is of the failure before it was shrunk: an entry excuses nothing outside its `when`.
+// Where shrinking gave no key, the `when` alone decides.
+std::optional<size_t> Triage::WithKeyOf(Finding shrunk, const Positions& covering) const {
+  for (const size_t i : Covering(shrunk, shrunk.cause)) {
+    const Finding& other = findings_[i];
+    if (other.limits && std::ranges::count(covering, i) == 0) continue;
+    shrunk.when.length = other.when.length;
+    const bool keyless = !shrunk.minimal || (other.known && !other.minimal);
+    if (keyless ? other.cause.kind() == shrunk.cause.kind()
+                : other.Signature() == shrunk.Signature())
+      return i;
+  }
+  return std::nullopt;
+}
+
+std::optional<size_t> Triage::Likeliest(const Positions& covering, const Symptom& symptom) const {
+  std::optional<size_t> likeliest;
+  for (const size_t i : covering) {
+    const Symptom& own = findings_[i].cause.symptom;
+    if (own.kind != symptom.kind || own.Way() != symptom.Way()) continue;
+    if (!likeliest || own.origin == symptom.origin) likeliest = i;
+  }
+  return likeliest;
+}
+
+const Finding* Triage::UnsteadyLike(const Cause& cause) const {
+  const auto found = std::ranges::find_if(findings_, [&](const Finding& other) {
+    return other.unsteady() && other.cause.op == cause.op && other.cause.kind() == cause.kind();
+  });
+  return found == findings_.end() ? nullptr : &*found;
+}
+
+size_t Triage::Count(size_t position, DType dtype, bool traced) {
+  Finding& finding = findings_[position];
+  if (!traced && !finding.known) {
+    ++untraced_;
+  } else {
+    ++finding.count;
+    finding.types.Add(dtype);
+  }
+  return position;
 }
 
 std::optional<size_t> Triage::Handle(const Observation& failure) {
   const Cause& cause = failure.cause;
-  const std::optional<size_t> explaining = Explaining(cause);
-  Bucket& bucket = buckets_[{cause.op, cause.kind(), cause.symptom.origin, cause.dtype,
-                             cause.SizeClass(), explaining.value_or(SIZE_MAX)}];
-  if (!bucket.finding) bucket.finding = explaining;
-  if (!bucket.finding && winding_down_) {
-    const auto alike = std::ranges::find_if(findings_, [&](const Finding& finding) {
-      return !finding.known && finding.cause.op == cause.op && finding.cause.kind() == cause.kind();
-    });
-    if (alike != findings_.end()) bucket.finding = static_cast<size_t>(alike - findings_.begin());
-  }
-  ++bucket.count;
-  const Finding* const likely = bucket.finding ? &findings_[*bucket.finding] : nullptr;
-  const bool known = likely != nullptr && likely->known;
-  // It takes only one call to see that a failure does not come every time.
-  const bool doubted = known && (bucket.count <= settings_.doubts || likely->intermittent());
-  const bool affordable = !winding_down_ && cause.kind() != Kind::kTimeout;
-  const bool urgent = likely == nullptr || doubted;
-  const bool unexplained = !explaining && bucket.count <= (known ? kEarlyIfKnown : kEarly) &&
-                           sampling_seconds_ <= failure.seconds + kHeadStartSeconds;
-  const bool sampled =
-      bucket.count >= bucket.next_sample && sampling_seconds_ <= kSamplingShare * failure.seconds;
-  if (urgent || (affordable && (unexplained || sampled))) {
-    const Meter& meter = *settings_.budget.meter;
-    const double start = meter.Spent();
-    const std::optional<size_t> finding = Investigate(failure, likely == nullptr);
-    if (!urgent) sampling_seconds_ += meter.Spent() - start;
-    bucket.next_sample = bucket.count + (known ? bucket.count / 4 + 1 : bucket.count);
-    if (finding) bucket.finding = finding;
-  }
-  if (!bucket.finding) return std::nullopt;
-  Finding& finding = findings_[*bucket.finding];
-  ++finding.count;
-  finding.types.Add(cause.dtype);
-  return bucket.finding;
-}
-
-Diagnosis Triage::DiagnosisOn(Target& target, Op op) const {
-  std::vector<Cause> others;
-  for (const Finding& finding : findings_) {
-    if (finding.cause.op == op) others.push_back(finding.cause);
-  }
-  return {target, profile_, settings_.budget, std::move(others)};
-}
-
-std::optional<size_t> Triage::Investigate(const Observation& failure, bool first) {
   Target& target = *group_[failure.member];
-  Scenario scenario = failure.scenario();
+  Diagnosis runner(target, profile_, settings_.budget);
+  std::optional<Scenario> made;
+  const auto scenario = [&]() -> const Scenario& {
+    if (made) return *made;
+    made = failure.scenario();
+    target.SetTimeout({timeout()});
+    if (!made->law.empty() && !runner.OutOfTime()) made = BlameOneCall(*made, target, profile_);
+    return *made;
+  };
+  const Positions covering = Covering(
+      cause, false, [&] { return scenario().call; },
+      [&] { return runner.Run({scenario().call}).outcome; });
+  const Likeness likeness{covering, cause.kind(), cause.symptom.origin.data(),
+                          SizeClass(cause.size)};
+  const auto last = last_traced_.find(likeness);
+  const bool first = last == last_traced_.end();
+  if (const auto guess = first ? Likeliest(covering, cause.symptom) : last->second) {
+    const bool exact = Exact(findings_[*guess]);
+    const bool affordable = !cause.symptom.Costly() && work_ <= failure.work;
+    if (winding_down_ || cause.kind() == Kind::kTimeout ||
+        !(first || (!exact && (affordable || failure.work == HUGE_VAL))))
+      return Count(*guess, cause.dtype, exact);
+  }
   // Should this process be killed while it shrinks, the case is not lost.
   std::optional<ProvisionalCaseFile> unshrunk;
-  if (first && !settings_.out.empty())
-    unshrunk.emplace(settings_.out, Cat("unshrunk_", scenario.call.op), scenario);
+  if (covering.empty() && UnsteadyLike(cause) == nullptr && !settings_.out.empty())
+    unshrunk.emplace(settings_.out, Cat("unshrunk_", cause.op), scenario());
+  const std::optional<size_t> position = Trace(failure, scenario());
+  if (position && !covering.empty()) last_traced_[likeness] = *position;
+  return position;
+}
 
-  Diagnosis diagnosis = DiagnosisOn(target, scenario.call.op);
-  target.SetTimeout({timeout()});
-  if (!scenario.law.empty() && !diagnosis.OutOfTime())
-    scenario = BlameOneCall(scenario, target, profile_);
-  const double seconds = winding_down_ ? 1 : settings_.shrink_seconds / (first ? 1 : 2);
-  std::optional<Finding> finding =
-      diagnosis.ShrinkAlone(scenario, seconds, failure.cause.kind() == Kind::kTimeout);
-  if (finding) {
-    std::optional<size_t> existing = Existing(*finding);
-    if (!existing && diagnosis.Normalise(*finding)) existing = Existing(*finding);
-    if (existing) {
-      Merge(*existing, std::move(*finding), diagnosis);
-      return existing;
-    }
-    // Shrinking may have slid from a fault of the call to one of state or chance.
-    if (!diagnosis.Confirm(*finding))
-      finding = first ? diagnosis.ShrinkAfresh(scenario.call, seconds) : std::nullopt;
+std::optional<size_t> Triage::Trace(const Observation& failure, const Scenario& scenario) {
+  Diagnosis diagnosis(
+      *group_[failure.member], profile_, settings_.budget,
+      {.bars = [this](const Finding& from, const Finding& to) { return Slides(from, to); },
+       .arrived =
+           [this](const Finding& shrunk) {
+             return !shrunk.unsteady() && WithKeyOf(shrunk, covering_).has_value();
+           }});
+  std::optional<Finding> first = diagnosis.Try({.call = scenario.call, .law = scenario.law}, false,
+                                               failure.cause.kind() == Kind::kTimeout);
+  if (first && UnsteadyLike(first->cause) != nullptr && !diagnosis.Steady(*first)) first.reset();
+  std::optional<size_t> position;
+  for (int round = 0; first && round < kMostFaultsInCall; ++round) {
+    covering_ = Covering(*first, first->cause);
+    if (round > 0 && (!position || !covering_.empty())) break;
+    position = TraceSteady(*first, diagnosis);
   }
-  // Looking for state takes many restarts, so it is done once for a bucket.
-  if (!finding && first) finding = Unrepeated(failure, scenario, diagnosis, seconds);
-  if (!finding) return std::nullopt;
-  diagnosis.Survey(*finding, settings_.shrink_seconds / 4);
-  const std::optional<size_t> existing = Existing(*finding);
-  if (!existing) return Add(std::move(*finding), diagnosis);
-  if (!finding->unsteady()) Merge(*existing, std::move(*finding), diagnosis);
-  return existing;
+  if (std::optional<Finding> finding =
+          position ? std::nullopt : Unsteady(failure, scenario, diagnosis)) {
+    // An entry's `when` is about the call as it was first seen.
+    Cause seen = failure.cause;
+    seen.traits.AddIf(finding->cause.traits.Has(Trait::kEarlierCalls), Trait::kEarlierCalls);
+    const Positions covering = Covering(*finding, seen);
+    const auto known = std::ranges::find_if(covering, [&](size_t i) {
+      return findings_[i].known && findings_[i].cause.kind() == seen.kind();
+    });
+    position = known != covering.end() ? *known : File(std::move(*finding), diagnosis);
+    if (!findings_[*position].limits) findings_[*position].when.Widen(seen);
+    Count(*position, seen.dtype, true);
+  }
+  work_ += diagnosis.work();
+  return position;
+}
+
+// Nothing, if the failure turns out not to be steady.
+std::optional<size_t> Triage::TraceSteady(Finding first, Diagnosis& diagnosis) {
+  Finding shrunk = first;
+  diagnosis.Shrink(shrunk);
+  std::optional<size_t> position = WithKeyOf(shrunk, covering_);
+  const bool traced = !position || shrunk.minimal;
+  // Shrinking may have slid to a failure that needs state, luck or a short timeout.
+  for (bool again = true; !position && !diagnosis.Steady(shrunk);) {
+    if (!diagnosis.Steady(first)) return std::nullopt;
+    shrunk = first;
+    if (!std::exchange(again, first.cause.kind() == Kind::kTimeout && diagnosis.hasty())) break;
+    diagnosis.Shrink(shrunk, true);
+    position = WithKeyOf(shrunk, covering_);
+  }
+  if (!position) position = File(std::move(shrunk), diagnosis);
+  if (traced && !findings_[*position].limits) findings_[*position].when.Widen(first.cause);
+  return Count(*position, first.cause.dtype, traced);
 }
 
 // For a failure that its call alone did not bring back. Nothing, if that call was only slow or
 // stalled.
-std::optional<Finding> Triage::Unrepeated(const Observation& failure, Scenario scenario,
-                                          Diagnosis& diagnosis, double seconds) const {
+std::optional<Finding> Triage::Unsteady(const Observation& failure, Scenario scenario,
+                                        Diagnosis& diagnosis) const {
   Finding seen{.scenario = scenario,
                .cause = failure.cause,
                .fault = failure.fault,
                .actual = Outcome::Unsupported("it was not kept"),
-               .target = group_[failure.member]->name(),
-               .types = {failure.cause.dtype}};
-  if (failure.cause.kind() == Kind::kTimeout) {
+               .target = group_[failure.member]->name()};
+  const Finding* const like = UnsteadyLike(failure.cause);
+  const bool hang = failure.cause.kind() == Kind::kTimeout;
+  if (hang && like == nullptr) {
     if (!diagnosis.Run({scenario.call}).passed()) return seen;
     if (diagnosis.last_share() >= kSlowShare && doublings_ < kMostDoublings) return std::nullopt;
     // One stall is no hang. A rare hang should come back within a few times the calls that it took.
-    if (doublings_ == 0 && !diagnosis.HangsAgain(scenario.call, 3 * failure.calls, seconds))
+    if (doublings_ == 0 && !diagnosis.HangsAgain(scenario.call, 3 * failure.calls))
       return std::nullopt;
-  } else if (diagnosis.OutOfTime()) {
+  } else if (diagnosis.OutOfTime() && like == nullptr) {
     return seen;
   }
-  // The judge did see it fail, so it is reported, whether or not it can be brought back.
+  // The judge did see it fail, so it is reported, whether or not it can be brought back. That takes
+  // many calls and restarts, so it is tried less and less often.
   seen.failed_replays = 0;
-  seen.cause.traits = {};
-  seen.cause.size = 0;
-  if (failure.cause.kind() == Kind::kTimeout || Existing(seen)) return seen;
-  const std::vector<Case> earlier = failure.earlier_calls();
-  scenario.before.insert(scenario.before.begin(), earlier.begin(), earlier.end());
-  if (std::optional<Finding> finding = diagnosis.ShrinkWithHistory(scenario, seconds)) {
-    // The shrunk call may no longer need the earlier ones.
-    const auto alone = finding->scenario.before.empty()
-                           ? std::nullopt
-                           : diagnosis.ShrinkAfresh(finding->scenario.call, seconds);
-    return alone ? alone : finding;
+  seen.cause.traits.Add(Trait::kEarlierCalls);
+  const bool wanted = like == nullptr || (like->failed_replays == 0 && !like->known);
+  const bool due = like == nullptr || std::has_single_bit(static_cast<uint64_t>(like->count + 1));
+  if (hang || !due) return seen;
+  if (wanted || !like->intermittent()) {
+    if (std::optional<Finding> finding = diagnosis.ShrinkByChance(scenario.call)) return finding;
   }
-  seen.scenario = scenario;
-  seen.cause.traits = {Trait::kEarlierCalls};
-  return seen;
+  if (!wanted) return seen;
+  const std::vector<Case> earlier = failure.earlier_calls();
+  seen.scenario.before.insert(seen.scenario.before.begin(), earlier.begin(), earlier.end());
+  return diagnosis.ShrinkWithHistory(seen.scenario).value_or(seen);
 }
 
-void Triage::Complete(Finding& finding, Diagnosis& diagnosis) const {
-  diagnosis.Survey(finding, settings_.shrink_seconds / 4);
-  if (diagnosis.OutOfTime() || settings_.budget.seconds_left() < timeout()) {
+// As a new finding, or under the one that has its key.
+size_t Triage::File(Finding finding, Diagnosis& diagnosis) {
+  diagnosis.Survey(finding);
+  const auto superseded = [&](const Finding& other) {
+    return !other.known && !other.minimal && !other.unsteady() && finding.minimal &&
+           !finding.unsteady() && other.cause.op == finding.cause.op &&
+           other.cause.kind() == finding.cause.kind() && finding.when.Holds(other.cause);
+  };
+  auto same = std::ranges::find_if(findings_, [&](const Finding& other) {
+    return !other.limits && other.Signature() == finding.Signature();
+  });
+  if (same == findings_.end()) same = std::ranges::find_if(findings_, superseded);
+  const auto position = static_cast<size_t>(same - findings_.begin());
+  const bool is_new = same == findings_.end();
+  finding.count = 0;
+  if (!is_new && superseded(*same)) {
+    untraced_ += same->count;
+  } else if (!is_new && !same->known && same->failed_replays == 0 && finding.failed_replays > 0) {
+    finding.count = same->count;
+    finding.when = same->when;
+  } else if (!is_new) {
+    same->when.Widen(finding.cause);
+    std::erase_if(same->explanations, [&](const Explanation& each) {
+      return std::ranges::count(finding.explanations, each) == 0;
+    });
+    return position;
+  }
+  if (settings_.budget.seconds_left() < timeout()) {
     AddExpected(finding, profile_);
     finding.failing = {finding.target};
   } else {
     CompareMembers(finding, group_, profile_);
   }
   if (!settings_.out.empty()) Save(finding, settings_.out);
-}
-
-size_t Triage::Add(Finding finding, Diagnosis& diagnosis) {
-  Complete(finding, diagnosis);
-  finding.count = 0;
-  findings_.push_back(std::move(finding));
-  settings_.found(findings_.back());
-  return findings_.size() - 1;
-}
-
-void Triage::Merge(size_t into, Finding finding, Diagnosis& diagnosis) {
-  Finding& kept = findings_[into];
-  std::vector<Cause> forms = finding.other_forms;
-  if (!kept.known && !winding_down_ && ShowsBetter(finding, kept) && diagnosis.Confirm(finding)) {
-    if (kept.minimal) forms.push_back(kept.cause);
-    Complete(finding, diagnosis);
-    finding.count = kept.count;
-    finding.types = finding.types | kept.types;
-    finding.other_forms = kept.other_forms;
-    kept = std::move(finding);
-  }
-  for (Cause& form : forms) {
-    form.lengths = kept.cause.lengths;
-    const auto same = [&](const Cause& other) {
-      return other.Signature() == form.Signature() && other.symptom.Matches(form.symptom);
-    };
-    if (!same(kept.cause) && std::ranges::none_of(kept.other_forms, same))
-      kept.other_forms.push_back(form);
-  }
+  (is_new ? findings_.emplace_back() : *same) = std::move(finding);
+  if (is_new) settings_.found(findings_.back());
+  return position;
 }
 
 }  // namespace tiebreak

@@ -1,5 +1,8 @@
-// Groups failures by fault. A few are shrunk, and compared with the findings so far; the rest are
-// counted with the last one like them that was.
+// Groups failures by fault, and excuses those of known faults.
+//
+// A failure that no finding covers is shrunk, and then has the key of an old finding or makes a new
+// one. A covered failure may still be of another fault, so those are shrunk too, for as much work
+// as the search takes.
 #pragma once
 
 #include <functional>
@@ -19,17 +22,18 @@ struct Observation {
   // Most failures are only counted, so these are made when they are needed.
   std::function<Scenario()> scenario;
   std::function<std::vector<Case>()> earlier_calls = [] { return std::vector<Case>(); };
-  double seconds = 0;  // Spent on finding failures so far; shrinking gets a share of that.
-  int64_t calls = 0;   // Made so far.
+  double work = HUGE_VAL;  // The modelled seconds of the search so far.
+  int64_t calls = 0;       // Made so far.
 };
+
+// Of a replay on the group. `finding` must outlive it.
+Observation ObservationOf(const Finding& finding, const TargetGroup& group);
 
 class Triage {
  public:
   struct Settings {
     Budget budget;
-    double shrink_seconds = 10;  // For a new kind of failure.
-    Path out;                    // Where cases are saved; empty for nowhere.
-    int64_t doubts = 0;  // So many failures of each sort are shrunk before any is excused unseen.
+    Path out;  // Where cases are saved; empty for nowhere.
     std::function<void(const Finding&)> found = [](const Finding&) {};  // Once for each new fault.
   };
 
@@ -37,48 +41,50 @@ class Triage {
   Triage(const TargetGroup& group, const Profile& profile, Settings settings)
       : group_(group), profile_(profile), settings_(std::move(settings)) {}
 
-  // Failures that show the fault of this known finding are counted under it.
+  // Failures that show the fault of this known finding are excused.
   void Expect(Finding known);
-  // The position of the finding that it was put down to; nothing for a call that was only slow or
-  // stalled.
+  // The position of the finding that it is or is likely to be; nothing for a call that was only
+  // slow or stalled.
   std::optional<size_t> Handle(const Observation& failure);
-  // From now on, only a failure unlike any finding is shrunk, and briefly.
+  // From now on, only a failure that no finding covers is shrunk.
   void WindDown() { winding_down_ = true; }
   // After a call that was slow or stalled. If that keeps happening, it is a finding instead.
   void DoubleTimeout();
 
   double timeout() const { return settings_.budget.timeout; }
   const std::vector<Finding>& findings() const { return findings_; }
-  // The same, with those joined that a later and simpler case showed to be one fault.
-  std::vector<Finding> Distinct() const;
+  // Failures that a new finding covers, but that were not shrunk to see whether they are its own.
+  int64_t untraced() const { return untraced_; }
 
  private:
-  // Failures that look alike before shrinking.
-  using Fingerprint = std::tuple<Op, Kind, uint64_t, DType, int, size_t>;
-  struct Bucket {
-    int64_t count = 0;
-    int64_t next_sample = 1;
-    std::optional<size_t> finding;
-  };
+  using Positions = std::vector<size_t>;
+  // Failures that look alike before shrinking: the findings that cover them, their symptom and
+  // their class of size.
+  using Likeness = std::tuple<Positions, Kind, std::string, int64_t>;
 
-  std::optional<size_t> Explaining(const Cause& cause) const;
-  std::optional<size_t> Existing(const Finding& finding) const;
-  // `first` says that no failure like it has been put down to anything.
-  std::optional<size_t> Investigate(const Observation& failure, bool first);
-  std::optional<Finding> Unrepeated(const Observation& failure, Scenario scenario,
-                                    Diagnosis& diagnosis, double seconds) const;
-  Diagnosis DiagnosisOn(Target& target, Op op) const;
-  size_t Add(Finding finding, Diagnosis& diagnosis);
-  void Merge(size_t into, Finding finding, Diagnosis& diagnosis);
-  void Complete(Finding& finding, Diagnosis& diagnosis) const;
+  Positions Covering(const Cause& cause, bool unsteady, const std::function<Case()>& call,
+                     const std::function<Outcome()>& answer) const;
+  Positions Covering(const Finding& shown, const Cause& cause) const;
+  bool Slides(const Finding& from, const Finding& to) const;
+  std::optional<size_t> WithKeyOf(Finding shrunk, const Positions& covering) const;
+  std::optional<size_t> Likeliest(const Positions& covering, const Symptom& symptom) const;
+  const Finding* UnsteadyLike(const Cause& cause) const;
+  std::optional<size_t> Trace(const Observation& failure, const Scenario& scenario);
+  std::optional<size_t> TraceSteady(Finding first, Diagnosis& diagnosis);
+  std::optional<Finding> Unsteady(const Observation& failure, Scenario scenario,
+                                  Diagnosis& diagnosis) const;
+  size_t File(Finding finding, Diagnosis& diagnosis);
+  size_t Count(size_t position, DType dtype, bool traced);
 
   const TargetGroup& group_;
   const Profile& profile_;
   Settings settings_;
-  double sampling_seconds_ = 0;
+  double work_ = 0;     // Modelled seconds, on shrinking.
+  Positions covering_;  // Of the failure that is being shrunk.
   int doublings_ = 0;
   bool winding_down_ = false;
-  std::map<Fingerprint, Bucket> buckets_;
+  int64_t untraced_ = 0;
+  std::map<Likeness, size_t> last_traced_;
   std::vector<Finding> findings_;
 };
 

@@ -21,7 +21,7 @@ std::vector<std::string> NamesAfter(const std::string& lead, const std::string& 
 
 Finding UnansweredFinding(const std::vector<std::string>& names, const Case& declined,
                           Target& target, const Profile& profile) {
-  Verdict verdict = Verdict::Failed({Kind::kRejected, "declaration"});
+  Verdict verdict = Verdict::Failed({Kind::kRejected, Cat(kDeclaration)});
   verdict.outcome = target.Run(declined);
   verdict.fault.detail =
       Cat("every call with ", Join(names, " or "), " was unsupported (", verdict.outcome.message,
@@ -31,6 +31,7 @@ Finding UnansweredFinding(const std::vector<std::string>& names, const Case& dec
   Finding finding = FindingOf({declined}, verdict, target, cause);
   finding.replayed =
       true;  // Shrinking could only lead to a call that is declined for other reasons.
+  finding.when.types = {};  // It covers no failure of a single call.
   finding.failing = {target.name()};
   AddExpected(finding, profile);
   return finding;

@@ -7,6 +7,9 @@
 
 namespace tiebreak {
 
+// What such a finding has broken.
+inline constexpr std::string_view kDeclaration = "declaration";
+
 // `names` are the declared values that were never answered, and `declined` is a call with one.
 Finding UnansweredFinding(const std::vector<std::string>& names, const Case& declined,
                           Target& target, const Profile& profile);

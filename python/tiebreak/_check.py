@@ -46,7 +46,8 @@ def check(
     """
     __tracebackhide__ = True
     subject = _Subject(kernel, isolate)
-    shared = _flags(known=known, timeout=timeout)
+    owner = None if known is None else _session.current.name_of(kernel, subject.caller_file)
+    shared = _flags(known=known, kernel=owner, timeout=timeout)
     accepting = _session.current.accept and known is not None
     if seconds is None:
         seed = DEFAULT_SEED if seed is None else seed
@@ -127,7 +128,8 @@ class _Subject:
         label = re.sub(r"\W+", "_", test.rpartition("::")[2] or self._name, flags=re.ASCII)
         self.folder = (self._session.out / f"{label[:80]}-{digest[:8]}").absolute()
         caller = sys._getframe(2)
-        self._program = self._session.program(caller.f_code.co_filename)
+        self.caller_file = caller.f_code.co_filename
+        self._program = self._session.program(self.caller_file)
         # It is the same in every process: at this width, pprint sorts sets.
         declared = pprint.pformat(vars(declaration), width=1)
         self._key = f"{caller.f_code.co_name}:{caller.f_lineno} {self._name} {declared}"

@@ -86,7 +86,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
     arguments += ["--no-cov"] * hasattr(item.config.option, "no_cov")
     test = {"file": str(item.path), "name": _name(item)}
     _session.current.test = _session.Program(arguments, str(invocation.dir), test)
-    _session.current.outcomes = {}
+    _session.current.outcomes, _session.current.unnamed = {}, []
 
 
 @pytest.hookimpl(tryfirst=True)

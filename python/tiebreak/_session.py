@@ -39,6 +39,24 @@ class Session:
     test: Program | None = None  # The one that is running.
     # Of the checks so far in the test or the script, by what tells one check from another.
     outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
+    # The kernels so far in the test or the script that no module has under their name.
+    unnamed: list[object] = field(default_factory=list)
+
+    def name_of(self, kernel: Any, caller: str) -> str:
+        """The name under which a known-findings file keeps a kernel's entries.
+
+        It is FILE::NAME, as for the command, or else that of the test. A test's parameters may make
+        it another kernel, so they are part of either.
+        """
+        test = self.test.test if self.test else {"file": caller, "name": ["check"]}
+        module = sys.modules.get(getattr(kernel, "__module__", ""))
+        name = getattr(kernel, "__name__", "")
+        if getattr(module, name, None) is kernel and (file := getattr(module, "__file__", None)):
+            return f"{Path(file).name}::{name}" + "".join(test["name"][-1].partition("[")[1:])
+        if kernel not in self.unnamed:
+            self.unnamed.append(kernel)
+        place = self.unnamed.index(kernel)
+        return "::".join([Path(test["file"]).name, *test["name"]]) + f"#{place + 1}" * (place > 0)
 
     def program(self, caller: str) -> Program | None:
         """For a check that is called from the file `caller`."""

@@ -1,0 +1,84 @@
+#include "fuzz/triage/explanation.h"
+
+#include <algorithm>
+
+namespace tiebreak {
+namespace {
+
+using enum Choice;
+
+struct Row {
+  Explanation explanation;
+  const char* words;
+};
+
+// An answer may fit several rows. Those about particular values come first, and "any" last.
+constexpr auto kRows = std::to_array<Row>({
+    {{Rule::kDenormals, kFlushed}, "takes denormals for zero"},
+    {{Rule::kDenormals, kCount}, "does not flush denormals"},
+    {{Rule::kZeros, kOrdered}, "takes -0 for less than +0"},
+    {{Rule::kZeros, kTie}, "takes -0 and +0 for equal"},
+    {{Rule::kNaN, kSkipped}, "skips NaN"},
+    {{Rule::kNaN, kWins}, "lets NaN win"},
+    {{Rule::kNaNOrder, kGreatest}, "takes NaN for the greatest value"},
+    {{Rule::kNaNOrder, kLeast}, "takes NaN for the least value"},
+    {{Rule::kNaNOrder, kFirst}, "puts NaN first"},
+    {{Rule::kNaNOrder, kLast}, "puts NaN last"},
+    {{Rule::kNaNOrder, kBySign}, "orders NaN by its sign"},
+    {{Rule::kTies, kLast}, "takes the last of equal elements"},
+    {{Rule::kTies, kRequested}, "takes the first of equal elements, unless asked for the last"},
+    {{Rule::kNegativeIndex, kWrap}, "counts a negative index from the end"},
+    {{Rule::kNegativeIndex, kError}, "refuses a negative index"},
+    {{Rule::kNegativeIndex, kOutOfRange}, "takes a negative index for out of range"},
+    {{Rule::kOutOfRange, kUnread}, "misses an index out of range if nothing is selected"},
+    {{Rule::kOutOfRange, kClamp}, "clamps an index out of range"},
+    {{Rule::kOutOfRange, kSkip}, "skips an index out of range"},
+    {{Rule::kOutOfRange, kFill}, "fills in for an index out of range"},
+    {{Rule::kOutOfRange, kError}, "refuses an index out of range"},
+    {{Rule::kDuplicates, kErrorIfOverwritten}, "refuses to overwrite an element twice"},
+    {{Rule::kDuplicates, kError}, "refuses duplicate indices"},
+    {{Rule::kEmptyAxis, kIdentity}, "gives the identity for an empty axis"},
+    {{Rule::kEmptyAxis, kError}, "refuses an empty axis"},
+    {{Rule::kEmptyTensor, kError}, "refuses an empty tensor"},
+    {{Rule::kSmallerIndices, kError}, "refuses indices that are smaller than the data"},
+    {{Rule::kZeroK, kError}, "refuses k = 0"},
+    {{Rule::kNaNBits, kAny}, "changes the sign or the payload of a NaN"},
+    {{Rule::kTies, kAny}, "takes any of equal elements"},
+    {{Rule::kTieOrder, kAny}, "takes equal elements in any order"},
+    {{Rule::kStability, kAny}, "is not stable"},
+    {{Rule::kDuplicates, kAnyOrder}, "applies duplicate indices in any order"},
+    {{Rule::kLossPrecision, kStorage}, "computes in the tensor's own type"},
+    {{Rule::kOutOfRange, kAny}, "gives any value for an index out of range"},
+});
+
+}  // namespace
+
+bool Explanation::exact() const { return !Choices{kAny, kAnyOrder, kStorage}.Has(choice); }
+
+std::string Explanation::Words() const {
+  const auto* const row = std::ranges::find(kRows, *this, &Row::explanation);
+  return row != kRows.end() ? row->words : Cat("has ", rule, " = ", choice);
+}
+
+Profile Amended(const Profile& profile, Op op, const std::vector<Explanation>& explanations) {
+  std::vector<Profile::Entry> entries = profile.entries();
+  Rules rules = profile[op];
+  for (const auto [rule, choice] : explanations) {
+    rules[rule].Add(choice);
+    entries.push_back({rule, {op}, rules[rule], profile.EntryFor(op, rule).citation});
+  }
+  return {profile.name(), profile.summary(), std::move(entries)};
+}
+
+std::vector<Explanation> ExplanationsOf(const Case& c, const Outcome& outcome,
+                                        const Profile& profile) {
+  std::vector<Explanation> explanations;
+  for (const auto& [each, words] : kRows) {
+    if (!OpsUnder(each.rule).Has(c.op) || profile[c.op].Allow(each.rule, each.choice)) continue;
+    const Profile amended = Amended(profile, c.op, {each});
+    if (Judge(c, amended).Assess(outcome).passed()) explanations.push_back(each);
+  }
+  return explanations;
+}
+
+}  // namespace tiebreak
