@@ -170,17 +170,17 @@ class CommandParser {
   }
 
   void AddOthers() {
-    CLI::App& exporter = Command("export", "Write a reproducer that needs only the target", [this] {
-      return ExportCommand(target_, path_, form_, destination_);
-    });
+    CLI::App& exporter = Command("export", "Write a case as a test, a reproducer or an issue",
+                                 [this] { return ExportCommand(target_, path_, export_); });
     AddCase(exporter);
-    exporter.add_option("--as", form_, "The form")
+    exporter.add_option("--as", export_.form, "The form")
         ->required()
         ->check(CLI::IsMember({"python", "pytest", "cpp", "onnx", "issue"}));
     exporter
-        .add_option("--out", destination_,
+        .add_option("--out", export_.out,
                     "A file, or for onnx a folder; by default code goes to standard output")
         ->type_name("PATH");
+    exporter.add_flag("--force", export_.force, "Replace what is at --out");
 
     CLI::App& keep = Command("keep", "Turn a finding or a raw input into a named regression case",
                              [this] { return KeepCommand(target_, path_, destination_, why_); });
@@ -234,6 +234,7 @@ class CommandParser {
   int status_ = 0;
   TargetFlags target_;
   OutputFlags output_;
+  ExportFlags export_;
   RunSettings settings_;
   std::vector<std::string> ops_;
   std::pair<int, int> shard_{1, 1};
@@ -244,7 +245,6 @@ class CommandParser {
   Path path_;
   Path destination_;
   double shrink_seconds_ = 60;
-  std::string form_;
   std::string why_;
   std::vector<std::string> profiles_;
   bool markdown_ = false;

@@ -103,12 +103,17 @@ std::string Table(const std::vector<std::vector<std::string>>& rows, std::string
   return Join(lines, "\n");
 }
 
+std::string ShellWords(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + Quoted(word);
+  return line;
+}
+
 std::string CommandLine(const std::vector<std::string>& arguments) {
   // A launcher, such as ./run, says how it is called.
   const char* const launcher = std::getenv("TIEBREAK_COMMAND");
-  std::string line = launcher != nullptr ? launcher : Quoted(program_invocation_name);
-  for (const std::string& argument : arguments) line += " " + Quoted(argument);
-  return line;
+  return Cat(launcher != nullptr ? launcher : Quoted(program_invocation_name), " ",
+             ShellWords(arguments));
 }
 
 void CatchInterrupts() {

@@ -25,7 +25,9 @@ std::string Grouped(int64_t number);
 // Columns two spaces apart. `alignment` has an l or an r for each.
 std::string Table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
 
-// This program with `arguments`, quoted so that a shell passes each on as it is.
+// Quoted so that a shell passes each on as it is.
+std::string ShellWords(const std::vector<std::string>& words);
+// This program with `arguments`, likewise.
 std::string CommandLine(const std::vector<std::string>& arguments);
 
 // From now on Ctrl-C and SIGTERM only set a flag; a second one kills.

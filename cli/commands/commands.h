@@ -16,7 +16,13 @@ struct OutputFlags {
   Path known;
 };
 
-// Throws now if a report cannot be written, or would replace a file that the command reads.
+struct ExportFlags {
+  std::string form;
+  Path out;  // Empty for standard output.
+  bool force = false;
+};
+
+// Throws now if a report cannot be written, or would replace a file that is no report.
 inline void CheckReports(const TargetFlags& target, const OutputFlags& output,
                          std::vector<Path> inputs = {}) {
   inputs.insert(inputs.end(), {output.known, target.profile});
@@ -33,7 +39,6 @@ int KeepCommand(const TargetFlags& target, const Path& path, const Path& destina
                 const std::string& why);
 int ProfilesCommand(const std::vector<std::string>& names, bool markdown);
 int ProbeCommand(const TargetFlags& target);
-int ExportCommand(const TargetFlags& target, const Path& path, const std::string& form,
-                  const Path& destination);
+int ExportCommand(const TargetFlags& target, const Path& path, const ExportFlags& flags);
 
 }  // namespace tiebreak

@@ -82,6 +82,9 @@ def test_keep_names_a_raw_input_and_overwrites_nothing(tiebreak):
     assert json.loads(Path("kept.json").read_text())["why"] == "A reason."
     tiebreak("replay", "kept.json")
     assert "exists" in tiebreak("keep", "crash-1", "kept.json", "--why", "Again.", status=2)
+    Path("large.0.npy").write_text("mine")
+    case = tiebreak.case("argmax", list(range(5000)))
+    assert "exists" in tiebreak("keep", case, "large.json", "--why", "It is large.", status=2)
 
 
 def test_known_findings_pass_hide_nothing_and_go_stale(tiebreak):

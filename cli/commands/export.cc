@@ -6,20 +6,11 @@
 #include "cli/inputs.h"
 #include "cli/terminal.h"
 #include "fuzz/trial.h"
-#include "reference/judge/families.h"
 
 namespace tiebreak {
 namespace {
 
-Reproducer UnderStrict(const Scenario& scenario, const Profile& profile) {
-  const Case& c = scenario.call;
-  Reproducer reproducer{scenario.before, Judge(scenario.call, StrictProfile()).strict_answer(),
-                        scenario.why};
-  reproducer.calls.push_back(c);
-  reproducer.any_order = Has(c.attrs.Changed(), "sorted");
-  reproducer.any_tie = JudgeOf(c.op).SwapsEquals(c, profile[c.op]);
-  return reproducer;
-}
+namespace fs = std::filesystem;
 
 struct Shown {
   Target* member;
@@ -35,90 +26,75 @@ Shown MemberToShow(const LoadedTarget& loaded, const Scenario& scenario) {
                  " cannot run the case: ", shown.verdict.outcome.message);
     if (shown.verdict.failed()) break;
   }
-  RequireInput(!shown.verdict.failed() || shown.verdict.fault.kind != Kind::kLaw,
-               "the case breaks a law, which no single call shows; use `tiebreak replay`");
   return shown;
 }
 
-// Where the case passes, the target's answer is expected, which may be a legal one other than that
-// under `strict`.
-void Expect(const Shown& shown, const LoadedTarget& loaded, Reproducer& reproducer) {
-  const auto& [member, verdict] = shown;
-  reproducer.expected.reset();
-  if (!verdict.failed()) {
-    Complain(Cat("the case passes on ", loaded.name, ", and so will the reproducer"));
-    if (verdict.outcome.answered()) reproducer.expected = verdict.outcome.results;
-    return;
-  }
-  reproducer.why =
-      Cat(member->name(), " ", member->abilities().version, ": ", verdict.fault.detail);
-  reproducer.memory_fault = verdict.fault.kind == Kind::kMemory;
-  if (verdict.fault.kind != Kind::kAccepted)
-    reproducer.expected = Judge(reproducer.calls.back(), loaded.profile).ModelAnswer();
-}
-
-Finding FindingOf(const Scenario& scenario, const Verdict& verdict, const Profile& profile,
-                  const Reproducer& reproducer) {
-  return {.scenario = scenario,
-          .cause = Cause::Of(scenario, profile, Symptom::Of(verdict)),
-          .fault = verdict.fault,
-          .actual = verdict.outcome,
-          .expected = reproducer.expected};
-}
-
-std::string SourceFor(const std::string& form, const std::string& name, const Target& member,
-                      const Reproducer& reproducer) {
-  if (form != "cpp") {
-    const AdapterSpec* const adapter = SpecOf(member);
-    RequireInput(adapter != nullptr, name, " is not a Python target; try --as cpp");
-    return PythonSource(reproducer, *adapter, form);
-  }
-  if (name.ends_with(".so")) return CppSource(reproducer, name, "");
-  RequireInput(member.name().starts_with("highway:") && name != "highway:threads",
+void RequireFormFits(const std::string& form, const LoadedTarget& loaded) {
+  const std::string& name = loaded.name;
+  const bool python = SpecOf(*loaded.group.front()) != nullptr;
+  const bool plugin = name.ends_with(".so");
+  const bool highway = loaded.group.front()->name().starts_with("highway:");
+  RequireInput(python || (form != "python" && (form != "pytest" || plugin)), name,
+               " is not a Python target; name one with --target, or try --as cpp");
+  RequireInput(form != "cpp" || plugin || (highway && name != "highway:threads"),
                "a C++ reproducer needs a plug-in or highway as its --target");
-  const Path prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+std::string CppFor(const Reproducer& reproducer, const std::string& name, const Target& member) {
+  if (name.ends_with(".so")) return CppSource(reproducer, name, "");
+  const Path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
   return CppSource(reproducer, prefix / "lib/tiebreak/highway.so",
                    member.name().substr(member.name().find(':') + 1));
 }
 
+std::string TextOf(const Scenario& scenario, const TargetFlags& target, const LoadedTarget& loaded,
+                   const ExportFlags& flags) {
+  const auto [member, verdict] = MemberToShow(loaded, scenario);
+  const Path folder = flags.out.parent_path();
+  if (!verdict.failed()) {
+    RequireInput(flags.form != "issue", "the case passes on ", loaded.name,
+                 ", so there is nothing to report");
+    Complain(Cat("the case passes on ", loaded.name, ", and so will the export"));
+  }
+  if (flags.form == "pytest") return PytestSource(scenario, target, SpecOf(*member), folder);
+  RequireInput(!verdict.failed() || verdict.fault.kind != Kind::kLaw,
+               "the case breaks a law, which no single call shows; try --as pytest");
+  const Reproducer reproducer = ReproducerFor(scenario, loaded, *member, verdict);
+  if (flags.form == "issue") return IssueText(scenario, loaded, *member, verdict, reproducer);
+  if (flags.form == "cpp") return CppFor(reproducer, loaded.name, *member);
+  return PythonSource(reproducer, *SpecOf(*member), folder);
+}
+
+void RequireFree(const Path& path, bool force) {
+  RequireInput(force || !fs::exists(fs::symlink_status(path)), path.string(),
+               ": it exists already; pass --force to replace it");
+}
+
 }  // namespace
 
-int ExportCommand(const TargetFlags& target, const Path& path, const std::string& form,
-                  const Path& destination) {
-  std::string name = target.targets.front();
-  if (!destination.empty() && form != "onnx") {
-    RequireNoInput(destination, {path, name, target.profile});
-    RequireWritable(destination);
+int ExportCommand(const TargetFlags& target, const Path& path, const ExportFlags& flags) {
+  const std::string& name = target.targets.front();
+  const bool onnx = flags.form == "onnx";
+  const Path out = onnx && flags.out.empty() ? path.stem() : flags.out;
+  if (onnx) {
+    RequireFree(out, flags.force || (fs::is_directory(out) && fs::is_empty(out)));
+  } else if (!out.empty()) {
+    RequireNoInput(out, {path, name, name.substr(0, name.rfind("::")), target.profile});
+    RequireWritable(out);
+    RequireFree(out, flags.force);
   }
-  if (form.starts_with("py") && name == "highway") name = "numpy";
   const LoadedTarget loaded = LoadTarget(name, target);
-  Scenario scenario = ReadOneInput(path, Scope(loaded.abilities(), loaded.profile));
-  Reproducer reproducer = UnderStrict(scenario, loaded.profile);
-  if ((form == "cpp" || form == "onnx") && (reproducer.any_order || reproducer.any_tie))
-    Complain("another order or other ties may be right too, but this form expects one answer");
-  if (form == "onnx") {
-    const Path folder = destination.empty() ? path.stem() : destination;
-    RequireInput(!std::filesystem::exists(folder) || std::filesystem::is_empty(folder),
-                 folder.string(), ": it exists already");
-    WriteOnnxFolder(reproducer, target.python, folder);
-    Print(Printable(Cat("Wrote ", folder.string(), ".")));
-    return 0;
-  }
-  const Shown shown = MemberToShow(loaded, scenario);
-  RequireInput(form != "issue" || shown.verdict.failed(), "the case passes on ", loaded.name,
-               ", so there is nothing to report");
-  Expect(shown, loaded, reproducer);
-  Target& member = *shown.member;
-  for (Case& c : reproducer.calls) c = AsDeclared(member.abilities()[c.op], c);
-  const std::string source =
-      form == "issue"
-          ? IssueText(loaded, member,
-                      FindingOf(scenario, shown.verdict, loaded.profile, reproducer), reproducer)
-          : SourceFor(form, name, member, reproducer);
-  if (destination.empty()) {
-    std::fputs(source.c_str(), stdout);
+  RequireFormFits(flags.form, loaded);
+  const Scenario scenario = ReadOneInput(path, Scope(loaded.abilities(), loaded.profile));
+  if (onnx) {
+    const Reproducer reproducer = StrictReproducer(scenario, loaded.profile);
+    WriteOnnxFolder(reproducer, target.python, out);
+    if (!reproducer.caveat.empty()) Complain(reproducer.caveat);
+    Print(Printable(Cat("Wrote ", out.string(), ".")));
+  } else if (const std::string text = TextOf(scenario, target, loaded, flags); out.empty()) {
+    std::fputs(text.c_str(), stdout);
   } else {
-    WriteFile(destination, source);
+    WriteFile(out, text);
   }
   return 0;
 }

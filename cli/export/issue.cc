@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "cli/export/local_paths.h"
 #include "cli/report/describe.h"
+#include "cli/report/report.h"
 #include "cli/terminal.h"
 #include "fuzz/triage/grade.h"
 #include "fuzz/trial.h"
@@ -16,7 +18,7 @@ constexpr int64_t kMostShownWhole = 24;
 
 std::string Escaped(std::string_view text) {
   std::string escaped;
-  for (const char c : Printable(text)) {
+  for (const char c : Printable(WithoutFolders(text))) {
     if (std::string_view("\\`*_[]<>#|~&@$!").find(c) != std::string_view::npos) escaped += '\\';
     escaped += c;
   }
@@ -36,10 +38,8 @@ std::string Linked(const std::string& link) {
   return plain ? Cat("<", link, ">") : Escaped(link);
 }
 
-std::string Title(const Finding& finding) {
+std::string Title(const Case& c, Kind kind, const std::string& needs) {
   static constexpr EnumSet<Kind> kOfResults{Kind::kWrongValue, Kind::kLaw};
-  const Cause& cause = finding.cause;
-  const Kind kind = cause.kind();
   const char* const what = kOfResults.Has(kind)        ? "gives a wrong result"
                            : kind == Kind::kWrongShape ? "gives a result of the wrong shape or type"
                            : kind == Kind::kRejected   ? "refuses a valid call"
@@ -47,25 +47,33 @@ std::string Title(const Finding& finding) {
                            : kind == Kind::kMemory     ? "touches memory that is not its own"
                            : kind == Kind::kTimeout    ? "hangs"
                                                        : "crashes";
-  return Cat("# `", cause.op, "` ", what, " on ", cause.dtype,
-             cause.Needs().empty() ? "" : Cat(" (", Join(cause.Needs()), ")"));
+  return Cat("# `", c.op, "` ", what, " on ", ValueType(c),
+             needs.empty() ? "" : Cat(" (", needs, ")"));
 }
 
-std::string Reproduction(const LoadedTarget& loaded, const Target& member, const Finding& finding,
+// For a reader who has the files that it names in the current folder.
+std::string ReplayCommand(const LoadedTarget& loaded) {
+  std::vector<std::string> words{"tiebreak", "replay"};
+  for (size_t i = 0; i < loaded.flags.size(); i += 2) {
+    if (loaded.flags[i] == "--python") continue;
+    words.insert(words.end(), {loaded.flags[i], Path(loaded.flags[i + 1]).filename().string()});
+  }
+  words.emplace_back("case.json");
+  return ShellWords(words);
+}
+
+std::string Reproduction(const LoadedTarget& loaded, const Target& member, const Outcome& actual,
                          const Reproducer& reproducer) {
-  std::string versions =
-      Cat("## Versions\n\n", Escaped(member.name()), " ", Escaped(member.abilities().version));
+  std::string versions = Cat("## Versions\n\n", Escaped(Path(member.name()).filename().string()),
+                             " ", Escaped(member.abilities().version));
   const AdapterSpec* const adapter = SpecOf(member);
   if (adapter == nullptr) {
-    std::vector<std::string> arguments{"replay"};
-    arguments.insert(arguments.end(), loaded.flags.begin(), loaded.flags.end());
-    arguments.emplace_back("case.json");
     return Cat(versions, "\n\n## To reproduce\n\n",
-               Fenced("", Indented(DescribeCall(finding.scenario.call)).substr(1)),
+               Fenced("", Indented(DescribeCall(reproducer.calls.back())).substr(1)),
                "\n\nWith the case file attached as `case.json`:\n\n",
-               Fenced("sh", CommandLine(arguments)));
+               Fenced("sh", ReplayCommand(loaded)));
   }
-  const Demonstration shown = Demonstrate(reproducer, *adapter, finding.actual);
+  const Demonstration shown = Demonstrate(reproducer, *adapter, actual);
   if (!shown.plain && !adapter->name.ends_with(".py"))
     Complain(
         "the library's own call did not show the fault, so the script holds the adapter's code");
@@ -74,14 +82,13 @@ std::string Reproduction(const LoadedTarget& loaded, const Target& member, const
              shown.output.empty() ? "" : Cat("\n\nIt prints:\n\n", Fenced("text", shown.output)));
 }
 
-std::string ExpectedBesideActual(const Finding& finding, const Profile& profile) {
-  const Tensors& actual = finding.actual.results;
-  // The model answer is that under `strict`, which some profiles rule out.
-  const bool ruled_out =
-      finding.expected &&
-      Judge(finding.scenario.call, profile).Assess(Outcome::Answer(*finding.expected)).failed();
-  const Tensors expected = ruled_out ? Tensors{} : finding.expected.value_or(Tensors{});
-  const std::vector<Operand>& results = Info(finding.cause.op).results;
+// `cells` has the elements around one that differs, which the table leaves out of a long result.
+std::string ExpectedBesideActual(const Reproducer& reproducer, const Outcome& outcome,
+                                 const std::string& cells) {
+  const bool unknown = reproducer.goal == Reproducer::Goal::kOtherResults;
+  const Tensors expected = unknown ? Tensors{} : reproducer.results;
+  const Tensors& actual = outcome.results;
+  const std::vector<Operand>& results = Info(reproducer.calls.back().op).results;
   const auto cell = [](const Tensors& tensors, size_t i, const std::string& otherwise) {
     return i < tensors.size() && tensors[i].present() ? Cat("`", DescribeTensor(tensors[i]), "`")
                                                       : Escaped(otherwise);
@@ -90,15 +97,14 @@ std::string ExpectedBesideActual(const Finding& finding, const Profile& profile)
   for (size_t i = 0; i < results.size(); ++i) {
     if (i < actual.size() && !actual[i].present()) continue;
     text += Cat("\n| ", Escaped(results[i].name), " | ",
-                cell(expected, i, ruled_out ? "See below" : "An error"), " | ",
-                cell(actual, i, finding.actual.message), " |");
+                cell(expected, i, unknown ? "See below" : "An error"), " | ",
+                cell(actual, i, outcome.message), " |");
   }
-  const auto [result, position] = finding.fault.place;
-  if (position >= 0 && result < expected.size() && actual[result].size() > kMostShownWhole) {
-    text += Cat("\n\nElement ", position, " in row-major order is ", actual[result].Flat(position),
-                ", not ", expected[result].Flat(position), ".");
-  }
-  return text;
+  if (unknown) return text;
+  const auto is_long = [](const Tensor& result) { return result.size() > kMostShownWhole; };
+  if (!expected.empty() && std::ranges::any_of(actual, is_long))
+    text += Cat("\n\nWhere they differ, in row-major order:\n\n", Fenced("", cells.substr(1)));
+  return reproducer.caveat.empty() ? text : Cat(text, "\n\n", Escaped(reproducer.caveat));
 }
 
 // The same call with a NaN in another place, which the target answers as the profile allows.
@@ -126,18 +132,18 @@ std::string Companion(const Case& c, Target& member, const Profile& profile) {
   return {};
 }
 
-std::string Argument(const Finding& finding, Target& member, const Profile& profile) {
-  const std::optional<Grading> grading = GradeOf(finding, profile);
-  RequireInput(grading.has_value(), "the adapter itself is at fault: ", finding.fault.detail);
+std::string Argument(const Case& c, const Fault& fault, const std::optional<Grading>& grading,
+                     Target& member, const Profile& profile) {
+  RequireInput(grading.has_value(), "the adapter itself is at fault: ", fault.detail);
   const auto& [source, quote, link, promised] = grading->citation;
-  const std::string found = Cat("What the test found: ", Escaped(finding.fault.detail),
-                                finding.fault.detail.ends_with('.') ? "" : ".");
+  const std::string found =
+      Cat("What the test found: ", Escaped(fault.detail), fault.detail.ends_with('.') ? "" : ".");
   if (grading->grade == Grade::kConsistency) {
     return Cat(
         "## Why this is a fault\n\n",
         "No written promise covers this input, so other answers than the expected one may be "
         "right too. This one does not fit the library's other answers.",
-        Companion(finding.scenario.call, member, profile), "\n\n", found);
+        Companion(c, member, profile), "\n\n", found);
   }
   return Cat("## The promise\n\n", quote.empty() ? "" : Cat("> ", Escaped(quote), "\n\n"),
              "Source: ", Escaped(source), link.empty() ? "" : Cat(" ", Linked(link)), "\n\n",
@@ -146,11 +152,19 @@ std::string Argument(const Finding& finding, Target& member, const Profile& prof
 
 }  // namespace
 
-std::string IssueText(const LoadedTarget& loaded, Target& member, const Finding& finding,
-                      const Reproducer& reproducer) {
-  const std::string argument = Argument(finding, member, loaded.profile);
-  return Cat(Title(finding), "\n\n", Reproduction(loaded, member, finding, reproducer), "\n\n",
-             ExpectedBesideActual(finding, loaded.profile), "\n\n", argument, "\n");
+std::string IssueText(const Scenario& scenario, const LoadedTarget& loaded, Target& member,
+                      const Verdict& verdict, const Reproducer& reproducer) {
+  const Finding finding{.scenario = scenario,
+                        .cause = Cause::Of(scenario, loaded.profile, Symptom::Of(verdict)),
+                        .fault = verdict.fault,
+                        .actual = verdict.outcome,
+                        .expected = reproducer.results};
+  const std::string argument = Argument(scenario.call, verdict.fault,
+                                        GradeOf(finding, loaded.profile), member, loaded.profile);
+  return Cat(Title(scenario.call, verdict.fault.kind, Join(finding.cause.Needs())), "\n\n",
+             Reproduction(loaded, member, verdict.outcome, reproducer), "\n\n",
+             ExpectedBesideActual(reproducer, verdict.outcome, ComparisonsText(finding)), "\n\n",
+             argument, "\n");
 }
 
 }  // namespace tiebreak

@@ -4,13 +4,11 @@
 #include <string>
 
 #include "cli/export/reproducer.h"
-#include "cli/loaded_target.h"
-#include "fuzz/triage/finding.h"
 
 namespace tiebreak {
 
-// `member` has failed on the finding's case, and may be given others like it.
-std::string IssueText(const LoadedTarget& loaded, Target& member, const Finding& finding,
-                      const Reproducer& reproducer);
+// `member` has failed on the scenario with `verdict`, and may be given other cases like it.
+std::string IssueText(const Scenario& scenario, const LoadedTarget& loaded, Target& member,
+                      const Verdict& verdict, const Reproducer& reproducer);
 
 }  // namespace tiebreak

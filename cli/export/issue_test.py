@@ -11,7 +11,9 @@ HOSTILE = "<img src=x> [a](b) @all ```"
 
 
 def export(tiebreak, case, target, *flags):
-    tiebreak("export", case, "--as", "issue", "--target", target, *flags, "--out", "issue.md")
+    tiebreak(
+        "export", case, "--as", "issue", "--target", target, *flags, "--out", "issue.md", "--force"
+    )
     return Path("issue.md").read_text()
 
 
@@ -50,6 +52,15 @@ def test_the_script_keeps_the_layout(tiebreak, strides):
     script, _ = run_script(tiebreak, issue)
     Path("strides.py").write_text(f"{script}print(x.strides)")
     assert str(tuple(4 * s for s in strides)) in tiebreak.run(sys.executable, "strides.py")
+
+
+def test_the_wrong_cell_of_a_long_result_is_shown(tiebreak):
+    x = {"dtype": "f32", "shape": [2000, 1], "fill": 1}
+    adapter = tiebreak.adapter("def flip(x): return x + (np.arange(2000) == 1234)[:, None]")
+    assert re.search(r"at +1232 +1233 +1234 ", export(tiebreak, tiebreak.case("flip", x), adapter))
+    x = {"dtype": "f32", "shape": [2000, 2], "fill": 1, "set": [[2 * i, 0] for i in range(1234)]}
+    case = tiebreak.case("argmax", x, attrs={"axes": [1]})
+    assert "result[1234] is 0" in export(tiebreak, case, "numpy", last_tie_profile())
 
 
 def test_an_inconsistency_comes_with_an_answer_that_it_contradicts(tiebreak):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 #include <sstream>
 
 #include "cli/terminal.h"
@@ -50,19 +51,33 @@ std::string DescribeGrading(const Grading& grading) {
              link.empty() ? "" : " ", link);
 }
 
+// The stretch around `position`, unless only another has an element that differs.
 Comparison Compare(const std::optional<Tensor>& expected, const std::optional<Tensor>& actual,
                    int64_t position) {
   Comparison comparison{expected ? Cat(expected->dtype(), " ", expected->shape()) : "an error",
                         actual ? Cat(actual->dtype(), " ", actual->shape()) : "no result"};
   const int64_t size = std::max(expected ? expected->size() : 0, actual ? actual->size() : 0);
-  const int64_t first = std::max<int64_t>(std::min(position - 2, size - kMostCells), 0);
-  for (int64_t i = first; i < std::min(size, first + kMostCells); ++i) {
-    const auto at = [&](const std::optional<Tensor>& tensor) {
-      return tensor && i < tensor->size() ? Cat(tensor->Flat(i)) : "";
-    };
-    comparison.cells.push_back(
-        {i, at(expected), at(actual), expected && actual && at(expected) != at(actual)});
+  const auto at = [](const std::optional<Tensor>& tensor, int64_t i) {
+    return tensor && i < tensor->size() ? Cat(tensor->Flat(i)) : "";
+  };
+  // Within a type, no two bit patterns are spelt alike, and bits are quicker to compare.
+  const auto differs = [&](int64_t i) {
+    if (!expected || !actual) return false;
+    if (expected->dtype() != actual->dtype() || i >= std::min(expected->size(), actual->size()))
+      return at(expected, i) != at(actual, i);
+    return expected->Flat(i) != actual->Flat(i);
+  };
+  const auto around = [&](int64_t middle) {
+    const int64_t first = std::max<int64_t>(std::min(middle - 2, size - kMostCells), 0);
+    return std::views::iota(first, std::min(size, first + kMostCells));
+  };
+  if (std::ranges::none_of(around(position), differs)) {
+    const auto all = std::views::iota(int64_t{0}, size);
+    if (const auto found = std::ranges::find_if(all, differs); found != all.end())
+      position = *found;
   }
+  for (const int64_t i : around(position))
+    comparison.cells.push_back({i, at(expected, i), at(actual, i), differs(i)});
   return comparison;
 }
 
@@ -165,7 +180,11 @@ std::vector<Comparison> CompareResults(const Finding& finding) {
     const auto nth = [&](const Tensors& tensors) {
       return i < tensors.size() && tensors[i].present() ? std::optional(tensors[i]) : std::nullopt;
     };
-    comparisons.push_back(Compare(nth(expected), nth(finding.actual.results), place.position));
+    // A position in one result means nothing in a result of another shape.
+    const bool alike = i == place.result || (std::max(i, place.result) < expected.size() &&
+                                             expected[i].shape() == expected[place.result].shape());
+    comparisons.push_back(
+        Compare(nth(expected), nth(finding.actual.results), alike ? place.position : -1));
     if (several) comparisons.back().result = results[i].name;
   }
   return comparisons;

@@ -1,6 +1,7 @@
 // The report for CI servers: a suite for each target, and a test for each operator and finding.
 #include <algorithm>
 #include <format>
+#include <sstream>
 
 #include "cli/report/describe.h"
 #include "cli/report/markup.h"
@@ -65,6 +66,8 @@ std::string FindingBody(const Run& run, const Finding& finding) {
                                      {{"replay", run.ReplayCommand(finding)}}}) {
     for (const auto& [label, line] : lines) body += Cat(label, ": ", Escaped(line), "\n");
   }
+  std::istringstream comparisons(ComparisonsText(finding));
+  for (std::string line; std::getline(comparisons, line);) body += Escaped(line) + "\n";
   return body;
 }
 

@@ -4,14 +4,34 @@
 #include <array>
 
 #include "cli/terminal.h"
+#include "core/files/json.h"
 
 namespace tiebreak {
 namespace {
+
+constexpr size_t kHeadBytes = 512;
 
 auto WriterFor(const Path& path) {
   static constexpr auto kExtensions = std::to_array<std::string_view>({".json", ".xml", ".html"});
   static constexpr std::array kWriters{JsonReport, JunitReport, HtmlReport};
   return kWriters[Choose(path.extension().string(), kExtensions, "report extension")];
+}
+
+// By what every release has put in one.
+bool IsEmptyOrReport(const Path& path) {
+  try {
+    const std::string text = ReadFile(path, kMaxJsonBytes);
+    if (text.empty()) return true;
+    if (path.extension() == ".json") {
+      const Json json = ParseJson(text);
+      return std::ranges::all_of(std::array{"cases", "seconds", "findings", "known", "targets"},
+                                 [&](const char* key) { return json.contains(key); });
+    }
+    return text.find(path.extension() == ".xml" ? "<testsuites name=\"tiebreak\""
+                                                : "<title>tiebreak report</title>") < kHeadBytes;
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -48,6 +68,9 @@ void CheckReportPaths(const std::vector<Path>& paths, const std::vector<Path>& i
     WriterFor(path);
     RequireWritable(path);
     RequireNoInput(path, inputs);
+    RequireInput(
+        !std::filesystem::exists(std::filesystem::symlink_status(path)) || IsEmptyOrReport(path),
+        path.string(), ": it exists already, and is no report of tiebreak's");
   }
 }
 

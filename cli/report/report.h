@@ -56,6 +56,8 @@ struct Report {
   int ExitStatus() const;
 };
 
+// Expected above actual, for each result. Each line starts with a line break.
+std::string ComparisonsText(const Finding& finding);
 std::string FindingText(const Run& run, const Finding& finding);
 std::string SummaryText(const Run& run);
 std::string JsonReport(const Report& report);
@@ -63,7 +65,8 @@ std::string JunitReport(const Report& report);
 std::string HtmlReport(const Report& report);
 
 // The extension chooses the form. Throws InputError for any other, for a place that cannot be
-// written, and for one of the `inputs`, which would be lost.
+// written, and for one of the `inputs` or any file but an empty one or a report, which would be
+// lost.
 void CheckReportPaths(const std::vector<Path>& paths, const std::vector<Path>& inputs);
 void WriteReports(const std::vector<Path>& paths, const Report& report);
 

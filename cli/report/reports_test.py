@@ -1,10 +1,13 @@
 import os
 import pty
+import re
 import subprocess
 import xml.etree.ElementTree as ET
 from contextlib import suppress
 from html.parser import HTMLParser
 from pathlib import Path
+
+import pytest
 
 MARKUP = "</pre><script>alert(1)</script>]]>&\"'"
 
@@ -81,3 +84,25 @@ def test_colour_and_redrawing_are_for_terminals(tiebreak):
     assert b"a second" in plain
     assert b"\x1b[32m" not in plain
     assert not {"\x1b", "\r"} & set(tiebreak("fuzz", "--cases", 3000, "--max-elements", 50))
+
+
+@pytest.mark.parametrize("name", ["r.json", "r.xml", "r.html"])
+def test_a_report_replaces_only_an_empty_file_or_a_report(tiebreak, name):
+    replay = ("replay", tiebreak.case("argmax", [1]), "--report", name)
+    Path(name).write_text('{"findings": "mine"}')
+    assert "passed" not in tiebreak(*replay, status=2)
+    assert "mine" in Path(name).read_text()
+    Path(name).write_text("")
+    tiebreak(*replay)
+    tiebreak(*replay)
+
+
+def test_every_report_shows_the_cell_that_differs(tiebreak):
+    # The judge names no element of a result whose type is wrong.
+    adapter = tiebreak.adapter("def flip(x): return x + 76.0 * (np.arange(99) == 60)")
+    case = tiebreak.case("flip", {"dtype": "f32", "shape": [99], "fill": 1})
+    reports = ("--report", "r.xml", "--report", "r.html")
+    text = tiebreak("replay", "--target", adapter, case, *reports, status=1)
+    for shown in (text, Path("r.xml").read_text()):
+        assert re.search(r"at +58 +59 +60 .*\n.*\n +actual +f64 \[99\] +1 +1 +77 ", shown)
+    assert "<mark>77</mark>" in Path("r.html").read_text()

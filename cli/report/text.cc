@@ -145,12 +145,15 @@ std::string VerdictText(const Run& run) {
 
 }  // namespace
 
+std::string ComparisonsText(const Finding& finding) {
+  std::string text;
+  for (const Comparison& comparison : CompareResults(finding)) text += ComparisonText(comparison);
+  return text;
+}
+
 std::string FindingText(const Run& run, const Finding& finding) {
-  std::string comparisons;
-  for (const Comparison& comparison : CompareResults(finding))
-    comparisons += ComparisonText(comparison);
   return Cat(Painted(Colour::kRed, finding.cause.Signature()), Indented(DescribeCase(finding)),
-             comparisons, Indented(DescribeReach(finding, run.profile)),
+             ComparisonsText(finding), Indented(DescribeReach(finding, run.profile)),
              run.in_test ? Indented({{"case", finding.file.string()}})
                          : Indented({{"replay", run.ReplayCommand(finding)}}));
 }

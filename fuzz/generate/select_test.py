@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tiebreak import replay
+
 HEAD = """
 from tiebreak import kernel
 PROFILE = "strict"
@@ -83,7 +85,7 @@ def test_right_kernels_are_clean(tiebreak):
     ("returned", "omitted"),
     [("pair", []), ("None, pair[1]", ["values"]), ("pair[0], None", ["indices"])],
 )
-def test_a_legal_answer_passes_and_its_repaired_reproducer_too(tiebreak, returned, omitted):
+def test_a_legal_answer_passes_and_a_wrong_one_exports(tiebreak, returned, omitted):
     source = HEAD + LOOSE.replace("return with", "pair = with") + f"    return {returned}\n"
     row = tiebreak.fuzz(tiebreak.adapter(source), cases=600, status=0)
     row = row["targets"][0]["operators"]["top_k"]
@@ -95,8 +97,7 @@ def test_a_legal_answer_passes_and_its_repaired_reproducer_too(tiebreak, returne
     assert json.loads(Path(finding["case"]).read_text())["attrs"]["k"] == 2
     tiebreak("export", finding["case"], "--target", wrong, "--as", "python", "--out", "r.py")
     assert "Traceback" not in tiebreak.run(sys.executable, "-I", "r.py", status=1)
-    Path("r.py").write_text(Path("r.py").read_text().replace("x[:, :16]", "x"))
-    tiebreak.run(sys.executable, "-I", "r.py")
+    replay(tiebreak.adapter(source), finding["case"])
 
 
 def test_a_fault_in_routing_can_be_accepted(tiebreak):

@@ -32,7 +32,7 @@ def test_in_pytest(tiebreak, runtime, tests):
 @pytest.mark.parametrize("form", ["python", "pytest"])
 def test_the_command_finds_torch_kernels_and_exports_their_faults(tiebreak, form):
     python = python_with("torch")
-    example = tiebreak.root / "examples/pytest/test_torch_argmax.py"
+    example = shutil.copy(tiebreak.root / "examples/pytest/test_torch_argmax.py", "kernels.py")
     report = tiebreak.fuzz(example, "--python", python, cases=300, elements=5000)
     argmax = report["targets"][0]["operators"]["argmax"]
     assert sum(argmax["unsupported"].values()) + argmax["undefined"] == 0
@@ -40,8 +40,10 @@ def test_the_command_finds_torch_kernels_and_exports_their_faults(tiebreak, form
     finding = report["findings"][0]
     target = ["--target", finding["target"], "--python", python]
     tiebreak("export", finding["case"], *target, "--as", form, "--out", "test_it.py")
-    runner = ["-m", "pytest"] if form == "pytest" else []
-    assert "actual   tensor([" in tiebreak.run(python, "-I", *runner, "test_it.py", status=1)
+    if form == "pytest":
+        assert "packed_argmax is wrong" in tiebreak.pytest(python=python, status=1)
+    else:
+        assert "actual   tensor([" in tiebreak.run(python, "-I", "test_it.py", status=1)
 
 
 def test_an_export_shows_an_overrun_of_what_the_wrapper_allocated(tiebreak):

@@ -1,6 +1,6 @@
 """Puts the tensors that a torch wrapper allocates in the stager's buffers.
 
-Exported scripts carry a copy, so it imports nothing of ours.
+Exported scripts hold a copy, so it imports nothing of ours.
 """
 
 from typing import Any, Callable

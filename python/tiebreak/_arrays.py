@@ -1,6 +1,6 @@
 """Hands operands to a kernel as its framework's arrays, and takes its results back.
 
-Exported scripts carry a copy of what they need from here, so it imports nothing of ours.
+Exported scripts hold a copy, so it imports nothing of ours.
 """
 
 import mmap

@@ -10,13 +10,14 @@ import pprint
 import re
 import sys
 import tempfile
-import textwrap
 from pathlib import Path
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterator, Mapping
 
 from tiebreak import _session
 from tiebreak._declaration import declaration_of
+from tiebreak._named_target import replay_named
 from tiebreak._outcome import Outcome, Raised
+from tiebreak._replay_source import pasted_test
 
 DEFAULT_SEED = 1
 LONGEST_PASTED_CASE = 3000  # Characters; a longer one is pasted as its path.
@@ -45,7 +46,7 @@ def check(
     A run that tested too little fails too. A declaration that cannot be used is a ValueError.
     """
     __tracebackhide__ = True
-    subject = _Subject(kernel, isolate)
+    subject = _Subject(kernel, isolate, timeout)
     shared = _flags(known=known, timeout=timeout)
     accepting = _session.current.accept and known is not None
     if seconds is None:
@@ -68,25 +69,55 @@ def check(
 
 
 def replay(
-    kernel: Callable[..., Any],
+    kernel: Callable[..., Any] | str | os.PathLike[str],
     case: dict[str, Any] | str | os.PathLike[str],
     *,
+    profile: str | os.PathLike[str] | None = None,
+    options: Mapping[str, object] | None = None,
+    timeout: float | None = None,
     isolate: bool = True,
 ) -> None:
-    """Raises AssertionError unless the kernel is right on a case file, its content or a folder."""
+    """Raises AssertionError unless the kernel is right on a case file, its content or a folder.
+
+    In place of a declared function, `kernel` may be what the command's --target takes, and then
+    `options` are its --option. Such a target always runs in a worker. If it cannot be loaded, or
+    cannot run the case, that is a ValueError. `profile` replaces the kernel's own.
+    """
     __tracebackhide__ = True
+    flags = _flags(profile=profile, timeout=timeout)
+    flags += [f"--option={key}={value}" for key, value in (options or {}).items()]
+    if isinstance(kernel, (str, os.PathLike)):
+        with _stored(case) as path:
+            return replay_named(os.fspath(kernel), path, flags)
     subject = _Subject(kernel, isolate)
 
     def run() -> Outcome:
         __tracebackhide__ = True
-        with tempfile.TemporaryDirectory(prefix="tiebreak-") as scratch:
-            path = Path(scratch, "case.json") if isinstance(case, dict) else Path(case).absolute()
-            if isinstance(case, dict):
-                path.write_text(json.dumps(case))
-            outcome = subject.outcome(subject.run("replay", path), "is wrong", paste=False)
+        with _stored(case) as path:
+            outcome = subject.outcome(subject.run("replay", path, *flags), "is wrong", paste=False)
         return Outcome(raised=outcome.raised)
 
-    subject.conclude(run)
+    return subject.conclude(run)
+
+
+@contextlib.contextmanager
+def _stored(case: dict[str, Any] | str | os.PathLike[str]) -> Iterator[Path]:
+    """A case as a file. Bytes in it are the content of a .npy file."""
+    if not isinstance(case, dict):
+        yield Path(case).absolute()
+        return
+    with tempfile.TemporaryDirectory(prefix="tiebreak-") as scratch:
+
+        def spill(content: object) -> str:
+            if not isinstance(content, bytes):
+                raise TypeError(f"a case cannot hold a {type(content).__name__}")
+            name = f"{len(os.listdir(scratch))}.npy"
+            Path(scratch, name).write_bytes(content)
+            return name
+
+        path = Path(scratch, "case.json")
+        path.write_text(json.dumps(case, default=spill))
+        yield path
 
 
 def _flags(**values: object) -> list[str]:
@@ -113,12 +144,15 @@ def _writable(folder: Path) -> Iterator[Path]:
 class _Subject:
     """A kernel in the test that is running."""
 
-    def __init__(self, kernel: Callable[..., Any], isolate: bool) -> None:
+    def __init__(
+        self, kernel: Callable[..., Any], isolate: bool, timeout: float | None = None
+    ) -> None:
         """To be called by `check` or `replay` itself."""
         declaration = declaration_of(kernel)
         if declaration is None:
             raise TypeError('declare the function first, as in @tiebreak.kernel("argmax")')
         self._kernel, self._isolate, self._session = kernel, isolate, _session.current
+        self._timeout = timeout
         # A lambda has no name of its own, and the wrapper's is no use.
         name = getattr(getattr(kernel, "__wrapped__", None), "__name__", "")
         self._name = name if name.isidentifier() else "kernel"
@@ -185,14 +219,7 @@ class _Subject:
 
     def _test_of(self, path: Path) -> str:
         text = path.read_text(encoding="utf-8")
-        case = json.loads(text)
-        case.pop("why", None)
         inline = len(text) <= LONGEST_PASTED_CASE and '"npy"' not in text
-        literal = pprint.pformat(
-            case if inline else str(path), width=84, compact=True, sort_dicts=False
-        )
-        name = re.sub(r"\W+", "_", path.stem)
-        return (
-            f"def test_{name}():\n    case = {textwrap.indent(literal, ' ' * 11).lstrip()}\n"
-            f"    tiebreak.replay({self._name}, case)\n"
-        )
+        case = json.loads(text) if inline else str(path)
+        keywords = {} if self._timeout is None else {"timeout": self._timeout}
+        return pasted_test(re.sub(r"\W+", "_", path.stem), self._name, case, keywords)

@@ -1,88 +1,62 @@
-"""Writes reproducers that need Python; cli/commands/export.cc is the other side."""
+"""Writes the exports that need Python; cli/export/through_python.cc is the other side.
+
+Each form imports only what it needs, since the interpreter may have neither ONNX nor NumPy.
+"""
 
 from __future__ import annotations
 
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from tiebreak._adapter import Adapter, load_module
-from tiebreak._function import AdapterError, Function
 from tiebreak._messages import adopt, send
-from tiebreak._plain_script import demonstrate
-from tiebreak._script import write_script
-from tiebreak._types import TYPES, load_types
+from tiebreak._replay_source import exported_test
 
 
-def _load(tensor: dict[str, Any]) -> np.ndarray:
-    return np.asarray(np.load(tensor["npy"]).view(TYPES[tensor["dtype"]]))
+def _load_tensors(setup: dict[str, Any]) -> None:
+    import numpy as np
 
+    from tiebreak._types import TYPES, load_types
 
-def _write_onnx(setup: dict[str, Any], folder: Path) -> None:
-    """Runs the operator on a backend that only records the model and what it is fed."""
-    import onnx.parser
-    import onnx_graph
-    import onnx_operators
+    def load(tensor: dict[str, Any]) -> np.ndarray:
+        return np.asarray(np.load(tensor["npy"]).view(TYPES[tensor["dtype"]]))
 
-    from tiebreak._onnx_import import CASE_KEY
-
-    (call,) = setup["calls"]
-    op, attrs = call["op"], call["attrs"]
-    if op not in onnx_operators.__all__:
-        raise NotImplementedError(f"ONNX has no {op}")
-    function = Function(op, getattr(onnx_operators, op), setup["operators"])
-    inputs = [_load(tensor) for tensor in call["inputs"]]
-    if function.one_axis and len(attrs["axes"] or range(inputs[0].ndim)) != 1:
-        raise NotImplementedError(f"ONNX has no {op} over other than one axis")
-    for name in call["changed"]:
-        if name not in function.attrs and not (name == "axes" and function.one_axis):
-            raise NotImplementedError(f'ONNX has nothing like "{name}" of {op}')
-    expected = list(map(_load, setup["expected"]))
-
-    def record(written: onnx_graph.Model) -> Any:
-        model = onnx.parser.parse_model(written.text)
-        case = {"op": op, "attrs": {name: attrs[name] for name in call["changed"]}}
-        onnx.helper.set_model_props(model, {CASE_KEY: json.dumps(case)})
-        for output, result in zip(model.graph.output, expected):
-            for dimension, extent in zip(output.type.tensor_type.shape.dim, result.shape):
-                dimension.dim_value = extent
-        model.doc_string = setup["why"]
-        data = folder / "test_data_set_0"
-        data.mkdir(parents=True, exist_ok=True)
-        onnx.save(model, str(folder / "model.onnx"))
-        for kind, values, arrays in (
-            ("input", model.graph.input, inputs),
-            ("output", model.graph.output, expected),
-        ):
-            for i, (value, array) in enumerate(zip(values, arrays)):
-                tensor = onnx.numpy_helper.from_array(np.asarray(array, order="C"), value.name)
-                onnx.save_tensor(tensor, str(data / f"{kind}_{i}.pb"))
-        return expected if len(expected) > 1 else expected[0]
-
-    onnx_graph.use(record)
-    function(inputs, attrs)
-
-
-def _write_python(setup: dict[str, Any], file: Path) -> None:
-    adapter = Adapter(load_module(setup["adapter"]), setup)
+    load_types(setup["types"])
     for tensor in (t for call in setup["calls"] for t in call["inputs"]):
-        tensor["array"] = _load(tensor)
-    for side in ("expected", "actual"):
-        setup[side] = [_load(tensor) if tensor else None for tensor in setup[side]]
+        tensor["array"] = load(tensor)
+    for side in ("results", "actual"):
+        setup[side] = [load(tensor) if tensor else None for tensor in setup.get(side, [])]
+
+
+def _script(setup: dict[str, Any]) -> str:
+    from tiebreak._adapter import Adapter, load_module
+    from tiebreak._plain_script import demonstrate
+    from tiebreak._script import write_script
+
+    _load_tensors(setup)
+    adapter = Adapter(load_module(setup["adapter"]), setup)
     if setup["form"] == "issue":
-        text = json.dumps(demonstrate(adapter, setup, setup["adapter"] in setup["sources"]))
+        return json.dumps(demonstrate(adapter, setup))
+    return write_script(adapter, setup)
+
+
+def _write(setup: dict[str, Any], into: Path) -> None:
+    if setup["form"] == "onnx":
+        from tiebreak._onnx_export import write_folder
+
+        _load_tensors(setup)
+        write_folder(setup, into)
     else:
-        text = write_script(adapter, setup, setup["expected"])
-    file.write_text(text, encoding="utf-8")
+        text = exported_test(setup) if setup["form"] == "pytest" else _script(setup)
+        into.write_text(text, encoding="utf-8")
 
 
 def main(setup: dict[str, Any]) -> None:
-    load_types(setup["types"])
+    sys.dont_write_bytecode = True
     reply = {}
     try:
-        (_write_onnx if setup["form"] == "onnx" else _write_python)(setup, Path(setup["into"]))
-    except (NotImplementedError, AdapterError, ImportError, OSError) as error:
+        _write(setup, Path(setup["into"]))
+    except Exception as error:
         reply = {"error": str(error)}
     send(adopt(setup["socket"]), reply)

@@ -14,10 +14,10 @@ import numpy as np
 
 
 class Call(NamedTuple):
+    library: Library
     setup: str
     operands: dict[str, np.ndarray]
     code: str
-    key: object
 
 
 @functools.lru_cache(maxsize=4096)
@@ -32,6 +32,8 @@ def keeping_result(code: str) -> str:
 
 
 class Library:
+    dry = False  # For the exporter: `run` then gives its Call, and runs nothing.
+
     def __init__(
         self,
         imports: str = "",
@@ -62,15 +64,14 @@ class Library:
         `setup` comes first and cannot see the operands. It runs again only for another `key`.
         An operator runs one call, and returns what this returns.
         """
-        return self.execute(Call(setup.strip(), operands, code, key))
-
-    def execute(self, call: Call) -> Any:
-        prepared = self._prepared(call.setup, call.key)
+        if self.dry:
+            return Call(self, setup.strip(), operands, code)
+        prepared = self._prepared(setup.strip(), key)
         if isinstance(prepared, str):
             raise NotImplementedError(prepared)
-        names = {**prepared, **call.operands}
-        lines = [f"{name} = {self.operand(x).format(name)}" for name, x in call.operands.items()]
-        self._exec("\n".join([*lines, keeping_result(call.code)]), names)
+        names = {**prepared, **operands}
+        lines = [f"{name} = {self.operand(x).format(name)}" for name, x in operands.items()]
+        self._exec("\n".join([*lines, keeping_result(code)]), names)
         return self.as_numpy(names["result"])
 
     def as_numpy(self, result: Any) -> Any:

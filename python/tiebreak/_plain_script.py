@@ -2,47 +2,49 @@
 
 from __future__ import annotations
 
+import contextlib
 import platform
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import numpy as np
 
 from tiebreak._adapter import Adapter
-from tiebreak._arrays import NumpyArrays
 from tiebreak._library import Call, Library, keeping_result
 from tiebreak._script import assignment, write_script
-from tiebreak._script_parts import laid_out
 
 HANG_SECONDS = 60
 MOST_PRINTED = 1500
+MOST_SHOWN_WHOLE = 24
 
 
-class _Intercepted(BaseException):
-    """Carries a library and the call that it was about to run."""
+def _strided(tensor: dict[str, Any]) -> np.ndarray:
+    values = tensor["array"]
+    reach = [max(n - 1, 0) * s for n, s in zip(values.shape, tensor["strides"])]
+    memory = np.zeros(sum(map(abs, reach)) + 1, values.dtype)
+    start, *strides = (
+        n * values.itemsize for n in [-sum(r for r in reach if r < 0), *tensor["strides"]]
+    )
+    view = np.ndarray(values.shape, values.dtype, memory, start, strides)
+    view[...] = values
+    return view
 
 
-def _intercept(adapter: Adapter, call: dict[str, Any]) -> tuple[Library, Call] | None:
-    """Without running it, for it may crash."""
-
-    def execute(library: Library, call: Call) -> None:
-        raise _Intercepted(library, call)
-
-    function = adapter.functions[call["op"]]
-    inputs = [
-        laid_out(NumpyArrays(), t["array"], t["strides"], t["misalign"], t["poison"])
-        for t in call["inputs"]
-    ]
-    with mock.patch.object(Library, "execute", execute):
-        try:
-            function(inputs, call["attrs"])
-        except _Intercepted as intercepted:
-            return intercepted.args[0], intercepted.args[1]
-    return None
+def _calls(adapter: Adapter, setup: dict[str, Any]) -> list[Call]:
+    """What a built-in adapter would run. Nothing is run here, for it may crash."""
+    if setup["adapter"].endswith(".py"):
+        return []
+    Library.dry = True
+    calls = []
+    for call in setup["calls"]:
+        with contextlib.suppress(Exception):  # The adapter itself turns it down.
+            inputs = list(map(_strided, call["inputs"]))
+            calls.append(adapter.functions[call["op"]](inputs, call["attrs"]))
+    whole = sum(isinstance(call, Call) for call in calls) == len(setup["calls"])
+    return calls if whole else []
 
 
 def _operand(name: str, array: np.ndarray, conversion: str, exact: bool) -> str:
@@ -66,8 +68,8 @@ def _operand(name: str, array: np.ndarray, conversion: str, exact: bool) -> str:
     return f"{name} = {conversion.format(text.partition(' = ')[2])}"
 
 
-def _script(library: Library, calls: list[Call], exact: bool) -> str:
-    parts = []
+def _script(calls: list[Call], exact: bool) -> str:
+    library, parts = calls[0].library, []
     for call in calls:
         operands = [
             _operand(name, x, library.operand(x), exact) for name, x in call.operands.items()
@@ -109,38 +111,56 @@ def _same(result: np.ndarray | None, actual: np.ndarray | None) -> bool:
     return result.shape == actual.shape and result.tobytes() == actual.tobytes()
 
 
-def _shows_the_fault(
-    library: Library, script: str, status: int | None, output: str, setup: dict[str, Any]
-) -> bool:
-    if setup["hung"] or status is None:
-        return bool(setup["hung"]) and status is None
+def _ends_alike(status: int | None, output: str, setup: dict[str, Any]) -> bool:
+    if setup["hang_seconds"] or status is None:
+        return bool(setup["hang_seconds"]) and status is None
     if setup["crashed"]:
         return status < 0
     if setup["exception"]:
         heads = [line.partition(":")[0] for line in output.split("\n")]
         return status == 1 and any(head.endswith(setup["exception"]) for head in heads)
+    return status == 0
+
+
+def _line_for_the_cell(result: Any, setup: dict[str, Any]) -> str:
+    """Prints the wrong element of a result that is too long to read, or to be printed whole."""
+    number, position = setup["place"]
+    if position < 0 or setup["actual"][number].size <= MOST_SHOWN_WHOLE:
+        return ""
+    where = tuple(map(int, np.unravel_index(position, setup["actual"][number].shape)))
+    cell = "result" + f"[{number}]" * isinstance(result, (tuple, list)) + str(list(where))
+    known = setup["goal"] == "results"
+    expected = f"  # Expected: {setup['results'][number][where]}" if known else ""
+    return f'print("{cell} is", {cell}){expected}\n'
+
+
+def _shown_alone(calls: list[Call], setup: dict[str, Any], exact: bool) -> tuple[str, str] | None:
+    """The script and what it prints, if that is what the adapter gave."""
+    script = _script(calls, exact)
+    status, output = _run_alone(script)
+    if not _ends_alike(status, output, setup):
+        return None
     if status != 0:
-        return False
+        return script, output
     names: dict[str, Any] = {"print": lambda _: None}
     exec(script, names)
-    results = library.as_numpy(names["result"])
+    results = calls[0].library.as_numpy(names["result"])
     results = results if isinstance(results, list) else [results]
-    return len(results) == len(setup["actual"]) and all(map(_same, results, setup["actual"]))
+    if len(results) != len(setup["actual"]) or not all(map(_same, results, setup["actual"])):
+        return None
+    if line := _line_for_the_cell(names["result"], setup):
+        script = script[: script.rindex("print(")] + line
+        output = _run_alone(script)[1]
+    return script, output
 
 
-def demonstrate(adapter: Adapter, setup: dict[str, Any], built_in: bool) -> dict[str, Any]:
+def demonstrate(adapter: Adapter, setup: dict[str, Any]) -> dict[str, Any]:
     """The plain script if it shows the fault when run alone, and otherwise the full one."""
     environment = (
         f"NumPy {np.__version__}, Python {platform.python_version()}, "
         f"{platform.system()} {platform.machine()}"
     )
-    intercepted = [_intercept(adapter, call) for call in setup["calls"]] if built_in else []
-    calls = list(filter(None, intercepted))
-    for exact in (False, True) if len(calls) == len(setup["calls"]) else ():
-        library = calls[0][0]
-        script = _script(library, [call for _, call in calls], exact)
-        status, output = _run_alone(script)
-        if _shows_the_fault(library, script, status, output, setup):
-            return {"code": script, "output": output, "environment": environment, "plain": True}
-    script = write_script(adapter, setup, setup["expected"])
-    return {"code": script, "output": "", "environment": environment, "plain": False}
+    calls = _calls(adapter, setup)
+    shown = calls and (_shown_alone(calls, setup, False) or _shown_alone(calls, setup, True))
+    code, output = shown or (write_script(adapter, setup), "")
+    return {"code": code, "output": output, "environment": environment, "plain": bool(shown)}

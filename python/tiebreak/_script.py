@@ -1,83 +1,63 @@
-"""A script that repeats one case: the adapter's own code for it, then the data, bit for bit."""
+"""A script that repeats one case with no tiebreak installed: the calls, then whole modules."""
 
 from __future__ import annotations
 
-import base64
+import importlib.util
 import re
+import sys
 import textwrap
-import zlib
-from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tiebreak import _script_parts
 from tiebreak._adapter import Adapter
-from tiebreak._source import needed_source
+from tiebreak._literals import Code, argument, comment, long_string, packed
 from tiebreak._types import TYPES
 
 MOST_LISTED = 256
+OWN_MODULE = "target_file"
+ARRAYS = {"numpy": "NumpyArrays", "torch": "TorchArrays", "jax": "JaxArrays"}
 
-# It comes before the target's imports, so that it sees them fail.
-EXIT_STATUS = '''
-import os, sys, traceback
-
-calling = False
-
-
-def on_error(kind, error, frames):
-    """The status is 1 if the call raised, and 2 if it could not be made."""
-    traceback.print_exception(kind, error, frames)
-    if not calling or isinstance(error, ImportError):
-        print("The call could not be made, so this says nothing about the fault.", flush=True)
-        os._exit(2)
+# Python takes the first encoding that a comment names, so the case's text cannot name another.
+SCRIPT = """\
+# coding: utf-8
+{why}#
+# Exits with 1 while the last call below is wrong, with 0 once it gives what is expected, and with 2
+# if the target cannot be loaded. It holds a copy of the target's file; an argument names another.
 
 
-sys.excepthook = on_error
-'''
+def reproduce(target, loaded):
+{body}
 
-SCRIPT = """
-{setup}
-calling = True
-try:
-    actual = {call}
-except ImportError:
-    raise
-except Exception as error:
-    actual = error
-raise SystemExit({complaint})
+
+SOURCES = {{}}
+{sources}
+
+{main}
+
+if __name__ == "__main__":
+    sys.exit(main(reproduce, SOURCES, {target!r}))
 """
 
-# What goes wrong in the fixture is an error to pytest, and not a failure.
-PYTEST = """
-import pytest
+NO_TIEBREAK = """\
+def kernel(*_, **__):
+    return lambda function: function
 
+def check(*_, **__):
+    pass
 
-@pytest.fixture
-def outcome():
-{setup}
-    try:
-        return {expected}, {call}
-    except ImportError:
-        raise
-    except Exception as error:
-        return {expected}, error
-
-
-def test_{op}(outcome):
-    expected, actual = outcome
-    assert not {complaint}
-"""
+replay = check"""
 
 
 def _type(dtype: np.dtype) -> str:
-    return "ml_dtypes.bfloat16" if dtype.name == "bfloat16" else f"np.dtype({dtype.name!r})"
+    return "ml_dtypes.bfloat16" if dtype.name == "bfloat16" else repr(dtype.name)
 
 
 def _numbers(flat: np.ndarray) -> str:
     """As decimals where those read back as the same bits, and otherwise as the bits."""
     dtype = flat.dtype
-    spelt = _type(dtype) if dtype.name == "bfloat16" else repr(dtype.name)
+    spelt = _type(dtype)
     if dtype.kind in "biu":
         return f"np.array({flat.tolist()}, {spelt})"
     words = [str(value) for value in flat]
@@ -103,90 +83,117 @@ def assignment(name: str, array: np.ndarray | None) -> str:
         fill = f"{name} = {_numbers(common.view(flat.dtype))}.repeat({flat.size})\n"
         plant = f"{name}[{others.tolist()}] = {_numbers(flat[others])}\n" if others.size else ""
         return f"{fill}{plant}{name} = {name}{reshape}" if reshape else f"{fill}{plant}".strip()
-    packed = "\n".join(textwrap.wrap(base64.b64encode(zlib.compress(flat.tobytes())).decode(), 96))
-    unpacked = f'zlib.decompress(base64.b64decode("""\n{packed}"""))'
-    return (
-        f"import base64, zlib\n"
-        f"{name} = np.frombuffer({unpacked}, {_type(flat.dtype)}){reshape}.copy()"
-    )
+    unpacked = f"np.frombuffer({packed(flat.tobytes())}, {_type(flat.dtype)})"
+    return f"import base64, zlib\n{name} = {unpacked}{reshape}.copy()"
 
 
-def _call_lines(adapter: Adapter, setup: dict[str, Any], call: dict[str, Any]) -> list[str]:
-    """Assignments of the operands, then the call as an expression."""
+def _arrays(adapter: Adapter, op: str) -> str:
+    declaration = adapter.functions[op].declaration
+    return f"{ARRAYS[declaration.arrays]}({repr(declaration.device) if declaration.device else ''})"
+
+
+def _call(adapter: Adapter, setup: dict[str, Any], call: dict[str, Any], arrays: str) -> list[str]:
     function = adapter.functions[call["op"]]
+    in_place = int(function.declaration.in_place)
     names = [f"{name}_" for name in setup["operators"][function.op]["operands"]]
-    declaration = function.declaration
-    device = repr(declaration.device) if declaration.device else ""
-    lines = [f"arrays_ = {type(function.arrays).__name__}({device})"]
-    written = names[: declaration.in_place]
-    for name, tensor in zip(names, call["inputs"]):
-        lines.append(assignment(name, tensor["array"]))
-        if function.declared or setup["memory_fault"] or not tensor["plain"]:
-            place = f"{tensor['strides']}, {tensor['misalign']}, poison={tensor['poison']:#x}"
-            place += ", written=True" * (name in written)
-            lines.append(f"{name} = laid_out(arrays_, {name}, {place})")
-    out: list[str] = []
-    for result in call["results"][len(written) :] if function.takes_out else ():
-        out.append(f"out_{len(out)}_")
-        like = f"{result['shape']}, np.dtype({_type(TYPES[result['dtype']])})"
-        lines.append(f"{out[-1]} = result_buffer(arrays_, {like}, at_end={call['at_page_end']})")
-    for key, value in function.arguments(call["inputs"][0]["array"].ndim, call["attrs"]).items():
-        spelt = _type(value) if isinstance(value, np.dtype) else repr(value)
-        converts = isinstance(value, np.dtype) and function.declared
-        names.append(f"{key}=arrays_.dtype({spelt})" if converts else f"{key}={spelt}")
-    names += [f"out=({', '.join(out)})"] * bool(out)
-    expression = f"{function.name}({', '.join(names)})"
-    if written := written + out:
-        count = len(setup["operators"][function.op]["results"])
-        expression = f"results_of({expression}, [{', '.join(written)}], {count})" + "[0]" * (
-            count == 1
-        )
-    if declaration.arrays == "torch" and setup["memory_fault"] and call is setup["calls"][-1]:
+    lines = ["", f"call = Call({arrays})"]
+    for i, (name, tensor) in enumerate(zip(names, call["inputs"])):
+        layout = f"strides={tensor['strides']}, offset={tensor['misalign']}"
+        layout += f", poison={tensor['poison']:#x}" + ", out=True" * (i < in_place)
+        lines += [assignment(name, tensor["array"]), f"{name} = call.operand({name}, {layout})"]
+    keywords = function.arguments(call["inputs"][0]["array"].ndim, call["attrs"])
+    for key, value in keywords.items():
+        if isinstance(value, np.dtype):
+            keywords[key] = Code(f"{arrays}.dtype(np.dtype({_type(value)}))")
+    out: list[Code] = []
+    for result in call["results"][in_place:] if function.takes_out else ():
+        out.append(Code(f"out_{len(out)}"))
+        like = f"{result['shape']}, {_type(TYPES[result['dtype']])}"
+        lines.append(f"{out[-1]} = call.buffer({like}, at_page_end={call['at_page_end']})")
+    if out:
+        keywords["out"] = out[0] if len(out) == 1 else tuple(out)
+    callee = f"getattr(target, {function.name!r})"
+    callee = f"target.{function.name}" if function.name.isidentifier() else callee
+    run = f"call.run({', '.join([callee, *names, *(f'{k}={v!r}' for k, v in keywords.items())])})"
+    if function.declaration.arrays == "torch" and setup["memory_fault"]:
         widths = {dtype.name: dtype.itemsize for dtype in TYPES.values()}
-        lines.append(f"Allocations(allocate, {widths}).for_call(arrays_).__enter__()")
-    lines.append(expression)
-    return lines if any("(arrays_" in line for line in lines) else lines[1:]
+        lines.append("from tiebreak._allocations import Allocations")
+        run = f"with Allocations(call.allocate, {widths}).for_call({arrays}):\n    {run}"
+    return [*lines, run]
 
 
-def write_script(adapter: Adapter, setup: dict[str, Any], expected: list[np.ndarray | None]) -> str:
-    """It fails unless the results are `expected` or, with none, the call raises."""
-    op = setup["calls"][-1]["op"]
-    lines = [f"configure(**{setup['options']!r})"] if hasattr(adapter.module, "configure") else []
-    names = [f"expected_{name}" for name in setup["operators"][op]["results"]][: len(expected)]
-    lines += map(assignment, names, expected)
-    for call in setup["calls"]:
-        lines += _call_lines(adapter, setup, call)
-    last, preparation, listed = lines.pop(), "\n".join(lines), f"[{', '.join(names)}]"
-    if expected and (setup["any_order"] or setup["any_tie"]):
-        operands = ", ".join(f"{name}_" for name in setup["operators"][op]["operands"])
-        axis = setup["calls"][-1]["attrs"].get("axis", -1)
-        freedom = f"any_order={setup['any_order']}, any_tie={setup['any_tie']}"
-        listed = f"Chosen({listed}, [{operands}], {axis}, {freedom})"
-    damage = "memory_was_written() or " if "laid_out(" in preparation else ""
-    built_in = set(setup["sources"])
-    roots = {adapter.functions[call["op"]].name for call in setup["calls"]} | {"configure"}
-    target = needed_source(adapter.module, built_in, roots)
-    if setup["form"] == "pytest":
-        body = PYTEST.format(
-            setup=textwrap.indent(preparation, "    "),
-            call=last,
-            expected=listed,
-            op=op,
-            complaint=f"({damage}is_wrong(expected, actual))",
-        )
-    else:
-        complaint = f"{damage}is_wrong({listed}, actual)"
-        body = SCRIPT.format(setup=preparation, call=last, complaint=complaint)
-        future = "".join(re.findall(r"^from __future__ .*\n", target, re.MULTILINE))
-        target = future + EXIT_STATUS + target[len(future) :]
-    used = set(re.findall(r"\w+", body))
-    # Python takes the first encoding that a comment names, so the case's text cannot name another.
-    comments = "\n".join(
-        f"# {line}" for line in ["coding: utf-8", *textwrap.wrap(setup["why"], 96)]
+def _verdict(adapter: Adapter, setup: dict[str, Any]) -> list[str]:
+    if setup["goal"] == "refusal":
+        return ["return call.is_refused()"]
+    call = setup["calls"][-1]
+    function = adapter.functions[call["op"]]
+    hold_indices = setup["operators"][function.op]["results"]
+    side, method = (
+        ("expected", "gives") if setup["goal"] == "results" else ("wrong", "gives_other_than")
     )
-    helpers = needed_source(_script_parts, built_in, used)
-    if "Allocations" in used:
-        helpers += "\n" + needed_source(import_module("tiebreak._allocations"), built_in, used)
-    return "\n".join(
-        [comments, target, "import ml_dtypes\n" * ("ml_dtypes" in used) + helpers, body]
+    names = [f"{side}_{name}" for name in hold_indices]
+    if len(setup["results"]) != len(names):  # No answer is known, right or wrong.
+        return ["return call.is_answered()"]
+    arguments = f"[{', '.join(names)}], place={tuple(setup['place'])}"
+    given = [*function.arguments(call["inputs"][0]["array"].ndim, call["attrs"])]
+    indices = [i for i, holds in enumerate(hold_indices.values()) if holds]
+    if indices and "index_dtype" not in [*given, *function.declaration.limits]:
+        arguments += f", any_integers={indices}"
+    return [*map(assignment, names, setup["results"]), f"return call.{method}({arguments})"]
+
+
+def _body(adapter: Adapter, setup: dict[str, Any]) -> str:
+    kinds = list(dict.fromkeys(_arrays(adapter, call["op"]) for call in setup["calls"]))
+    names = {kind: f"arrays{i or ''}" for i, kind in enumerate(kinds)}
+    lines = [""]
+    if hasattr(adapter.module, "configure"):
+        options = {key: Code(argument(value)) for key, value in setup["shown_options"].items()}
+        lines.append(f"target.configure(**{options})")
+    for kind, name in names.items():
+        lines += [f"{name} = {kind}", f"{name}.open()"]
+    lines.append("loaded()")
+    if setup["caveat"]:
+        lines.append(f"print({setup['caveat']!r}, flush=True)")
+    if setup["hang_seconds"]:
+        lines.append(f"signal.alarm({setup['hang_seconds']})")
+    for call in setup["calls"]:
+        lines += _call(adapter, setup, call, names[_arrays(adapter, call["op"])])
+    body = "\n".join([*lines, "", *_verdict(adapter, setup)])
+    classes = ", ".join(sorted({kind.partition("(")[0] for kind in kinds}))
+    return (
+        "import ml_dtypes\n" * ("ml_dtypes" in body)
+        + f"import numpy as np\nfrom tiebreak._arrays import {classes}\n"
+        + f"from tiebreak._script_parts import Call\n{body}"
+    )
+
+
+def _sources(setup: dict[str, Any], target: str, body: str) -> dict[str, str]:
+    """Of the target, and of each module of ours that it or the body imports."""
+    ours = {**setup["sources"], "tiebreak": NO_TIEBREAK}
+    own = target == OWN_MODULE
+    first = (
+        importlib.util.decode_source(Path(setup["adapter"]).read_bytes()) if own else ours[target]
+    )
+    sources, texts = {target: first, "tiebreak": NO_TIEBREAK}, [first, body]
+    for text in texts:
+        for name in re.findall(r"^ *(?:from|import) ([\w.]+)", text, re.MULTILINE):
+            # A module that has a file is the user's, whatever its name.
+            if name in ours.keys() - sources and not hasattr(sys.modules.get(name), "__file__"):
+                sources[name] = ours[name]
+                texts.append(ours[name])
+    return sources
+
+
+def write_script(adapter: Adapter, setup: dict[str, Any]) -> str:
+    target = OWN_MODULE if setup["adapter"].endswith(".py") else setup["adapter"]
+    body = _body(adapter, setup)
+    return SCRIPT.format(
+        why=comment(setup["why"]),
+        body=textwrap.indent(body, "    "),
+        sources="\n".join(
+            f"SOURCES[{name!r}] = {long_string(text.rstrip())}"
+            for name, text in _sources(setup, target, body).items()
+        ),
+        main=setup["sources"]["tiebreak._script_main"],
+        target=target,
     )

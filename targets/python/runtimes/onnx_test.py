@@ -86,6 +86,17 @@ def test_an_exported_folder_runs_and_comes_back(tiebreak, python, name):
     tiebreak("replay", "--target", "recorded", "test")
 
 
+def test_an_exported_folder_holds_no_local_path_and_is_replaced_only_by_force(tiebreak):
+    case = tiebreak.case("argmax", [7], why=f"{Path.cwd()}/k.py: a reason")
+    export = ("export", case, "--as", "onnx", "--out", "test")
+    tiebreak(*export)
+    assert "--force" in tiebreak(*export, status=2)
+    tiebreak(*export, "--force")
+    model = Path("test/model.onnx").read_bytes()
+    assert b"k.py: a reason" in model
+    assert b"/k.py" not in model
+
+
 def test_a_recorded_output_is_judged_under_the_profile(tiebreak, python):
     tiebreak("export", tiebreak.case("argmax", [7, 7, 7]), "--as", "onnx", "--out", "test")
     tiebreak.run(python, "-c", RECORD.replace("SHIFT", "1"))
