@@ -161,4 +161,4 @@ def _difference(label: str, wanted: np.ndarray, actual: np.ndarray, start: int) 
     if cells[0] == cells[1]:
         cells = [f"{cell} ({int(each[i]):#x})" for cell, each in zip(cells, bits)]
     where = [int(coordinate) for coordinate in np.unravel_index(i, wanted.shape)]
-    return f"at {where}: {label} {cells[0]}, actual {cells[1]}; {positions.size} differ in all"
+    return f"at {where}: {label} {cells[0]}, actual {cells[1]} (differences: {positions.size})"
