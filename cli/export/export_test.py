@@ -224,6 +224,16 @@ def test_a_test_of_a_built_in_target_holds_its_profile_and_a_large_tensor(tiebre
         run_test(test)
 
 
+def test_a_test_checks_the_law_of_its_case(tiebreak):
+    adapter = tiebreak.adapter("""
+    answers = iter([0, 1] * 9)
+    def argmax(x): return next(answers)
+    """)
+    case = tiebreak.case("argmax", [5, 3], law="repeat")
+    with pytest.raises(pytest.fail.Exception, match="argmax/law/"):
+        run_test(tiebreak("export", case, "--target", adapter, "--as", "pytest"))
+
+
 @pytest.mark.parametrize("form", ["python", "pytest"])
 def test_a_python_form_needs_a_python_target(tiebreak, form):
     output = tiebreak("export", tiebreak.case("argmax", [1]), "--as", form, status=2)
