@@ -33,7 +33,7 @@ add_test(NAME "highway has no findings" COMMAND tiebreak fuzz --seed 1 --cases 6
 add_test(NAME "threads change no answer"
          COMMAND tiebreak fuzz --target highway:threads --seed 1 --cases 10000 --max-elements 20000)
 # Long tests start first, so that no core is left idle at the end.
-set_tests_properties("highway has no findings" PROPERTIES COST 100)
+set_tests_properties("highway has no findings" "highway passes the corpus" PROPERTIES COST 100)
 
 list(TRANSFORM folders APPEND "/*_test.py" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${patterns} cmake/*_test.py

@@ -53,7 +53,8 @@ def test_the_example_files_load(tiebreak):
     Path("mine.json").write_text(*blocks("profiles.md", "json"))
     assert "Our manual, 4.2" in tiebreak("profiles", "mine.json")
     Path("known.json").write_text(*blocks("findings.md", "json"))
-    report = tiebreak.report("replay", "--known", "known.json", "case.json")
+    kernel = ("--kernel", "kernels.py::best")
+    report = tiebreak.report("replay", "--known", "known.json", *kernel, "case.json")
     assert report["targets"][0]["stale"] == ["argmax/wrong-value/f32/tie"]
 
 

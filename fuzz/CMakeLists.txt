@@ -36,7 +36,7 @@ find_library(TIEBREAK_LIBFUZZER
 find_package(Threads REQUIRED)
 tiebreak_library(campaign
   campaign/budget.cc campaign/campaign.cc campaign/engine.cc campaign/law_picker.cc
-  campaign/runner.cc campaign/tally.cc campaign/worker.cc
+  campaign/meter.cc campaign/runner.cc campaign/tally.cc campaign/worker.cc
   FOLDERS triage
   USES tiebreak_trial tiebreak_outside_targets "${TIEBREAK_LIBFUZZER}" Threads::Threads)
 

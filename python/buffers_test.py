@@ -46,7 +46,7 @@ def test_a_stray_read_changes_the_answer(op, isolate):
 def test_a_stray_read_is_one_finding_whether_it_meets_a_margin_or_a_guard_page():
     declared = kernel("argmax", **{**ROWS, "length": (1, 2, 1024), "rows": 1}, layout="contiguous")
     text = failure_of(declared(lambda x: one_past(x).argmax(1)))
-    assert text.startswith("kernel is wrong: argmax/wrong-value/f32/matrix\n")
+    assert text.startswith("kernel is wrong: argmax/memory/f32/page-end\n")
 
 
 @pytest.mark.parametrize("aligned", [False, True])

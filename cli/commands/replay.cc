@@ -99,8 +99,8 @@ class Replayer {
     Finding& finding = failed.finding;
     const std::optional<size_t> fault = triage_.Handle(ObservationOf(finding, loaded_.group));
     if (fault) {
-      finding.known = triage_.findings()[*fault].known;
-      finding.explanations = triage_.findings()[*fault].explanations;
+      finding.known = triage_[*fault].known;
+      finding.explanations = triage_[*fault].explanations;
     }
     Count(fault ? Cat(*fault) : "slow", std::move(failed));
   }

@@ -235,7 +235,7 @@ class Supervisor {
 
   // Tells a worker to spend only so much time on cases like those of a finding that was costly.
   void Ration(WorkerState& shared, size_t position) const {
-    const Finding& finding = triage_.findings()[position];
+    const Finding& finding = triage_[position];
     if (finding.unsteady()) return;  // No case is to blame.
     const auto listed = std::span(shared.costly).first(shared.costly_count);
     const auto same = std::ranges::find(listed, position, &CostlyFault::finding);

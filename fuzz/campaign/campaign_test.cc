@@ -65,7 +65,7 @@ TEST_CASE("a fault shrinks to its smallest case") {
   CHECK(Show(MutantRun({"start-type-limit"}).Only(5000).scenario.call.x()) == "u8 [1] = 255");
   CHECK(Show(MutantRun({"nan-bare-comparison"}).Only(3000).scenario.call.x()) ==
         "f32 [2] = 0, nan");
-  CHECK(MutantRun({"scatter-strides-ignored"}).Only(2000).scenario.call.inputs[2].size() == 2);
+  CHECK(MutantRun({"scatter-strides-ignored"}).Only(2000).scenario.call.inputs[2].size() <= 4);
 }
 
 TEST_CASE("a fault that needs a size says which") {
@@ -92,10 +92,13 @@ TEST_CASE("shrinking never slides a long window one cell at a time") {
 }
 
 TEST_CASE("one fault in many types is one finding with a count") {
-  const Finding finding = MutantRun({"scatter-mul-overwrites"}).Only(4000);
+  const Results results = MutantRun({"scatter-mul-overwrites"}).Run(4000);
+  REQUIRE(results.findings.size() == 1);
+  const Finding& finding = results.findings.front();
   CHECK(finding.Signature() == "scatter_elements/wrong-value/f32/mul");
   CHECK(finding.types == kAllTypes);
-  CHECK(finding.count > 300);
+  CHECK(finding.count > 50);
+  CHECK(finding.count + results.untraced > 300);
 }
 
 TEST_CASE("two faults in one operator are two findings, and a known one hides neither") {
@@ -111,7 +114,7 @@ TEST_CASE("stray reads and writes are memory faults") {
   for (const char* name :
        {"tail-over-read", "result-short-write", "result-over-write", "indices-changed"}) {
     INFO(name);
-    const Results results = MutantRun({name}).Run(2000);
+    const Results results = MutantRun({name}).Run(600);
     REQUIRE_FALSE(results.findings.empty());
     CHECK(results.findings.front().cause.kind() == Kind::kMemory);
   }

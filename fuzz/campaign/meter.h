@@ -4,7 +4,9 @@
 
 #include <cstdint>
 
+#include "reference/judge/judge.h"
 #include "targets/host/clock.h"
+#include "targets/target.h"
 
 namespace tiebreak {
 
@@ -25,5 +27,8 @@ class Meter {
   double start_ = 0;
   double charged_ = 0;
 };
+
+// To make a call and to judge its answer.
+double ModelledSeconds(const Case& c, const Judge& judge, const Abilities& abilities);
 
 }  // namespace tiebreak

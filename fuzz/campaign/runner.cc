@@ -6,7 +6,6 @@
 #include <bit>
 
 #include "fuzz/campaign/law_picker.h"
-#include "fuzz/generate/families.h"
 #include "properties/laws/laws.h"
 #include "targets/host/child.h"
 #include "targets/host/isolate.h"
@@ -16,8 +15,6 @@ namespace {
 
 // Crashes and hangs that are already known may take a quarter of the time.
 constexpr double kRestPerCostlySecond = 3;
-constexpr double kInterpretedCallSeconds = 1.2e-4;
-constexpr double kMostSecondsPerElement = 1e-6;
 
 // The bit of a case in CostlyFault::harmless.
 uint64_t GroupBit(const Case& c) {
@@ -92,15 +89,7 @@ void Runner::Skip(const Case& c, Trial& trial) {
 }
 
 void Runner::Charge(const Case& c, const Judge& judge) {
-  const double call = scope_.abilities.interpreted ? kInterpretedCallSeconds : Meter::CostOf(0);
-  double seconds = call + Meter::CostOf(c.ElementTotal()) - Meter::CostOf(0);
-  if (judge.strict_answer()) {
-    // A shape that needs no storage costs nothing.
-    const auto elements =
-        static_cast<double>(c.ElementTotal() + judge.strict_answer()->front().size());
-    seconds = call + std::min(UsageOf(c.op).SecondsAt(GeneratorOf(c.op).Measure(c)),
-                              kMostSecondsPerElement * elements);
-  }
+  const double seconds = ModelledSeconds(c, judge, scope_.abilities);
   shared_.meter.ChargeSeconds(seconds);
   shared_.modelled[static_cast<size_t>(c.op)] += seconds;
 }

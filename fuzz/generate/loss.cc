@@ -54,6 +54,8 @@ class LossFamily : public Generator {
     return c.op == Op::kSigmoidCrossEntropy ? MatchingAxes(c, c.x().shape()) : IndexedBySubspan(c);
   }
 
+  Traits Unavoidable() const override { return {Trait::kNegative, Trait::kDigits}; }
+
   void ShrinkAttrs(Shrinker&) const override {}
 };
 

@@ -120,10 +120,23 @@ def test_a_call_that_meets_a_known_fault_is_tried_again_without_it(tiebreak):
     tiebreak.fuzz(
         tiebreak.adapter(source.replace("SECOND", "False")), *known, "--accept", **flags, status=0
     )
-    report = tiebreak.fuzz(
-        tiebreak.adapter(source.replace("SECOND", "True"), "two.py"), *known, **flags
-    )
+    report = tiebreak.fuzz(tiebreak.adapter(source.replace("SECOND", "True")), *known, **flags)
     assert "nan" not in report["findings"][0]["signature"]
+
+
+def test_a_plan_whose_calls_meet_a_known_fault_still_ends(tiebreak):
+    adapter = tiebreak.adapter("""
+    import tiebreak
+    @tiebreak.kernel("scatter_elements", types="i32", rank=2, axis=1, reduction="add",
+                     layout="contiguous", length=range(1, 65), rows=range(1, 9), valid_only=True)
+    def adds_once(x, indices, updates):
+        x = x.copy()
+        x[np.arange(len(indices))[:, None], indices] += updates
+        return x
+    """)
+    flags = ("fuzz", "--target", adapter, "--plan", "--known", "known.json", "--max-elements", 2000)
+    tiebreak(*flags, "--seed", 1, "--accept")
+    assert "as each such call met a known fault" in tiebreak(*flags, "--seed", 2)
 
 
 def test_a_small_error_in_a_long_loss_is_seen():

@@ -77,6 +77,7 @@ bool Planner::WorthAttempt(const Obligation& obligation, PlanProgress::Entry& en
   const bool unproven = entry.calls > 0 && entry.calls < kFewCalls && plan_.Declared(obligation);
   if (entry.declined == entry.calls && !unproven)
     entry.state = entry.calls == 0 ? State::kImpossible : State::kDeclined;
+  if (entry.met_fault) entry.state = State::kAvoided;
   if (entry.skipped) entry.state = State::kSkipped;
   return false;
 }
@@ -182,9 +183,8 @@ void Planner::Settle(const Step& step, Obstacle obstacle) {
     return;
   }
   entry.skipped |= obstacle == Obstacle::kSkipped;
-  if (obstacle == Obstacle::kFault && (entry.calls >= std::min(MostCalls(obligation), kFewCalls) ||
-                                       entry.draws >= MostDraws(obligation)))
-    entry.state = State::kAvoided;
+  entry.met_fault |= obstacle == Obstacle::kFault;
+  if (obstacle == Obstacle::kFault && entry.calls >= kFewCalls) entry.state = State::kAvoided;
   if (!declined) return;
   if (entry.declined++ > 0 || !plan_.Declared(obligation)) return;
   const auto kept = std::span(progress_.refusals).first(progress_.refusal_count);

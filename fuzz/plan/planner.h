@@ -25,6 +25,7 @@ struct PlanProgress {
     uint8_t calls = 0;
     uint8_t declined = 0;
     bool skipped = false;
+    bool met_fault = false;
   };
   // A declared number that a declined call had. It becomes an obligation, in case it is to blame.
   struct Suspect {

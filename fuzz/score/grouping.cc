@@ -17,6 +17,9 @@
 namespace tiebreak {
 namespace {
 
+// Large cases are slow, so a mutant gets the first of these limits that reaches it.
+constexpr std::array<int64_t, 2> kElementLimits{5000, 70'000};
+
 class Faulty {
  public:
   explicit Faulty(std::vector<Mutant> mutants)
@@ -56,16 +59,18 @@ class Faulty {
 // Shared between the processes.
 struct Totals {
   std::array<std::atomic<int64_t>, 1024> findings;  // Of each mutant.
+  std::array<std::atomic<int64_t>, 1024> elements;  // The limit at which it was found.
   std::atomic<int64_t> alarms;
   std::atomic<int64_t> pair_findings;
   std::atomic<int64_t> merged;
   std::atomic<int64_t> hidden;
 };
 
-// Calls `job` with each number below `count`, in as many processes as there are cores.
+// Calls `job` with each number below `count`, in one process more than there are cores, as the
+// runs on hangs mostly wait.
 void InParallel(size_t count, const std::function<void(size_t)>& job) {
   const auto next = MakeShared<std::atomic<size_t>>();
-  std::vector<pid_t> processes(std::thread::hardware_concurrency());
+  std::vector<pid_t> processes(std::thread::hardware_concurrency() + 1);
   for (pid_t& process : processes) {
     if ((process = fork()) != 0) continue;
     try {
@@ -148,7 +153,12 @@ class Grouping {
     const Mutant& mutant = mutants_[i];
     Faulty subject({mutant});
     RunSettings run = settings_.run;
-    const std::vector<Finding> found = subject.Fuzz(run, KnownFile(i), true);
+    std::vector<Finding> found;
+    for (const int64_t elements : kElementLimits) {
+      totals_->elements.at(i) = run.max_elements = elements;
+      found = subject.Fuzz(run, KnownFile(i), true);
+      if (!found.empty()) break;
+    }
     totals_->findings.at(i) = std::ssize(found);
     if (found.size() != 1) Note(found.empty() ? "not reached" : "split", mutant.name, found);
     for (int seed = 0; seed < settings_.other_seeds && !found.empty(); ++seed) {
@@ -170,13 +180,15 @@ class Grouping {
         return alone.FailsOn(finding, settings_.run.timeout);
       });
     };
-    const std::vector<Finding> found = both.Fuzz(settings_.run);
+    RunSettings run = settings_.run;
+    run.max_elements = std::max(totals_->elements[a], totals_->elements[b]);
+    const std::vector<Finding> found = both.Fuzz(run);
     totals_->pair_findings += std::ssize(found);
     if (found.size() < 2 || !shows(found, a) || !shows(found, b)) {
       ++totals_->merged;
       Note("merged", names, found);
     }
-    if (const std::vector<Finding> rest = both.Fuzz(settings_.run, KnownFile(a)); !shows(rest, b)) {
+    if (const std::vector<Finding> rest = both.Fuzz(run, KnownFile(a)); !shows(rest, b)) {
       ++totals_->hidden;
       Note("hidden", names, rest);
     }

@@ -154,10 +154,9 @@ int Score(const Settings& settings) {
   const int status = settings.only == "grouping" ? 0 : ScoreSpeed(settings);
   if (settings.only == "speed" || settings.run.huge) return status;
   // Bounded by count, so that the figures can be had again.
-  const RunSettings run{.max_elements = 70'000,
-                        .seed = settings.run.seed,
+  const RunSettings run{.seed = settings.run.seed,
                         .seconds = 0,
-                        .cases = settings.run.cases > 0 ? settings.run.cases : 3000,
+                        .cases = settings.run.cases > 0 ? settings.run.cases : 1000,
                         .timeout = settings.run.timeout};
   return ScoreGrouping(Chosen(settings), {run, settings.seeds, settings.pairs}) ? status : 1;
 }

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int64_t kEveryLengthUpTo = 70;
 constexpr int64_t kMostPlaces = 16;
+constexpr int64_t kMostPerPosition = 500;
 
 int64_t PowerBelow(int64_t n) {
   return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1)));
@@ -70,7 +71,9 @@ class Cutter {
     }
   }
 
-  void TryEveryLength() {
+  // Only where the cases that this makes are small.
+  void TryShortLengths() {
+    if (shrinker_.best().ElementTotal() / std::max<int64_t>(extent(), 1) > kMostPerPosition) return;
     for (int64_t place = 3; place < std::min(size(), kEveryLengthUpTo); ++place) CutTo(place);
   }
 
@@ -147,7 +150,7 @@ void ShrinkExtents(Shrinker& shrinker) {
   for (const Link& link : links) {
     if (!shrinker.large()) Cutter(shrinker, link).RemoveBlocks();
     if (!shrinker.large()) Cutter(shrinker, link).KeepOnePiece();
-    if (shrinker.best().ElementTotal() < 2000) Cutter(shrinker, link).TryEveryLength();
+    Cutter(shrinker, link).TryShortLengths();
   }
   DropAxes(shrinker);
 }

@@ -76,6 +76,9 @@ void ShrinkIndices(Shrinker& shrinker);
 // The case with its data in `dtype`, in each way that might keep a fault. There may be none.
 std::vector<Case> InOtherType(const Case& c, DType dtype);
 
+// With each negative index as the one from the start that names the same element.
+Case WithIndicesWrapped(Case c, const FamilyShrinker& family);
+
 // For a family's ShrinkExtents: a call that is IndexedAlongAxis as one row, with each index
 // pointing where it did.
 void FlattenAlongAxis(Shrinker& shrinker);

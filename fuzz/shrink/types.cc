@@ -42,17 +42,28 @@ std::optional<std::vector<Scalar>> Shifted(std::vector<Scalar> values, DType dty
   return values;
 }
 
-// Floats too close for the new type to tell apart become its own closest ones, from 1 upwards.
+// Integers of another width with the same leading bits, if they still differ.
+std::optional<std::vector<Scalar>> Scaled(std::vector<Scalar> values, DType dtype) {
+  const DType from = values.front().dtype;
+  if (!IsInteger(from) || !IsInteger(dtype) || IsSigned(from) != IsSigned(dtype)) return {};
+  for (Scalar& value : values)
+    value = {dtype, value.bits << (64 - BitsOf(from)) >> (64 - BitsOf(dtype))};
+  if (std::ranges::adjacent_find(values) != values.end()) return {};
+  return values;
+}
+
+// Numbers too close for the new type to tell apart become its own closest ones: floats from 1
+// upwards, and integers from a quarter of their range.
 std::optional<std::vector<Scalar>> Neighbours(const std::vector<Scalar>& values, DType dtype) {
   auto ranked = Ranked(values, dtype, false);
   const auto plain = [](Scalar value) {
     return Traits{Trait::kDigits, Trait::kNegative}.HasAll(TraitsOf(value));
   };
-  if (!ranked || !IsFloat(dtype) || !IsFloat(values.front().dtype) ||
+  if (!ranked || IsFloat(dtype) != IsFloat(values.front().dtype) || dtype == DType::kBool ||
       !std::ranges::all_of(values, plain))
     return {};
-  for (Scalar& rank : *ranked)
-    rank.bits = Scalar::FromInt(dtype, 1).bits + static_cast<uint64_t>(rank.ToDouble());
+  const uint64_t first = IsFloat(dtype) ? Scalar::FromInt(dtype, 1).bits : SignBit(dtype) / 2;
+  for (Scalar& rank : *ranked) rank.bits = first + static_cast<uint64_t>(rank.ToDouble());
   return ranked;
 }
 
@@ -66,11 +77,13 @@ std::vector<Case> InOtherType(const Case& c, DType dtype) {
   if (values->empty()) values->push_back({c.x().dtype(), 0});
   const bool digits = std::ranges::any_of(
       *values, [](Scalar value) { return TraitsOf(value).Has(Trait::kDigits); });
+  const bool great = digits || values->back().HasSignBit();
   std::vector<std::vector<Scalar>> tried;
   std::vector<Case> cases;
   for (const auto& images :
        {Cast(*values, dtype), Ranked(*values, dtype, true), ZeroAsLowest(*values, dtype),
-        Shifted(*values, dtype), digits ? Neighbours(*values, dtype) : std::nullopt}) {
+        Shifted(*values, dtype), digits ? Neighbours(*values, dtype) : std::nullopt,
+        great ? Scaled(*values, dtype) : std::nullopt}) {
     if (!images || std::ranges::count(tried, *images) > 0) continue;
     cases.push_back(Substituted(c, *values, *images));
     tried.push_back(*images);

@@ -14,6 +14,7 @@ namespace {
 
 constexpr size_t kMostValuesTriedSingly = 12;
 constexpr int64_t kMostElementsRedrawn = 64;
+constexpr int kDraws = 8;
 
 std::vector<Scalar> SimplerValues(Scalar value) {
   const DType dtype = value.dtype;
@@ -152,7 +153,6 @@ void ShrinkAllAtOnce(Shrinker& shrinker) {
 
 // Some odd values can only go if several elements change at once, so small numbers are drawn anew.
 void Redraw(Shrinker& shrinker) {
-  constexpr int kDraws = 8;
   const Case c = shrinker.best();
   const std::vector<size_t> operands = OperandsIn(c, Role::kData);
   const auto odd = [&](size_t i) {
@@ -193,7 +193,32 @@ void BreakTies(Shrinker& shrinker) {
   if (!TraitsOf(c, Judge(c, StrictProfile())).Has(Trait::kTie)) shrinker.Try(c, {Trait::kDigits});
 }
 
+// The same, for a fault that shows only if the winners move.
+void RedrawUnequal(Shrinker& shrinker) {
+  for (int draw = 0; draw < kDraws && shrinker.traits().Has(Trait::kTie); ++draw) {
+    const Case c = Redrawn(shrinker.best(), 0, 100, draw);
+    if (!TraitsOf(c, Judge(c, StrictProfile())).Has(Trait::kTie)) shrinker.Try(c);
+  }
+}
+
 }  // namespace
+
+Case WithIndicesWrapped(Case c, const FamilyShrinker& family) {
+  const Structure structure = family.StructureOf(c);
+  if (!structure.addressing) return c;
+  const auto& [operand, axes, tuples] = *structure.addressing;
+  const Tensor indices = c.inputs[operand].RowMajorCopy();
+  Dims extents;
+  for (const int64_t axis : axes) extents.push_back(structure.shape[axis]);
+  for (int64_t i = 0; i < indices.size(); ++i) {
+    const int64_t index = indices.Flat(i).ToInt();
+    const int64_t extent = tuples ? extents[i % extents.size()] : ElementCount(extents);
+    if (index < 0 && index >= -extent)
+      indices.SetFlat(i, Scalar::FromInt(indices.dtype(), index + extent));
+  }
+  c.inputs[operand] = InLayoutOf(c.inputs[operand], indices);
+  return c;
+}
 
 void ShrinkValues(Shrinker& shrinker) {
   const Case c = shrinker.best();
@@ -215,10 +240,13 @@ void ShrinkValues(Shrinker& shrinker) {
   }
   if (c.ElementTotal() <= kMostElementsRedrawn) Redraw(shrinker);
   if (shrinker.traits().Has(Trait::kTie) && !shrinker.large()) BreakTies(shrinker);
+  if (c.ElementTotal() <= kMostElementsRedrawn) RedrawUnequal(shrinker);
 }
 
 void ShrinkIndices(Shrinker& shrinker) {
   if (!shrinker.malformed()) shrinker.family().ShrinkIndices(shrinker);
+  if (shrinker.traits().Has(Trait::kNegativeIndex))
+    shrinker.Try(WithIndicesWrapped(shrinker.best(), shrinker.family()));
   for (const size_t operand : OperandsIn(shrinker.best(), Role::kIndex)) {
     const auto attempt = [&](DType dtype, int64_t (*map)(int64_t)) {
       const Tensor& old = shrinker.best().inputs[operand];
@@ -232,7 +260,6 @@ void ShrinkIndices(Shrinker& shrinker) {
     for (const DType plainer : {DType::kI64, DType::kI32}) {
       if (dtype() != DType::kI64) attempt(plainer, [](int64_t index) { return index; });
     }
-    // The extent is not known here, so a negative index is mirrored rather than wrapped.
     attempt(dtype(), [](int64_t index) { return index < 0 ? ~index : index; });
     FillByHalves(shrinker, operand, {dtype(), 0});
     SimplifyEach(shrinker, operand, [](Scalar index) {

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <ranges>
+#include <utility>
 
+#include "fuzz/shrink/elements.h"
 #include "reference/judge/families.h"
-#include "targets/domain/domain.h"
 
 namespace tiebreak {
 namespace {
+
+constexpr Traits kRank{Trait::kMatrix, Trait::kNoAxes};
 
 struct NamedSize {
   int64_t least;
@@ -28,6 +32,7 @@ std::string OriginOf(const Verdict& verdict) {
   const std::string& message = verdict.outcome.message;
   switch (verdict.fault.kind) {
     case Kind::kWrongValue:
+      if (broke == "length") return "index-range";
       // Which other law an answer breaks depends on the values that happen to be there.
       return IsRule(broke) || broke == "index-range" || broke == "expected" ? broke : "";
     case Kind::kWrongShape:
@@ -42,6 +47,29 @@ std::string OriginOf(const Verdict& verdict) {
     default:
       return "";
   }
+}
+
+// If `model` needs no trait, its size is all that tells it from other faults, so that counts for
+// more.
+std::string SizeName(const Cause& cause, const Cause& model) {
+  constexpr int64_t kLeastSmall = 12;
+  if (SizeClass(cause.size) > 0 || !model.Core().empty() || cause.kind() != Kind::kWrongValue)
+    return Cat(ClassOf(cause.size).name, SizeClass(cause.k) > 0 ? "/large-k" : "");
+  return Cat(cause.rows > 1 ? "/rows" : "",
+             cause.size / std::max<int64_t>(cause.rows, 1) >= kLeastSmall ? "/small" : "");
+}
+
+// Hundreds of values that must all differ cannot all be small, and are still as plain as can be.
+bool OnlyRanks(const Case& c) {
+  const auto most = static_cast<double>(SizeOf(c));
+  for (const size_t operand : OperandsIn(c, Role::kData)) {
+    for (const Scalar value : c.inputs[operand]) {
+      const double number = std::abs(value.ToDouble());
+      if (TraitsOf(value).Has(Trait::kDigits) && (number > most || number != std::trunc(number)))
+        return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace
@@ -62,7 +90,10 @@ bool Symptom::MayBecome(const Symptom& other, bool same_shapes) const {
   return offset || other.offset ? offset == other.offset : kind == Kind::kWrongValue && same_shapes;
 }
 
-std::string Symptom::Way() const { return IsRule(origin.data()) ? "" : origin.data(); }
+std::string Symptom::Way() const {
+  const std::string way = origin.data();
+  return IsRule(way) || way == "shape" ? "" : way;
+}
 
 int64_t SizeClass(int64_t size) { return ClassOf(size).least; }
 
@@ -71,8 +102,17 @@ Cause Cause::Of(const Case& c, const Judge& judge, Symptom symptom) {
 }
 
 Cause Cause::Of(const Case& c, Traits traits, Symptom symptom) {
-  return {c.op,   symptom,   ValueType(c),
-          traits, SizeOf(c), WorkedExtents(c).value_or(Extents{}).length};
+  if (traits.Has(Trait::kDigits) && OnlyRanks(c)) traits = traits - Traits{Trait::kDigits};
+  const auto [length, rows] = WorkedExtents(c).value_or(Extents{});
+  const auto* const k = c.attrs.Find<int64_t>(Attr::kK);
+  return {.op = c.op,
+          .symptom = symptom,
+          .dtype = ValueType(c),
+          .traits = traits,
+          .size = SizeOf(c),
+          .length = length,
+          .rows = rows,
+          .k = k != nullptr && Info(c.op).attrs.Has(Attr::kK) ? *k : 0};
 }
 
 Cause Cause::Of(const Scenario& scenario, const Profile& profile, Symptom symptom) {
@@ -83,21 +123,60 @@ Cause Cause::Of(const Scenario& scenario, const Profile& profile, Symptom sympto
 
 Traits Cause::Needs() const {
   using enum Trait;
-  Traits needs = traits - JudgeOf(op).IncidentalTraits(op);
+  Traits needs = traits - given - JudgeOf(op).IncidentalTraits(op);
   needs.AddIf(traits.Has(kTie) && symptom.origin.data() == Name(Rule::kTieOrder), kTie);
   // Shrinking ends at equal values, whose tie says nothing about a failure of another kind.
   if (kind() == Kind::kWrongShape) needs = needs - Traits{kTie};
   // Lost digits show at either end of a type, too.
   if (needs.Has(kDigits)) needs = needs - Traits{kNegative, kExtreme};
+  if (needs.Has(kExtreme)) needs = needs - Traits{kNegative};
+  // A tensor without axes is the smallest, whether or not the fault needs that.
+  if (needs != Traits{kNoAxes}) needs = needs - Traits{kNoAxes};
   // A smallest strided case may have rank 1 or 2, and one with several axes is a matrix anyway.
   return needs.HasAny({kStrided, kSeveralAxes, kSmallerIndices, kEmpty}) ? needs - Traits{kMatrix}
                                                                          : needs;
 }
 
+Traits Cause::Core() const { return Needs() - kRank; }
+
 std::string Cause::Key() const {
   const std::string way = symptom.Way();
   return Cat(op, "/", kind(), "/", dtype, Needs().empty() ? "" : "/", Join(Needs(), "+"),
-             ClassOf(size).name, way.empty() ? "" : "/", way);
+             SizeName(*this, *this), way.empty() ? "" : "/", way);
+}
+
+bool Cause::ReducesTo(const Cause& plain) const {
+  using enum Trait;
+  constexpr Traits kGeometry{kTie,    kDuplicates, kNegativeIndex, kSmallerIndices, kEmpty,
+                             kStride, kDilation,   kPadding,       kBorder};
+  if (op != plain.op || SizeName(*this, plain) != SizeName(plain, plain) ||
+      !traits.HasAll(plain.Needs()))
+    return false;
+  // A fault that needs nothing has nothing in common with another.
+  const Traits core = plain.Core();
+  if (!(Needs() - plain.Needs() - kRank - (core.empty() ? Traits{} : kGeometry)).empty())
+    return false;
+  const auto of_address = [&](Kind kind) {
+    return !core.empty() && !core.HasAny(kValueTraits) &&
+           (kind == Kind::kWrongValue || kind == Kind::kWrongShape || kind == Kind::kRejected);
+  };
+  return (of_address(kind()) && of_address(plain.kind())) ||
+         (kind() == plain.kind() && symptom.Way() == plain.symptom.Way());
+}
+
+Traits GivenTraits(const Case& c, const Domain& domain) {
+  Case free = c;
+  free.attrs.ForEach([&](Attr name, auto& value, const auto& usual) {
+    const AttrLimit* const limit = domain.Find(name);
+    const auto own = std::exchange(value, usual);
+    if (limit == nullptr || limit->Allows(free.attrs)) value = own;
+  });
+  Traits given = JudgeOf(c.op).AttrTraits(c) - JudgeOf(c.op).AttrTraits(free);
+  given.AddIf(domain.rank.declared() && domain.rank.least() > 1, Trait::kMatrix);
+  given.AddIf(
+      !domain.index_types.Has(DType::kI64) || free.attrs.index_dtype() != c.attrs.index_dtype(),
+      Trait::kIndexType);
+  return given;
 }
 
 }  // namespace tiebreak

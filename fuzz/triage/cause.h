@@ -7,6 +7,7 @@
 #include <string>
 
 #include "reference/judge/traits.h"
+#include "targets/domain/domain.h"
 
 namespace tiebreak {
 
@@ -19,7 +20,7 @@ struct Symptom {
   bool MayBecome(const Symptom& other, bool same_shapes) const;
   // Whether the target's process was lost, which makes the failure slow to meet again.
   bool Costly() const { return kind >= Kind::kMemory; }
-  // The origin, unless it is a rule: the traits of a case tell those apart.
+  // The origin, unless the kind says as much, or it is a rule: the traits tell those apart.
   std::string Way() const;
 
   Kind kind = Kind::kWrongValue;
@@ -43,15 +44,27 @@ struct Cause {
   Kind kind() const { return symptom.kind; }
   // The traits that tell faults apart.
   Traits Needs() const;
+  // Of those, the ones that say more than its rank.
+  Traits Core() const;
   // Such as "argmax/wrong-value/f32/tie/large".
   std::string Key() const;
+  // Shrinking cannot always undo a tie or the geometry of a call, which also decides what comes of
+  // a wrong address. If this differs from `plain` only so, or in a type that the fault of `plain`
+  // shows in, `plain` is its normal form. The caller checks the type.
+  bool ReducesTo(const Cause& plain) const;
 
   Op op = Op::kArgmax;
   Symptom symptom;
   DType dtype = DType::kF32;
   Traits traits;
+  Traits given;        // Of those, what every call of the kernel has.
   int64_t size = 0;    // Of the largest operand.
   int64_t length = 0;  // Along the axes worked on.
+  int64_t rows = 0;    // Across them.
+  int64_t k = 0;
 };
+
+// The traits of `c` that its kernel's limits leave no choice about.
+Traits GivenTraits(const Case& c, const Domain& domain);
 
 }  // namespace tiebreak

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/files/digest.h"
 #include "fuzz/generate/families.h"
 #include "fuzz/shrink/shrinker.h"
 #include "fuzz/triage/replay.h"
@@ -21,6 +22,12 @@ constexpr double kReplaySeconds = 0.1;
 
 }  // namespace
 
+// A framework that needs longer for a call also takes longer to load.
+void Diagnosis::ChargeRestart() {
+  meter_.ChargeRestart();
+  if (target_.abilities().interpreted) meter_.ChargeSeconds(target_.abilities().timeout / 30);
+}
+
 Verdict Diagnosis::Run(const Scenario& scenario, bool fresh) {
   Trial trial(scenario.call, profile_);
   return Run(scenario, trial, fresh, false);
@@ -33,10 +40,10 @@ Verdict Diagnosis::Run(const Scenario& scenario, Trial& trial, bool fresh, bool 
   if (left <= 0) return not_run;
   if (fresh) {
     target_.Reset();
-    meter_.ChargeRestart();
+    ChargeRestart();
   }
   const int64_t elements = scenario.call.ElementTotal();
-  meter_.Charge(elements);
+  meter_.ChargeSeconds(ModelledSeconds(scenario.call, trial.judge(), target_.abilities()));
   for (const Case& earlier : scenario.before) meter_.Charge(earlier.ElementTotal());
   const double wanted = budget_.timeout / (hang ? hang_haste_ : 1);
   const double timeout = std::min(wanted, left / TimeLimit(1, elements));
@@ -46,7 +53,7 @@ Verdict Diagnosis::Run(const Scenario& scenario, Trial& trial, bool fresh, bool 
   Verdict verdict = Replay(scenario, trial, target_, profile_);
   last_share_ = (Now() - start) / TimeLimit(budget_.timeout, elements);
   target_.SetTimeout({budget_.timeout});
-  if (verdict.outcome.status >= Status::kMemoryFault) meter_.ChargeRestart();
+  if (verdict.outcome.status >= Status::kMemoryFault) ChargeRestart();
   return timeout < wanted && verdict.outcome.status == Status::kTimedOut ? not_run : verdict;
 }
 
@@ -79,6 +86,15 @@ bool Diagnosis::Steady(Finding& finding) {
   return true;
 }
 
+// Whether the target is right about the same call in a plain form.
+bool Diagnosis::NeedsItsForm(const Case& c) {
+  Case plain = WithIndicesWrapped(c, GeneratorOf(c.op));
+  for (Tensor& input : plain.inputs) {
+    if (!input.IsRowMajor()) input = input.RowMajorCopy();
+  }
+  return DigestOf(plain) != DigestOf(c) && Run({plain}).passed();
+}
+
 void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, Method method) {
   const Judge first(start, profile_);
   Case best = start;
@@ -89,6 +105,10 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
       return false;
     // By chance or by an earlier call, a target is wrong in any way.
     if (finding.unsteady()) return verdict.fault.kind == finding.fault.kind;
+    // A step that only takes an attribute away keeps the very operands that were mishandled.
+    if (verdict.fault.kind == Kind::kWrongValue && finding.fault.kind == Kind::kWrongValue &&
+        c.attrs != best.attrs && AllIdentical(c.inputs, best.inputs))
+      return true;
     return finding.cause.symptom.MayBecome(Symptom::Of(verdict), SameShapes(c, best));
   };
   const Predicate fails = [&](const Case& c, Traits allowed) -> std::optional<Traits> {
@@ -97,6 +117,10 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
       Trial trial(c, profile_);
       if (trial.Screen(target_) || trial.judge().malformed() != first.malformed()) return {};
       const Traits traits = TraitsOf(c, trial.judge());
+      // A cut may leave only equal values, which matters little unless the answer is at fault.
+      allowed.AddIf(
+          finding.fault.kind > Kind::kLaw && SizeOf(c) < SizeOf(best) && SizeClass(SizeOf(c)) == 0,
+          Trait::kTie);
       if (!allowed.HasAll(traits) || !traits.HasAll(method.held)) return {};
       const Scenario scenario = stage(c);
       const bool alone = scenario.before.empty();
@@ -105,6 +129,7 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
         const Verdict verdict =
             Run(scenario, alone ? trial : last, method.fresh, finding.fault.kind == Kind::kTimeout);
         if (!holds(c, verdict)) continue;
+        if (method.by_form && !NeedsItsForm(c)) return {};
         const Symptom symptom = Symptom::Of(verdict);
         Finding smaller = FindingOf(
             scenario, verdict, target_,
@@ -132,8 +157,12 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
 void Diagnosis::Shrink(Finding& finding, bool fresh) {
   StartStep();
   const std::string law = finding.scenario.law;
+  const bool by_form = law.empty() && !fresh && !finding.cause.traits.Has(Trait::kMalformed) &&
+                       finding.fault.kind == Kind::kWrongValue &&
+                       NeedsItsForm(finding.scenario.call);
   Shrink(finding, Case(finding.scenario.call),
-         [&](const Case& c) { return Scenario{.call = c, .law = law}; }, {.fresh = fresh});
+         [&](const Case& c) { return Scenario{.call = c, .law = law}; },
+         {.fresh = fresh, .by_form = by_form});
   // Each normal form is plainer than the last, but shrinking may undo that.
   constexpr int kMostForms = 4;
   for (int i = 0; i < kMostForms && finding.minimal && !fresh && law.empty(); ++i) {

@@ -16,7 +16,7 @@ namespace tiebreak {
 struct Budget {
   double timeout = 0;  // For a small case.
   int64_t max_elements = INT64_MAX;
-  double work = 10;  // Modelled seconds, for each step of a diagnosis.
+  double work = 20;  // Modelled seconds, for each step of a diagnosis.
   // For a run that is bounded by time, or interrupted: whether to stop shrinking ...
   std::function<bool()> hurried = [] { return false; };
   // ... and how long any call may go on.
@@ -72,12 +72,17 @@ class Diagnosis {
     bool fresh = false;
     int tries = 1;
     Traits held;  // No step may lose these.
+    // The fault lies in strides or negative indices, so a smaller case that fails without them has
+    // met another one.
+    bool by_form = false;
   };
 
   Verdict Run(const Scenario& scenario, Trial& trial, bool fresh, bool hang);
   void Shrink(Finding& finding, const Case& start, const Stage& stage, Method method);
   std::optional<Finding> NormalForm(const Finding& finding);
   void DropEarlierCalls(Finding& finding);
+  bool NeedsItsForm(const Case& c);
+  void ChargeRestart();
   void StartStep() { deadline_ = work() + budget_.work; }
   bool Exhausted() const { return work() > deadline_ || budget_.hurried(); }
 

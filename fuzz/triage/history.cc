@@ -104,12 +104,20 @@ std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario) {
     }
     return finding;
   };
-  constexpr Method kAfresh{.fresh = true};
+  // A restart is slow, and mostly the earlier calls set the state whatever it was.
+  const auto shrink = [&](Finding& finding, const Case& start, const Stage& stage) {
+    Finding quick = finding;
+    Shrink(quick, start, stage, {});
+    if (needs(quick.scenario))
+      finding = std::move(quick);
+    else
+      Shrink(finding, start, stage, {.fresh = true});
+  };
   for (int variant = 0; variant < kPrimerVariants && !Exhausted(); ++variant) {
     const auto primed = [variant](const Case& c) { return Scenario{c, {Primer(c, variant)}}; };
     std::optional<Finding> finding = needs(primed(call));
     if (!finding) continue;
-    Shrink(*finding, call, primed, kAfresh);
+    shrink(*finding, call, primed);
     return finding;
   }
   std::optional<Finding> finding =
@@ -123,12 +131,12 @@ std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario) {
   };
   if (before.size() == 1 && before.front().op == call.op && SameShapes(before.front(), call) &&
       Run(paired(call), true).failed()) {
-    Shrink(*finding, call, paired, kAfresh);
+    shrink(*finding, call, paired);
     return finding;
   }
-  Shrink(*finding, call, [&](const Case& c) { return Scenario{c, before}; }, kAfresh);
+  shrink(*finding, call, [&](const Case& c) { return Scenario{c, before}; });
   if (const Case last = finding->scenario.call; before.size() == 1)
-    Shrink(*finding, before[0], [&](const Case& c) { return Scenario{last, {c}}; }, kAfresh);
+    shrink(*finding, before[0], [&](const Case& c) { return Scenario{last, {c}}; });
   return finding;
 }
 

@@ -6,26 +6,29 @@ from pathlib import Path
 
 import pytest
 
+CASES = 700
 KNOWN = ("--known", "known.json")
 # Each of these changes `best`, the right answer for rows of `n` elements.
 DROPS_19TH = "if n == 19: best = np.argmax(x.take(range(18), axis), axis)"
 LAST_TIE = "best = n - 1 - np.argmax(np.flip(x, axis), axis)"
 CRASH_ON_ONE = "if x.shape == (1,): os._exit(3)"
 EVERY_300TH = "best = best + (next(calls) % 300 == 0)"
+SKIPS_NAN = "best = np.lexsort((-x, x != x), axis).take(0, axis)"
+STALE = "if x.ndim == 1: best = last.setdefault(n, best)"
 NO_WINNER = "best = np.where((x == -np.inf).all(axis), n, best)"
 
 
 def argmax_with(tiebreak, *faults):
     body = "".join(f"    {fault}\n" for fault in faults)
     return tiebreak.adapter(
-        'import itertools, os\nTYPES = "f32"\ncalls = itertools.count(1)\n'
+        'import itertools, os\nTYPES = "f32"\ncalls, last = itertools.count(1), {}\n'
         f"def argmax(x, axis):\n    n, best = x.shape[axis], np.argmax(x, axis)\n{body}"
         "    return best\n"
     )
 
 
 def accept(tiebreak, *faults):
-    tiebreak.fuzz(argmax_with(tiebreak, *faults), *KNOWN, "--accept", status=0)
+    tiebreak.fuzz(argmax_with(tiebreak, *faults), *KNOWN, "--accept", cases=CASES, status=0)
     return entries()
 
 
@@ -33,16 +36,19 @@ def entries():
     return json.loads(Path("known.json").read_text())["known"]
 
 
+def write(known):
+    Path("known.json").write_text(json.dumps({"format": 1, "known": known}))
+
+
 def as_format_1_began():
     """Leaves out all that --accept records besides the case."""
-    plain = [{key: entry[key] for key in ("signature", "note", "case")} for entry in entries()]
-    Path("known.json").write_text(json.dumps({"format": 1, "known": plain}))
+    write([{key: entry[key] for key in ("signature", "note", "case")} for entry in entries()])
 
 
-@pytest.mark.parametrize("fault", [DROPS_19TH, LAST_TIE, EVERY_300TH, NO_WINNER])
+@pytest.mark.parametrize("fault", [DROPS_19TH, LAST_TIE, EVERY_300TH, NO_WINNER, STALE])
 def test_unchanged_code_stays_green_on_another_seed(tiebreak, fault):
     assert len(accept(tiebreak, fault)) == 1
-    report = tiebreak.fuzz("adapter.py", *KNOWN, seed=2, status=0)
+    report = tiebreak.fuzz("adapter.py", *KNOWN, cases=CASES, seed=2, status=0)
     assert report["targets"][0]["stale"] == []
 
 
@@ -59,17 +65,74 @@ def test_unchanged_code_stays_green_on_another_seed(tiebreak, fault):
 def test_a_known_fault_hides_no_other(tiebreak, old, new, evidence):
     accept(tiebreak, old)
     evidence()
-    report = tiebreak.fuzz(argmax_with(tiebreak, old, new), *KNOWN)
+    report = tiebreak.fuzz(argmax_with(tiebreak, old, new), *KNOWN, cases=CASES)
     assert len(report["known"]) == 1
     case = report["findings"][0]["case"]
     tiebreak("replay", "--target", argmax_with(tiebreak, new), case, status=1)
 
 
-def test_a_fault_much_like_the_known_one_shows_on_a_case_that_used_to_pass(tiebreak):
-    old = f"if x.ndim == 1: {LAST_TIE}"
-    accept(tiebreak, old)
-    report = tiebreak.fuzz(argmax_with(tiebreak, f"if x.ndim in (1, 3): {LAST_TIE}"), *KNOWN)
-    tiebreak("replay", "--target", argmax_with(tiebreak, old), report["findings"][0]["case"])
+def test_an_accepted_rule_is_named_and_the_judge_goes_on_checking(tiebreak):
+    (entry,) = accept(tiebreak, SKIPS_NAN)
+    assert (entry["rule"], entry["note"]) == ({"nan": "skipped"}, "skips NaN")
+    flags = ("--target", "adapter.py", *KNOWN)
+    case = tiebreak.case("argmax", [1, "nan", 3, 2])
+    assert "the kernel skips NaN, excused 1 call" in tiebreak("replay", *flags, case)
+    argmax_with(tiebreak, SKIPS_NAN, "best = best * ~((x != x).any(axis) & (n == 4))")
+    tiebreak("replay", *flags, case, status=1)
+
+
+def test_an_accepted_fmax_may_keep_a_signalling_nan(tiebreak):
+    adapter = tiebreak.adapter("""
+    TYPES = "f64"
+    def reduce_max(x, axis):
+        if x.ndim != 1: raise NotImplementedError
+        signalling = np.isnan(x) & (x.view("u8") >> 51 & 1 == 0)
+        return np.fmax.reduce(x[np.flatnonzero(signalling).max(initial=-1) + 1 :], initial=np.nan)
+    """)
+    quiet = {"format": 1, "op": "reduce_max", "inputs": [{"dtype": "f64", "data": [0, "nan"]}]}
+    write([{"signature": "", "rule": {"nan": "skipped"}, "when": {}, "case": quiet}])
+    case = tiebreak.case("reduce_max", {"dtype": "f64", "data": [2, "0x7ff0000000000001", 1]})
+    tiebreak("replay", "--target", adapter, case, status=1)
+    tiebreak("replay", "--target", adapter, case, *KNOWN)
+
+
+def test_a_when_can_be_narrowed_by_hand(tiebreak):
+    (entry,) = accept(tiebreak, LAST_TIE)
+    short = tiebreak.case("argmax", [5] * 8, name="short.json")
+    long = tiebreak.case("argmax", [5] * 9, name="long.json")
+    flags = ("--target", "adapter.py", *KNOWN)
+    tiebreak("replay", *flags, short, long)
+    write([{**entry, "when": {"length": {"last": 8}}}])
+    tiebreak("replay", *flags, short)
+    tiebreak("replay", *flags, long, status=1)
+    write([{**entry, "when": {"lenght": 8}}])
+    assert "known[0]: when: " in tiebreak("replay", *flags, short, status=2)
+
+
+def test_an_entry_belongs_to_its_kernel(tiebreak):
+    stored = accept(tiebreak, LAST_TIE)
+    report = tiebreak.fuzz("adapter.py", *KNOWN, "--kernel", "other", cases=200)
+    assert any("other kernels" in warning for warning in report["targets"][0]["warnings"])
+    right = argmax_with(tiebreak)
+    tiebreak.fuzz(right, *KNOWN, "--accept", "--kernel", "other", cases=200, status=0)
+    assert entries() == stored
+    assert accept(tiebreak) == []
+
+
+def test_accepting_keeps_comments_notes_and_links(tiebreak):
+    accept(tiebreak, DROPS_19TH)
+    text = Path("known.json").read_text().replace('"note": ""', '"note": "Ours" /* Ask first. */')
+    real = Path("real.json")
+    real.write_text("// Reviewed.\n" + text)
+    Path("known.json").unlink()
+    Path("known.json").symlink_to(real)
+    written = real.stat().st_mtime_ns
+    tiebreak.fuzz("adapter.py", *KNOWN, "--accept", status=0)
+    assert real.stat().st_mtime_ns == written
+    tiebreak.fuzz(argmax_with(tiebreak, DROPS_19TH, NO_WINNER), *KNOWN, "--accept", status=0)
+    assert Path("known.json").is_symlink()
+    assert real.read_text().startswith("// Reviewed.\n" + text.rpartition("}\n  ]")[0])
+    assert real.read_text().count('"signature"') == 2
 
 
 def test_a_known_crash_leaves_the_rest_of_its_operator_tested(tiebreak):
@@ -80,7 +143,7 @@ def test_a_known_crash_leaves_the_rest_of_its_operator_tested(tiebreak):
     assert argmax["avoided"] < 200
 
 
-def test_replay_excuses_the_known_fault_but_no_case_that_used_to_pass(tiebreak):
+def test_replay_excuses_the_known_fault_but_none_at_another_length(tiebreak):
     accept(tiebreak, DROPS_19TH)
     old = tiebreak.case("argmax", list(range(19)), name="old.json")
     new = tiebreak.case("argmax", list(range(30)), name="new.json")

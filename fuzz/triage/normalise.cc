@@ -138,6 +138,13 @@ std::optional<Finding> Diagnosis::NormalForm(const Finding& finding) {
     std::optional<Finding> stray = shrunk(at_end, Kind::kMemory, {Trait::kPageEnd});
     if (stray && (guard_hit || SameShapes(stray->scenario.call, c))) return stray;
   }
+  // A later row of a matrix may matter only for its misaligned start.
+  if (cause.rows > 1 && cause.Core().empty()) {
+    Case shifted = c;
+    shifted.inputs[0].set_placement({.misalign = 1});
+    std::optional<Finding> row = shrunk(shifted, cause.kind(), {Trait::kMisaligned});
+    if (row && (guide_.arrived(*row) || row->cause.rows == 1)) return row;
+  }
   const Runner run = [&](const Case& each) {
     return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({each});
   };

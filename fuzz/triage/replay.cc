@@ -6,8 +6,8 @@
 
 namespace tiebreak {
 
-Finding FindingOf(Scenario scenario, const Verdict& verdict, const Target& target,
-                  const Cause& cause) {
+Finding FindingOf(Scenario scenario, const Verdict& verdict, const Target& target, Cause cause) {
+  cause.given = GivenTraits(scenario.call, target.abilities()[cause.op]);
   return {.scenario = std::move(scenario),
           .cause = cause,
           .fault = verdict.fault,

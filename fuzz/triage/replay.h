@@ -10,8 +10,7 @@
 namespace tiebreak {
 
 // `verdict` is the failure of `target` on the scenario.
-Finding FindingOf(Scenario scenario, const Verdict& verdict, const Target& target,
-                  const Cause& cause);
+Finding FindingOf(Scenario scenario, const Verdict& verdict, const Target& target, Cause cause);
 
 // Replays a scenario on each member, and gives it as a finding if any fails. `seen` gets the
 // verdict on that member, or else on the last.

@@ -14,6 +14,7 @@ namespace {
 constexpr int64_t kLeastThreshold = 5;
 // Kernels work in blocks of up to this many elements, whatever the length of the row.
 constexpr int64_t kLargestBlock = 512;
+constexpr int64_t kMostScanned = 12'000;
 
 // Nothing, if that cannot be told.
 using Fails = std::function<std::optional<bool>(const Case&)>;
@@ -30,6 +31,7 @@ class LengthSurvey {
     starts_here_ = stretcher_.length() >= kLeastThreshold && At(first_ - 1) == false;
     end_ = Next(first_, false);
     again_ = end_ > 0 ? Next(end_, true) : 0;
+    if (end_ > 0 && again_ == 0 && SizeOf(c) <= kMostScanned) again_ = Scan(end_);
     const int64_t second_end = again_ > 0 ? Next(again_, false) : 0;
     // One fault comes back in runs of a like length. A longer run is another fault.
     if (second_end == 0 || second_end - again_ > 2 * end_) again_ = 0;
@@ -93,6 +95,16 @@ class LengthSurvey {
     return 0;
   }
 
+  // The same for a period that is no power of two. Each length is tried, but in one way only.
+  int64_t Scan(int64_t start) {
+    for (int64_t length = start + 1; length <= std::min(start + kLargestBlock, allowed_.size());
+         ++length) {
+      const std::optional<Case> c = stretcher_.At(allowed_.Nth(length), best_way_);
+      if (c && fails_(*c) == true) return length;
+    }
+    return 0;
+  }
+
   std::string Describe(const Case& c) const {
     const int64_t axis = stretcher_.link().data_axis;
     const int64_t first = stretcher_.length();
@@ -145,11 +157,11 @@ void Diagnosis::Survey(Finding& finding) {
     finding.explanations = ExplanationsOf(call, finding.actual, profile_);
   const Domain& domain = target_.abilities()[cause.op];
   const int64_t most = std::min(budget_.max_elements, target_.abilities().max_elements);
+  const bool valid = Judge(call, profile_).strict_error().empty();
   const Fails fails = [&](const Case& c) -> std::optional<bool> {
     if (Exhausted() || std::ranges::max(c.inputs, {}, &Tensor::size).size() > most) return {};
     try {
       Trial trial(c, profile_);
-      const bool valid = !cause.traits.Has(Trait::kOutOfRange);
       if (trial.judge().malformed() || trial.judge().strict_error().empty() != valid) return {};
       const Verdict verdict = Run({.call = c, .law = finding.scenario.law}, trial, false,
                                   cause.kind() == Kind::kTimeout);
@@ -162,15 +174,15 @@ void Diagnosis::Survey(Finding& finding) {
     }
   };
 
-  // A type stays in unless the case can be put in it, and passes there.
-  const DTypes possible = when.with.HasAny({Trait::kNaN, Trait::kNegativeZero, Trait::kDenormal})
-                              ? kFloatTypes
-                              : kAllTypes;
+  // A narrow type may lack the room for this case's plain values, and still show the fault.
+  const bool plain = !cause.traits.HasAny(kValueTraits - Traits{Trait::kTie});
   std::vector<Case> rescaled;
-  for (const DType dtype : (ValueTypes(domain, cause.op) & possible) - when.types) {
+  for (const DType dtype : ValueTypes(domain, cause.op) - when.types) {
     const std::vector<Case> forms = InOtherType(call, dtype);
     const auto failing = [&](const Case& c) { return fails(c) == true; };
-    if (forms.empty() || std::ranges::any_of(forms, failing)) when.types.Add(dtype);
+    when.types.AddIf(
+        forms.empty() ? plain && dtype != DType::kBool : std::ranges::any_of(forms, failing),
+        dtype);
     if (when.types.Has(dtype) && SizeOf(dtype) <= SizeOf(cause.dtype)) continue;
     const std::vector<Case> others = AtSameBytes(call, dtype);
     if (const auto found = std::ranges::find_if(others, failing); found != others.end())

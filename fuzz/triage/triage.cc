@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "core/files/case_file.h"
 #include "fuzz/triage/replay.h"
+#include "fuzz/triage/variants.h"
 
 namespace tiebreak {
 namespace {
@@ -12,11 +14,28 @@ namespace {
 constexpr int kMostDoublings = 2;
 // A call that ran past the timeout, and then takes this much of it, is slow and did not hang.
 constexpr double kSlowShare = 0.1;
+// Of the search's work, for the covered failures in each class of size. Large ones would otherwise
+// leave none for the small.
+constexpr double kAuditShare = 0.4;
 // One call may show several faults, each of which a rule explains.
 constexpr int kMostFaultsInCall = 4;
 
 bool Exact(const Finding& finding) {
   return !finding.explanations.empty() && finding.explanations.front().exact();
+}
+
+// An explanation that gives one answer is a key in any type and at any size.
+bool OneRule(const Finding& a, const Finding& b) {
+  return a.cause.op == b.cause.op && std::ranges::any_of(a.explanations, [&](Explanation each) {
+           return each.exact() && std::ranges::count(b.explanations, each) > 0;
+         });
+}
+
+// Whether the rule of `finding`, if it has one, makes the answer of `other` legal.
+bool Explains(const Finding& finding, const Finding& other, const Profile& profile) {
+  if (finding.explanations.empty()) return true;
+  const Profile amended = Amended(profile, finding.cause.op, {finding.explanations.front()});
+  return !Judge(other.scenario.call, amended).Assess(other.actual).failed();
 }
 
 }  // namespace
@@ -37,7 +56,12 @@ Observation ObservationOf(const Finding& finding, const TargetGroup& group) {
 void Triage::Expect(Finding known) {
   known.known = true;
   known.count = 0;
-  findings_.push_back(std::move(known));
+  findings_[next_++] = std::move(known);
+}
+
+std::vector<Finding> Triage::findings() const {
+  const auto all = std::views::values(findings_);
+  return {all.begin(), all.end()};
 }
 
 void Triage::DoubleTimeout() {
@@ -51,8 +75,7 @@ Triage::Positions Triage::Covering(const Cause& cause, bool unsteady,
                                    const std::function<Outcome()>& answer) const {
   Positions covering;
   std::vector<Explanation> changes;
-  for (size_t i = 0; i < findings_.size(); ++i) {
-    const Finding& finding = findings_[i];
+  for (const auto& [i, finding] : findings_) {
     const bool explained = !finding.explanations.empty();
     if (finding.cause.op != cause.op || finding.unsteady() != unsteady ||
         !finding.when.Holds(cause) || (explained && cause.symptom.Costly()) ||
@@ -62,11 +85,20 @@ Triage::Positions Triage::Covering(const Cause& cause, bool unsteady,
     if (explained) changes.push_back(finding.explanations.front());
   }
   if (changes.empty()) return covering;
-  const Case c = call();
-  const Profile amended = Amended(profile_, cause.op, changes);
-  if (Judge(c, amended).Assess(answer()).failed())
-    std::erase_if(covering, [&](size_t i) { return !findings_[i].explanations.empty(); });
+  if (!LegalWith(changes, call(), answer()))
+    std::erase_if(covering, [&](size_t i) { return !findings_.at(i).explanations.empty(); });
   return covering;
+}
+
+bool Triage::LegalWith(const std::vector<Explanation>& changes, const Case& c,
+                       const Outcome& answer) const {
+  const Profile amended = Amended(profile_, c.op, changes);
+  if (!Judge(c, amended).Assess(answer).failed()) return true;
+  // IEEE 754's maxNum, and so fmax, skips only a quiet NaN.
+  if (std::ranges::count(changes, Explanation{Rule::kNaN, Choice::kSkipped}) == 0) return false;
+  const Case quiet = WithQuietNaNs(c);
+  return !AllIdentical(quiet.inputs, c.inputs) &&
+         Diagnosis(*group_[member_], amended, settings_.budget).Run({quiet}).passed();
 }
 
 Triage::Positions Triage::Covering(const Finding& shown, const Cause& cause) const {
@@ -78,7 +110,7 @@ Triage::Positions Triage::Covering(const Finding& shown, const Cause& cause) con
 // may yet be widened, so a step may enter it by a change of type.
 bool Triage::Slides(const Finding& from, const Finding& to) const {
   return std::ranges::any_of(Covering(to, to.cause), [&](size_t i) {
-    const Finding& other = findings_[i];
+    const Finding& other = findings_.at(i);
     Cause start = from.cause;
     if (!other.limits) {
       // The kernel may go by bytes, or by the elements of all the rows.
@@ -94,14 +126,12 @@ bool Triage::Slides(const Finding& from, const Finding& to) const {
 
 // `covering` is of the failure before it was shrunk: an entry excuses nothing outside its `when`.
 // Where shrinking gave no key, the `when` alone decides.
-std::optional<size_t> Triage::WithKeyOf(Finding shrunk, const Positions& covering) const {
+std::optional<size_t> Triage::WithKeyOf(const Finding& shrunk, const Positions& covering) const {
   for (const size_t i : Covering(shrunk, shrunk.cause)) {
-    const Finding& other = findings_[i];
+    const Finding& other = findings_.at(i);
     if (other.limits && std::ranges::count(covering, i) == 0) continue;
-    shrunk.when.length = other.when.length;
     const bool keyless = !shrunk.minimal || (other.known && !other.minimal);
-    if (keyless ? other.cause.kind() == shrunk.cause.kind()
-                : other.Signature() == shrunk.Signature())
+    if (keyless ? other.cause.kind() == shrunk.cause.kind() : shrunk.cause.ReducesTo(other.cause))
       return i;
   }
   return std::nullopt;
@@ -110,7 +140,7 @@ std::optional<size_t> Triage::WithKeyOf(Finding shrunk, const Positions& coverin
 std::optional<size_t> Triage::Likeliest(const Positions& covering, const Symptom& symptom) const {
   std::optional<size_t> likeliest;
   for (const size_t i : covering) {
-    const Symptom& own = findings_[i].cause.symptom;
+    const Symptom& own = findings_.at(i).cause.symptom;
     if (own.kind != symptom.kind || own.Way() != symptom.Way()) continue;
     if (!likeliest || own.origin == symptom.origin) likeliest = i;
   }
@@ -118,14 +148,15 @@ std::optional<size_t> Triage::Likeliest(const Positions& covering, const Symptom
 }
 
 const Finding* Triage::UnsteadyLike(const Cause& cause) const {
-  const auto found = std::ranges::find_if(findings_, [&](const Finding& other) {
-    return other.unsteady() && other.cause.op == cause.op && other.cause.kind() == cause.kind();
-  });
-  return found == findings_.end() ? nullptr : &*found;
+  for (const Finding& other : std::views::values(findings_)) {
+    if (other.unsteady() && other.cause.op == cause.op && other.cause.kind() == cause.kind())
+      return &other;
+  }
+  return nullptr;
 }
 
 size_t Triage::Count(size_t position, DType dtype, bool traced) {
-  Finding& finding = findings_[position];
+  Finding& finding = findings_.at(position);
   if (!traced && !finding.known) {
     ++untraced_;
   } else {
@@ -137,7 +168,7 @@ size_t Triage::Count(size_t position, DType dtype, bool traced) {
 
 std::optional<size_t> Triage::Handle(const Observation& failure) {
   const Cause& cause = failure.cause;
-  Target& target = *group_[failure.member];
+  Target& target = *group_[member_ = failure.member];
   Diagnosis runner(target, profile_, settings_.budget);
   std::optional<Scenario> made;
   const auto scenario = [&]() -> const Scenario& {
@@ -155,8 +186,9 @@ std::optional<size_t> Triage::Handle(const Observation& failure) {
   const auto last = last_traced_.find(likeness);
   const bool first = last == last_traced_.end();
   if (const auto guess = first ? Likeliest(covering, cause.symptom) : last->second) {
-    const bool exact = Exact(findings_[*guess]);
-    const bool affordable = !cause.symptom.Costly() && work_ <= failure.work;
+    const bool exact = Exact(findings_.at(*guess));
+    const bool affordable =
+        !cause.symptom.Costly() && work_[SizeClass(cause.size)] <= kAuditShare * failure.work;
     if (winding_down_ || cause.kind() == Kind::kTimeout ||
         !(first || (!exact && (affordable || failure.work == HUGE_VAL))))
       return Count(*guess, cause.dtype, exact);
@@ -194,13 +226,13 @@ std::optional<size_t> Triage::Trace(const Observation& failure, const Scenario& 
     seen.traits.AddIf(finding->cause.traits.Has(Trait::kEarlierCalls), Trait::kEarlierCalls);
     const Positions covering = Covering(*finding, seen);
     const auto known = std::ranges::find_if(covering, [&](size_t i) {
-      return findings_[i].known && findings_[i].cause.kind() == seen.kind();
+      return findings_.at(i).known && findings_.at(i).cause.kind() == seen.kind();
     });
     position = known != covering.end() ? *known : File(std::move(*finding), diagnosis);
-    if (!findings_[*position].limits) findings_[*position].when.Widen(seen);
+    if (!findings_.at(*position).limits) findings_.at(*position).when.Widen(seen);
     Count(*position, seen.dtype, true);
   }
-  work_ += diagnosis.work();
+  work_[SizeClass(failure.cause.size)] += diagnosis.work();
   return position;
 }
 
@@ -218,8 +250,12 @@ std::optional<size_t> Triage::TraceSteady(Finding first, Diagnosis& diagnosis) {
     diagnosis.Shrink(shrunk, true);
     position = WithKeyOf(shrunk, covering_);
   }
+  // A fresh process may have given another answer, which leaves the first one to explain.
+  if (!position && covering_.empty() && shrunk.cause.size == first.cause.size &&
+      !Covering(shrunk, first.cause).empty())
+    return std::nullopt;
   if (!position) position = File(std::move(shrunk), diagnosis);
-  if (traced && !findings_[*position].limits) findings_[*position].when.Widen(first.cause);
+  if (traced && !findings_.at(*position).limits) findings_.at(*position).when.Widen(first.cause);
   return Count(*position, first.cause.dtype, traced);
 }
 
@@ -259,33 +295,49 @@ std::optional<Finding> Triage::Unsteady(const Observation& failure, Scenario sce
   return diagnosis.ShrinkWithHistory(seen.scenario).value_or(seen);
 }
 
+// Takes over the new findings that `finding` shows better, and gives the number of the first.
+std::optional<size_t> Triage::Absorb(Finding& finding) {
+  std::optional<size_t> first;
+  const auto absorb = [&](const auto& numbered) {
+    const auto& [number, other] = numbered;
+    if (other.known || other.cause.op != finding.cause.op || other.unsteady() != finding.unsteady())
+      return false;
+    if (finding.unsteady()) {
+      if (other.cause.kind() != finding.cause.kind()) return false;
+      finding.when = other.when;
+    } else if (!finding.minimal || !finding.when.Holds(other.cause)) {
+      return false;
+    } else if (!other.minimal) {
+      if (other.cause.kind() != finding.cause.kind()) return false;
+    } else if (other.cause.ReducesTo(finding.cause) && Explains(finding, other, profile_)) {
+      finding.when.Widen(other.when);
+    } else {
+      return false;
+    }
+    (other.minimal || other.unsteady() ? finding.count : untraced_) += other.count;
+    first = first.value_or(number);
+    return true;
+  };
+  std::erase_if(findings_, absorb);
+  if (first) last_traced_.clear();
+  return first;
+}
+
 // As a new finding, or under the one that has its key.
 size_t Triage::File(Finding finding, Diagnosis& diagnosis) {
   diagnosis.Survey(finding);
-  const auto superseded = [&](const Finding& other) {
-    return !other.known && !other.minimal && !other.unsteady() && finding.minimal &&
-           !finding.unsteady() && other.cause.op == finding.cause.op &&
-           other.cause.kind() == finding.cause.kind() && finding.when.Holds(other.cause);
-  };
-  auto same = std::ranges::find_if(findings_, [&](const Finding& other) {
-    return !other.limits && other.Signature() == finding.Signature();
-  });
-  if (same == findings_.end()) same = std::ranges::find_if(findings_, superseded);
-  const auto position = static_cast<size_t>(same - findings_.begin());
-  const bool is_new = same == findings_.end();
-  finding.count = 0;
-  if (!is_new && superseded(*same)) {
-    untraced_ += same->count;
-  } else if (!is_new && !same->known && same->failed_replays == 0 && finding.failed_replays > 0) {
-    finding.count = same->count;
-    finding.when = same->when;
-  } else if (!is_new) {
-    same->when.Widen(finding.cause);
-    std::erase_if(same->explanations, [&](const Explanation& each) {
+  for (auto& [number, same] : findings_) {
+    if (same.limits || (same.Signature() != finding.Signature() && !OneRule(same, finding)))
+      continue;
+    if (!same.known && same.failed_replays == 0 && finding.failed_replays > 0) break;
+    same.when.Widen(finding.when);
+    std::erase_if(same.explanations, [&](const Explanation& each) {
       return std::ranges::count(finding.explanations, each) == 0;
     });
-    return position;
+    return number;
   }
+  finding.count = 0;
+  const std::optional<size_t> earlier = Absorb(finding);
   if (settings_.budget.seconds_left() < timeout()) {
     AddExpected(finding, profile_);
     finding.failing = {finding.target};
@@ -293,9 +345,10 @@ size_t Triage::File(Finding finding, Diagnosis& diagnosis) {
     CompareMembers(finding, group_, profile_);
   }
   if (!settings_.out.empty()) Save(finding, settings_.out);
-  (is_new ? findings_.emplace_back() : *same) = std::move(finding);
-  if (is_new) settings_.found(findings_.back());
-  return position;
+  const size_t number = earlier ? *earlier : next_++;
+  findings_[number] = std::move(finding);
+  if (!earlier) settings_.found(findings_[number]);
+  return number;
 }
 
 }  // namespace tiebreak

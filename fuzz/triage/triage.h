@@ -1,8 +1,8 @@
 // Groups failures by fault, and excuses those of known faults.
 //
 // A failure that no finding covers is shrunk, and then has the key of an old finding or makes a new
-// one. A covered failure may still be of another fault, so those are shrunk too, for as much work
-// as the search takes.
+// one. A covered failure may still be of another fault, so those are shrunk too, for work in
+// proportion to the search's.
 #pragma once
 
 #include <functional>
@@ -43,7 +43,7 @@ class Triage {
 
   // Failures that show the fault of this known finding are excused.
   void Expect(Finding known);
-  // The position of the finding that it is or is likely to be; nothing for a call that was only
+  // The number of the finding that it is or is likely to be; nothing for a call that was only
   // slow or stalled.
   std::optional<size_t> Handle(const Observation& failure);
   // From now on, only a failure that no finding covers is shrunk.
@@ -52,7 +52,8 @@ class Triage {
   void DoubleTimeout();
 
   double timeout() const { return settings_.budget.timeout; }
-  const std::vector<Finding>& findings() const { return findings_; }
+  const Finding& operator[](size_t number) const { return findings_.at(number); }
+  std::vector<Finding> findings() const;
   // Failures that a new finding covers, but that were not shrunk to see whether they are its own.
   int64_t untraced() const { return untraced_; }
 
@@ -65,8 +66,10 @@ class Triage {
   Positions Covering(const Cause& cause, bool unsteady, const std::function<Case()>& call,
                      const std::function<Outcome()>& answer) const;
   Positions Covering(const Finding& shown, const Cause& cause) const;
+  bool LegalWith(const std::vector<Explanation>& changes, const Case& c,
+                 const Outcome& answer) const;
   bool Slides(const Finding& from, const Finding& to) const;
-  std::optional<size_t> WithKeyOf(Finding shrunk, const Positions& covering) const;
+  std::optional<size_t> WithKeyOf(const Finding& shrunk, const Positions& covering) const;
   std::optional<size_t> Likeliest(const Positions& covering, const Symptom& symptom) const;
   const Finding* UnsteadyLike(const Cause& cause) const;
   std::optional<size_t> Trace(const Observation& failure, const Scenario& scenario);
@@ -74,18 +77,21 @@ class Triage {
   std::optional<Finding> Unsteady(const Observation& failure, Scenario scenario,
                                   Diagnosis& diagnosis) const;
   size_t File(Finding finding, Diagnosis& diagnosis);
+  std::optional<size_t> Absorb(Finding& finding);
   size_t Count(size_t position, DType dtype, bool traced);
 
   const TargetGroup& group_;
   const Profile& profile_;
   Settings settings_;
-  double work_ = 0;     // Modelled seconds, on shrinking.
-  Positions covering_;  // Of the failure that is being shrunk.
+  std::map<int64_t, double> work_;  // Modelled seconds on shrinking, by class of size.
+  Positions covering_;              // Of the failure that is being shrunk.
+  size_t member_ = 0;               // Likewise.
+  size_t next_ = 0;
   int doublings_ = 0;
   bool winding_down_ = false;
   int64_t untraced_ = 0;
   std::map<Likeness, size_t> last_traced_;
-  std::vector<Finding> findings_;
+  std::map<size_t, Finding> findings_;  // A number stays when other findings are merged.
 };
 
 // Writes the finding's case into `out`, named after its signature. No other case is overwritten.

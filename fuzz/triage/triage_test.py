@@ -26,18 +26,20 @@ def argmax_of(tiebreak, answer, types="f32"):
         ("np.argmax(x.astype('f2'), axis)", "f32 f64"),
         ("np.argmax(np.abs(x), axis)", "f16 f32 i32"),
         ("np.argmax(x.take(range(n - n % 8 or n), axis), axis)", "f16 f32 i8"),
+        ("np.argmax(x.view(x.dtype.str.replace('u', 'i')), axis)", "u8 u16 u32 u64"),
+        ("best if n % 100 != 33 else {}[n]", "f32"),
+        ("np.where(x.max(axis) == 0, -1, best)", "u8 u16 u32 u64"),
     ],
 )
 def test_one_mistake_is_one_finding(tiebreak, answer, types):
-    report = tiebreak.fuzz(argmax_of(tiebreak, answer, types))
+    report = tiebreak.fuzz(argmax_of(tiebreak, answer, types), cases=1000)
     assert len(report["findings"]) == 1, [f["signature"] for f in report["findings"]]
 
 
-def test_two_faults_with_one_signature_are_two_findings(tiebreak):
+def test_faults_at_other_lengths_have_other_signatures(tiebreak):
     adapter = argmax_of(tiebreak, "best * (n != 9) * (n < 100)")
-    first, second = tiebreak.fuzz(adapter)["findings"]
-    assert first["signature"] == second["signature"]
-    assert first["case"] != second["case"]
+    signatures = {finding["signature"] for finding in tiebreak.fuzz(adapter)["findings"]}
+    assert signatures == {"argmax/wrong-value/f32/small", "argmax/wrong-value/f32/length-9"}
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-// A well-formed case at other lengths and in other types.
+// A well-formed case at other lengths, in other types and on other values.
 #pragma once
 
 #include <optional>
@@ -35,5 +35,8 @@ class Stretcher {
 // In a type of another width, at the length that has as many bytes, or that first has more than one
 // element fewer has.
 std::vector<Case> AtSameBytes(const Case& c, DType dtype);
+
+// With no signalling NaN in its data. Signs and payloads stay.
+Case WithQuietNaNs(Case c);
 
 }  // namespace tiebreak

@@ -39,7 +39,7 @@ Lengths ReadLengths(const Json& json) {
 Json ToJson(const Lengths& lengths) {
   if (lengths.first == lengths.last) return lengths.first;
   Json json{{"first", lengths.first}};
-  if (lengths.last < Numbers::kUnbounded) json["last"] = lengths.last;
+  if (lengths.last < INT64_MAX) json["last"] = lengths.last;
   if (lengths.step > 1) json["step"] = lengths.step;
   if (lengths.run > 1) json["run"] = lengths.run;
   return json;
@@ -48,7 +48,7 @@ Json ToJson(const Lengths& lengths) {
 }  // namespace
 
 std::string Lengths::Key() const {
-  if (last < Numbers::kUnbounded) return Cat("/length-", first < last ? "up-to-" : "", last);
+  if (last < INT64_MAX) return Cat("/length-", first < last ? "up-to-" : "", last);
   return run < step ? Cat("/", run, "-in-", step, "-lengths") : "";
 }
 
@@ -57,19 +57,38 @@ When When::Around(const Cause& cause) {
   // Shrinking may bring these in.
   const Traits gained =
       Traits{kNegative, kDigits, kMisaligned, kPageEnd} | GeneratorOf(cause.op).Unavoidable();
-  return {{cause.dtype}, cause.Needs() - gained, SizeClass(cause.size)};
+  // Where a trait is to blame, the extents that it took to show it say little.
+  const bool by_size = cause.Core().empty() || SizeClass(cause.size) > 0;
+  return {.types = {cause.dtype},
+          .with = cause.Needs() - gained,
+          .least_size = SizeClass(cause.size),
+          .least_rows = by_size && cause.rows > 1 ? cause.rows : 0,
+          .least_k = by_size && cause.k > 1 ? cause.k : 0};
 }
 
 bool When::Holds(const Cause& cause) const {
   return types.Has(cause.dtype) && cause.traits.HasAll(with) && cause.size >= least_size &&
-         length.Has(cause.length);
+         length.Has(cause.length) && cause.rows >= least_rows && cause.k >= least_k;
 }
 
 void When::Widen(const Cause& cause) {
-  types.Add(cause.dtype);
-  with = with & cause.traits;
-  if (cause.size < least_size) least_size = SizeClass(cause.size);
-  if (!length.Has(cause.length)) length = {};
+  Widen({{cause.dtype},
+         cause.traits,
+         SizeClass(cause.size),
+         {cause.length, cause.length},
+         cause.rows,
+         cause.k});
+}
+
+void When::Widen(const When& other) {
+  types = types | other.types;
+  with = with & other.with;
+  least_size = std::min(least_size, other.least_size);
+  const bool inside = other.length.first == other.length.last ? length.Has(other.length.first)
+                                                              : length == other.length;
+  if (!inside) length = {};
+  if (other.least_rows < least_rows) least_rows = 0;
+  if (other.least_k < least_k) least_k = 0;
 }
 
 Json ToJson(const When& when, const Domain& domain, Op op) {
@@ -79,6 +98,8 @@ Json ToJson(const When& when, const Domain& domain, Op op) {
   if (!when.with.empty()) json["with"] = Join(when.with, " ");
   if (when.length.first > 0 || !when.length.Key().empty()) json["length"] = ToJson(when.length);
   if (when.least_size > when.length.first) json["least_elements"] = when.least_size;
+  if (when.least_rows > 0) json["least_rows"] = when.least_rows;
+  if (when.least_k > 0) json["least_k"] = when.least_k;
   return json;
 }
 
@@ -95,8 +116,10 @@ When ReadWhen(Op op, const Json& json, Domain& limits) {
         for (const std::string& name : Words(value)) when.types.Add(AsDType(name));
       } else if (key == "with") {
         for (const std::string& name : Words(value)) when.with.Add(Parse<Trait>(name, "trait"));
-      } else if (key == "least_elements") {
-        when.least_size = AsInt(value);
+      } else if (key == "least_elements" || key == "least_rows" || key == "least_k") {
+        (key == "least_k"      ? when.least_k
+         : key == "least_rows" ? when.least_rows
+                               : when.least_size) = AsInt(value);
       } else if (key == "length" && !value.is_array()) {
         when.length = ReadLengths(value);
       } else {

@@ -17,9 +17,10 @@ struct Lengths {
   }
   // The part of a key for lengths that are more than a threshold, such as "/length-19".
   std::string Key() const;
+  bool operator==(const Lengths&) const = default;
 
   int64_t first = 0;
-  int64_t last = Numbers::kUnbounded;
+  int64_t last = INT64_MAX;
   int64_t step = 1;
   int64_t run = 1;
 };
@@ -32,11 +33,14 @@ struct When {
   bool Holds(const Cause& cause) const;
   // Gives up no more than it takes to hold for `cause`.
   void Widen(const Cause& cause);
+  void Widen(const When& other);
 
   DTypes types = kAllTypes;
   Traits with;
   int64_t least_size = 0;
   Lengths length;
+  int64_t least_rows = 0;
+  int64_t least_k = 0;
 };
 
 // As docs/findings.md gives it. Conditions that hold in all of `domain` are left out.

@@ -52,7 +52,9 @@ Traits SurfaceTraits(const Case& c) {
   const std::vector<Operand>& operands = Info(c.op).operands;
   for (size_t i = 0; i < c.inputs.size(); ++i) {
     const Tensor& input = c.inputs[i];
-    traits.AddIf(!input.IsRowMajor(), Trait::kStrided);
+    // A kernel may heed the stride of an axis of extent 1 too.
+    traits.AddIf(input.size() > 0 && input.strides() != RowMajorStrides(input.shape()),
+                 Trait::kStrided);
     traits.AddIf(input.placement().misalign != 0, Trait::kMisaligned);
     traits.AddIf(input.placement().at_page_end, Trait::kPageEnd);
     traits.AddIf(operands[i].role == Role::kIndex && input.dtype() != DType::kI64,

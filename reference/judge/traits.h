@@ -58,6 +58,9 @@ enum class Trait : uint8_t {
   kEarlierCalls,
 };
 using Traits = EnumSet<Trait>;
+inline constexpr Traits kValueTraits{Trait::kNaN,      Trait::kNaNBits, Trait::kNegativeZero,
+                                     Trait::kDenormal, Trait::kExtreme, Trait::kNegative,
+                                     Trait::kDigits,   Trait::kTie};
 
 inline NameList NamesOf(Trait) {
   static constexpr auto kNames =

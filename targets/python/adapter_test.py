@@ -53,10 +53,13 @@ def test_the_example_is_clean(tiebreak):
             "wrong-value/f32/misaligned",
         ),
         ("np.argmax(x, axis, keepdims=True)", "wrong-shape/f32"),
-        ("np.argmax(x, axis) if axis >= 0 else 1 / 0", "rejected/f32/negative-axis"),
+        ("np.argmax(x, axis) if axis >= 0 else {}[0]", "rejected/f32/negative-axis/KeyError"),
         ("np.argmax(x, axis) if x.size else np.sum(x, axis, int)", "accepted/f32/empty"),
-        ("[np.argmax(x, axis), x.fill(1)][0]", "memory/f32"),
-        ("__import__('os').abort() if x.shape == (3,) else np.argmax(x, axis)", "crash/f32"),
+        ("[np.argmax(x, axis), x.fill(1)][0]", "memory/f32/changed-operand"),
+        (
+            "__import__('os').abort() if x.shape == (3,) else np.argmax(x, axis)",
+            "crash/f32/length-3",
+        ),
         (
             "__import__('time').sleep(999 * np.isnan(x).any()) or np.argmax(x, axis)",
             "timeout/f32/nan",
