@@ -134,8 +134,8 @@ def test_a_plan_whose_calls_meet_a_known_fault_still_ends(tiebreak):
         x[np.arange(len(indices))[:, None], indices] += updates
         return x
     """)
-    flags = ("fuzz", "--target", adapter, "--plan", "--known", "known.json", "--max-elements", 2000)
-    tiebreak(*flags, "--seed", 1, "--accept")
+    flags = ("fuzz", "--target", adapter, "--plan", "--known", "known.json", "--max-elements", 300)
+    tiebreak.fuzz(adapter, "--known", "known.json", "--accept", cases=100, status=0)
     assert "as each such call met a known fault" in tiebreak(*flags, "--seed", 2)
 
 

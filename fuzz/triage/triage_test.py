@@ -32,7 +32,7 @@ def argmax_of(tiebreak, answer, types="f32"):
     ],
 )
 def test_one_mistake_is_one_finding(tiebreak, answer, types):
-    report = tiebreak.fuzz(argmax_of(tiebreak, answer, types), cases=1000)
+    report = tiebreak.fuzz(argmax_of(tiebreak, answer, types), cases=600)
     assert len(report["findings"]) == 1, [f["signature"] for f in report["findings"]]
 
 

@@ -48,7 +48,8 @@ class Session:
         It is FILE::NAME, as for the command, or else that of the test. A test's parameters may make
         it another kernel, so they are part of either.
         """
-        test = self.test.test if self.test else {"file": caller, "name": ["check"]}
+        in_script: dict[str, Any] = {"file": caller, "name": ["check"]}
+        test = self.test.test if self.test else in_script
         module = sys.modules.get(getattr(kernel, "__module__", ""))
         name = getattr(kernel, "__name__", "")
         if getattr(module, name, None) is kernel and (file := getattr(module, "__file__", None)):
