@@ -72,7 +72,8 @@ void InParallel(size_t count, const std::function<void(size_t)>& job) {
   const auto next = MakeShared<std::atomic<size_t>>();
   std::vector<pid_t> processes(std::thread::hardware_concurrency() + 1);
   for (pid_t& process : processes) {
-    if ((process = fork()) != 0) continue;
+    process = fork();
+    if (process != 0) continue;
     try {
       for (size_t i = (*next)++; i < count; i = (*next)++) job(i);
     } catch (const std::exception& error) {

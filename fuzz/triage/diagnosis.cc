@@ -20,6 +20,19 @@ constexpr double kPlainExcess = 100;
 constexpr int kMostReplays = 32;
 constexpr double kReplaySeconds = 0.1;
 
+// Whether `verdict` on the candidate `c` is the failure that `finding` has on `best`.
+bool FailsAlike(const Finding& finding, const Case& best, const Case& c, const Verdict& verdict) {
+  if (!verdict.failed() || verdict.fault.excess < std::min(finding.fault.excess, kPlainExcess))
+    return false;
+  // By chance or by an earlier call, a target is wrong in any way.
+  if (finding.unsteady()) return verdict.fault.kind == finding.fault.kind;
+  // A step that only takes an attribute away keeps the very operands that were mishandled.
+  if (verdict.fault.kind == Kind::kWrongValue && finding.fault.kind == Kind::kWrongValue &&
+      c.attrs != best.attrs && AllIdentical(c.inputs, best.inputs))
+    return true;
+  return finding.cause.symptom.MayBecome(Symptom::Of(verdict), SameShapes(c, best));
+}
+
 }  // namespace
 
 // A framework that needs longer for a call also takes longer to load.
@@ -100,17 +113,6 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
   Case best = start;
   finding.minimal = true;
   bool arrived = guide_.arrived(finding);
-  const auto holds = [&](const Case& c, const Verdict& verdict) {
-    if (!verdict.failed() || verdict.fault.excess < std::min(finding.fault.excess, kPlainExcess))
-      return false;
-    // By chance or by an earlier call, a target is wrong in any way.
-    if (finding.unsteady()) return verdict.fault.kind == finding.fault.kind;
-    // A step that only takes an attribute away keeps the very operands that were mishandled.
-    if (verdict.fault.kind == Kind::kWrongValue && finding.fault.kind == Kind::kWrongValue &&
-        c.attrs != best.attrs && AllIdentical(c.inputs, best.inputs))
-      return true;
-    return finding.cause.symptom.MayBecome(Symptom::Of(verdict), SameShapes(c, best));
-  };
   const Predicate fails = [&](const Case& c, Traits allowed) -> std::optional<Traits> {
     try {
       meter_.Charge(kPassesPerCandidate * c.ElementTotal());
@@ -128,7 +130,7 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
       for (int i = 0; i < method.tries; ++i) {
         const Verdict verdict =
             Run(scenario, alone ? trial : last, method.fresh, finding.fault.kind == Kind::kTimeout);
-        if (!holds(c, verdict)) continue;
+        if (!FailsAlike(finding, best, c, verdict)) continue;
         if (method.by_form && !NeedsItsForm(c)) return {};
         const Symptom symptom = Symptom::Of(verdict);
         Finding smaller = FindingOf(

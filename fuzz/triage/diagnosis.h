@@ -79,6 +79,7 @@ class Diagnosis {
 
   Verdict Run(const Scenario& scenario, Trial& trial, bool fresh, bool hang);
   void Shrink(Finding& finding, const Case& start, const Stage& stage, Method method);
+  std::optional<Finding> Shrunk(const Case& form, Kind kind, Traits held = {});
   std::optional<Finding> NormalForm(const Finding& finding);
   void DropEarlierCalls(Finding& finding);
   bool NeedsItsForm(const Case& c);

@@ -119,42 +119,44 @@ std::optional<Case> PlainerValues(const Finding& finding, const Runner& run) {
 
 }  // namespace
 
+// Nothing, unless `form` fails with that kind and shrinks to the end.
+std::optional<Finding> Diagnosis::Shrunk(const Case& form, Kind kind, Traits held) {
+  std::optional<Finding> other = Exhausted() ? std::nullopt : Try({form});
+  if (!other || other->cause.kind() != kind) return std::nullopt;
+  Shrink(*other, form, [](const Case& each) { return Scenario{each}; }, {.held = held});
+  return other->minimal ? other : std::nullopt;
+}
+
 std::optional<Finding> Diagnosis::NormalForm(const Finding& finding) {
   const Case& c = finding.scenario.call;
   const Cause& cause = finding.cause;
   if (cause.traits.Has(Trait::kMalformed)) return std::nullopt;
-  const auto shrunk = [&](const Case& form, Kind kind, Traits held = {}) -> std::optional<Finding> {
-    std::optional<Finding> other = Exhausted() ? std::nullopt : Try({form});
-    if (!other || other->cause.kind() != kind) return std::nullopt;
-    Shrink(*other, form, [](const Case& each) { return Scenario{each}; }, {.held = held});
-    return other->minimal ? other : std::nullopt;
-  };
   // A stray read gives a wrong value, unless it meets the end of a page. So does an operand that
   // happens to fill its pages.
   const bool guard_hit = finding.actual.message == kGuardHit;
   if (!cause.traits.Has(Trait::kPageEnd) && (guard_hit || cause.kind() == Kind::kWrongValue)) {
     Case at_end = c;
     for (Tensor& input : at_end.inputs) input.set_placement({.at_page_end = true});
-    std::optional<Finding> stray = shrunk(at_end, Kind::kMemory, {Trait::kPageEnd});
+    std::optional<Finding> stray = Shrunk(at_end, Kind::kMemory, {Trait::kPageEnd});
     if (stray && (guard_hit || SameShapes(stray->scenario.call, c))) return stray;
   }
   // A later row of a matrix may matter only for its misaligned start.
   if (cause.rows > 1 && cause.Core().empty()) {
     Case shifted = c;
     shifted.inputs[0].set_placement({.misalign = 1});
-    std::optional<Finding> row = shrunk(shifted, cause.kind(), {Trait::kMisaligned});
+    std::optional<Finding> row = Shrunk(shifted, cause.kind(), {Trait::kMisaligned});
     if (row && (guide_.arrived(*row) || row->cause.rows == 1)) return row;
   }
   const Runner run = [&](const Case& each) {
     return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({each});
   };
   if (const std::optional<Case> plainer = PlainerValues(finding, run))
-    return shrunk(*plainer, cause.kind());
+    return Shrunk(*plainer, cause.kind());
   // A fault that begins at a number of bytes begins at another length in another type.
   for (const DType dtype : ByPreference(ValueTypes(target_.abilities(), c.op))) {
     if (dtype == cause.dtype || cause.kind() == Kind::kTimeout) break;
     for (const Case& form : AtSameBytes(c, dtype)) {
-      std::optional<Finding> other = shrunk(form, cause.kind());
+      std::optional<Finding> other = Shrunk(form, cause.kind());
       if (other && SameShapes(other->scenario.call, form)) return other;
       if (other) break;
     }

@@ -113,8 +113,9 @@ class LengthSurvey {
                              : SizeOf(c) == first ? " elements"
                                                   : Cat(" elements on axis ", axis);
     if (end_ == 0) {
-      const bool goes_on = std::ranges::any_of(
-          seen_, [&](const auto& tried) { return tried.first > first_ && tried.second == true; });
+      const bool goes_on = std::ranges::any_of(seen_, [&](const auto& tried) {
+        return tried.first > first_ && tried.second.value_or(false);
+      });
       return Cat("passes at ", before, unit, ", fails at ", first,
                  goes_on ? "" : "; no longer case was judged");
     }

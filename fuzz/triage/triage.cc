@@ -261,7 +261,7 @@ std::optional<size_t> Triage::TraceSteady(Finding first, Diagnosis& diagnosis) {
 
 // For a failure that its call alone did not bring back. Nothing, if that call was only slow or
 // stalled.
-std::optional<Finding> Triage::Unsteady(const Observation& failure, Scenario scenario,
+std::optional<Finding> Triage::Unsteady(const Observation& failure, const Scenario& scenario,
                                         Diagnosis& diagnosis) const {
   Finding seen{.scenario = scenario,
                .cause = failure.cause,
@@ -302,17 +302,17 @@ std::optional<size_t> Triage::Absorb(Finding& finding) {
     const auto& [number, other] = numbered;
     if (other.known || other.cause.op != finding.cause.op || other.unsteady() != finding.unsteady())
       return false;
+    const bool same_kind = other.cause.kind() == finding.cause.kind();
     if (finding.unsteady()) {
-      if (other.cause.kind() != finding.cause.kind()) return false;
+      if (!same_kind) return false;
       finding.when = other.when;
-    } else if (!finding.minimal || !finding.when.Holds(other.cause)) {
-      return false;
-    } else if (!other.minimal) {
-      if (other.cause.kind() != finding.cause.kind()) return false;
-    } else if (other.cause.ReducesTo(finding.cause) && Explains(finding, other, profile_)) {
-      finding.when.Widen(other.when);
     } else {
-      return false;
+      if (!finding.minimal || !finding.when.Holds(other.cause)) return false;
+      const bool same =
+          other.minimal ? other.cause.ReducesTo(finding.cause) && Explains(finding, other, profile_)
+                        : same_kind;
+      if (!same) return false;
+      if (other.minimal) finding.when.Widen(other.when);
     }
     (other.minimal || other.unsteady() ? finding.count : untraced_) += other.count;
     first = first.value_or(number);

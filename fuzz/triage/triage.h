@@ -74,7 +74,7 @@ class Triage {
   const Finding* UnsteadyLike(const Cause& cause) const;
   std::optional<size_t> Trace(const Observation& failure, const Scenario& scenario);
   std::optional<size_t> TraceSteady(Finding first, Diagnosis& diagnosis);
-  std::optional<Finding> Unsteady(const Observation& failure, Scenario scenario,
+  std::optional<Finding> Unsteady(const Observation& failure, const Scenario& scenario,
                                   Diagnosis& diagnosis) const;
   size_t File(Finding finding, Diagnosis& diagnosis);
   std::optional<size_t> Absorb(Finding& finding);
