@@ -154,11 +154,12 @@ std::string Argument(const Case& c, const Fault& fault, const std::optional<Grad
 
 std::string IssueText(const Scenario& scenario, const LoadedTarget& loaded, Target& member,
                       const Verdict& verdict, const Reproducer& reproducer) {
-  const Finding finding{.scenario = scenario,
-                        .cause = Cause::Of(scenario, loaded.profile, Symptom::Of(verdict)),
-                        .fault = verdict.fault,
-                        .actual = verdict.outcome,
-                        .expected = reproducer.results};
+  const Finding finding{
+      .scenario = scenario,
+      .cause = Cause::Of(scenario, Judge(scenario.call, loaded.profile), Symptom::Of(verdict)),
+      .fault = verdict.fault,
+      .actual = verdict.outcome,
+      .expected = reproducer.results};
   const std::string argument = Argument(scenario.call, verdict.fault,
                                         GradeOf(finding, loaded.profile), member, loaded.profile);
   return Cat(Title(scenario.call, verdict.fault.kind, Join(finding.cause.Needs())), "\n\n",

@@ -18,7 +18,7 @@ constexpr double kRestPerCostlySecond = 3;
 
 // The bit of a case in CostlyFault::harmless.
 uint64_t GroupBit(const Case& c) {
-  return uint64_t{1} << (std::min(c.x().rank(), 15) * 4 + BitWidth(SizeClass(SizeOf(c))) / 7);
+  return uint64_t{1} << (std::min(c.x().rank(), 15) * kSizeClasses + SizeClass(SizeOf(c)));
 }
 
 }  // namespace

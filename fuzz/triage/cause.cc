@@ -18,14 +18,8 @@ struct NamedSize {
   int64_t least;
   const char* name;
 };
-constexpr std::array<NamedSize, 4> kSizeClasses{
-    {{3'000'000, "/huge"}, {12'000, "/large"}, {200, "/medium"}, {0, ""}}};
-
-NamedSize ClassOf(int64_t size) {
-  return *std::ranges::find_if(kSizeClasses, [&](NamedSize each) { return size >= each.least; });
-}
-
-bool IsRule(std::string_view name) { return std::ranges::count(NamesOf(Rule{}), name) > 0; }
+constexpr std::array<NamedSize, kSizeClasses> kNamedSizes{
+    {{0, ""}, {200, "/medium"}, {12'000, "/large"}, {3'000'000, "/huge"}}};
 
 std::string OriginOf(const Verdict& verdict) {
   const std::string& broke = verdict.fault.broke;
@@ -54,7 +48,8 @@ std::string OriginOf(const Verdict& verdict) {
 std::string SizeName(const Cause& cause, const Cause& model) {
   constexpr int64_t kLeastSmall = 12;
   if (SizeClass(cause.size) > 0 || !model.Core().empty() || cause.kind() != Kind::kWrongValue)
-    return Cat(ClassOf(cause.size).name, SizeClass(cause.k) > 0 ? "/large-k" : "");
+    return Cat(kNamedSizes.at(SizeClass(cause.size)).name,
+               SizeClass(cause.k) > 0 ? "/large-k" : "");
   return Cat(cause.rows > 1 ? "/rows" : "",
              cause.size / std::max<int64_t>(cause.rows, 1) >= kLeastSmall ? "/small" : "");
 }
@@ -73,6 +68,8 @@ bool OnlyRanks(const Case& c) {
 }
 
 }  // namespace
+
+bool IsRule(std::string_view name) { return std::ranges::count(NamesOf(Rule{}), name) > 0; }
 
 Symptom Symptom::Of(const Verdict& verdict) {
   Symptom symptom{.kind = verdict.fault.kind, .offset = verdict.fault.offset};
@@ -95,7 +92,12 @@ std::string Symptom::Way() const {
   return IsRule(way) || way == "shape" ? "" : way;
 }
 
-int64_t SizeClass(int64_t size) { return ClassOf(size).least; }
+int SizeClass(int64_t size) {
+  const auto* const above = std::ranges::upper_bound(kNamedSizes, size, {}, &NamedSize::least);
+  return static_cast<int>(above - kNamedSizes.begin()) - 1;
+}
+
+int64_t LeastOfClass(int64_t size) { return kNamedSizes.at(SizeClass(size)).least; }
 
 Cause Cause::Of(const Case& c, const Judge& judge, Symptom symptom) {
   return Of(c, TraitsOf(c, judge), symptom);
@@ -115,8 +117,8 @@ Cause Cause::Of(const Case& c, Traits traits, Symptom symptom) {
           .k = k != nullptr && Info(c.op).attrs.Has(Attr::kK) ? *k : 0};
 }
 
-Cause Cause::Of(const Scenario& scenario, const Profile& profile, Symptom symptom) {
-  Cause cause = Of(scenario.call, Judge(scenario.call, profile), symptom);
+Cause Cause::Of(const Scenario& scenario, const Judge& judge, Symptom symptom) {
+  Cause cause = Of(scenario.call, judge, symptom);
   cause.traits.AddIf(!scenario.before.empty(), Trait::kEarlierCalls);
   return cause;
 }

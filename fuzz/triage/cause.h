@@ -11,6 +11,9 @@
 
 namespace tiebreak {
 
+// Whether what an answer broke is a rule of the profile.
+bool IsRule(std::string_view name);
+
 // How a target fails, apart from the case. Plain data.
 struct Symptom {
   static Symptom Of(const Verdict& verdict);
@@ -30,16 +33,19 @@ struct Symptom {
   std::optional<int64_t> offset;  // See Fault.
 };
 
-// The least number of elements in the class of `size`. The classes part between the sizes at which
-// kernels tend to change their ways.
-int64_t SizeClass(int64_t size);
+// The classes of size count from 0, and part between the sizes at which kernels tend to change
+// their ways.
+inline constexpr int kSizeClasses = 4;
+int SizeClass(int64_t size);
+// The least number of elements in the class of `size`.
+int64_t LeastOfClass(int64_t size);
 
 // Plain data.
 struct Cause {
   static Cause Of(const Case& c, const Judge& judge, Symptom symptom);
   // The same, for a caller that has the case's traits already.
   static Cause Of(const Case& c, Traits traits, Symptom symptom);
-  static Cause Of(const Scenario& scenario, const Profile& profile, Symptom symptom);
+  static Cause Of(const Scenario& scenario, const Judge& judge, Symptom symptom);
 
   Kind kind() const { return symptom.kind; }
   // The traits that tell faults apart.

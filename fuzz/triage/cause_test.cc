@@ -14,7 +14,7 @@ Verdict Failed(Kind kind, std::string broke = "", Outcome outcome = {}) {
 }
 
 Cause CauseOf(const Case& c, const Verdict& verdict = Failed(Kind::kWrongValue)) {
-  return Cause::Of({c}, StrictProfile(), Symptom::Of(verdict));
+  return Cause::Of(c, Judge(c, StrictProfile()), Symptom::Of(verdict));
 }
 
 Outcome Raised(std::string exception, std::string message) {

@@ -7,6 +7,7 @@
 #include "fuzz/generate/families.h"
 #include "fuzz/shrink/shrinker.h"
 #include "fuzz/triage/replay.h"
+#include "fuzz/triage/without.h"
 #include "targets/host/clock.h"
 
 namespace tiebreak {
@@ -74,9 +75,8 @@ std::optional<Finding> Diagnosis::Try(const Scenario& scenario, bool fresh, bool
   Trial trial(scenario.call, profile_);
   const Verdict verdict = Run(scenario, trial, fresh, hung);
   if (!verdict.failed()) return std::nullopt;
-  Cause cause = Cause::Of(scenario.call, trial.judge(), Symptom::Of(verdict));
-  cause.traits.AddIf(!scenario.before.empty(), Trait::kEarlierCalls);
-  Finding finding = FindingOf(scenario, verdict, target_, cause);
+  Finding finding = FindingOf(scenario, verdict, target_,
+                              Cause::Of(scenario, trial.judge(), Symptom::Of(verdict)));
   if (verdict.fault.kind != Kind::kLaw) finding.scenario.law.clear();
   return finding;
 }
@@ -101,10 +101,9 @@ bool Diagnosis::Steady(Finding& finding) {
 
 // Whether the target is right about the same call in a plain form.
 bool Diagnosis::NeedsItsForm(const Case& c) {
-  Case plain = WithIndicesWrapped(c, GeneratorOf(c.op));
-  for (Tensor& input : plain.inputs) {
-    if (!input.IsRowMajor()) input = input.RowMajorCopy();
-  }
+  Case plain = c;
+  for (const Trait trait : {Trait::kNegativeIndex, Trait::kStrided})
+    plain = Without(plain, trait).value_or(plain);
   return DigestOf(plain) != DigestOf(c) && Run({plain}).passed();
 }
 
@@ -135,7 +134,7 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
         const Symptom symptom = Symptom::Of(verdict);
         Finding smaller = FindingOf(
             scenario, verdict, target_,
-            alone ? Cause::Of(c, traits, symptom) : Cause::Of(scenario, profile_, symptom));
+            alone ? Cause::Of(c, traits, symptom) : Cause::Of(scenario, last.judge(), symptom));
         smaller.failed_replays = finding.failed_replays;
         smaller.minimal = true;
         if (guide_.bars(finding, smaller)) return {};
@@ -152,7 +151,8 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
   Shrinker shrinker(
       start, TraitsOf(start, first), GeneratorOf(start.op), fails,
       [&] { return arrived || Exhausted(); }, target_.abilities()[start.op]);
-  const bool ended = arrived || shrinker.Run();
+  // Arriving stops the shrinker before its end.
+  const bool ended = shrinker.Run();
   finding.minimal = ended || arrived;
 }
 

@@ -76,11 +76,12 @@ std::optional<Finding> KnownFaults::Replayed(const KnownFinding& entry, bool& ju
   }
   const std::optional<Kind> kind = KindOf(entry);
   if (entry.intermittent) {
-    Finding finding{.scenario = entry.scenario,
-                    .cause = Cause::Of(entry.scenario, profile_, {kind.value_or(Kind{})}),
-                    .fault = {kind.value_or(Kind{}), "", "it fails only now and then"},
-                    .actual = Outcome::Unsupported("it was not kept"),
-                    .failed_replays = 0};
+    Finding finding{
+        .scenario = entry.scenario,
+        .cause = Cause::Of(entry.scenario, Judge(call, profile_), {kind.value_or(Kind{})}),
+        .fault = {kind.value_or(Kind{}), "", "it fails only now and then"},
+        .actual = Outcome::Unsupported("it was not kept"),
+        .failed_replays = 0};
     AddExpected(finding, profile_);
     return finding;
   }

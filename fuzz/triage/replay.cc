@@ -25,8 +25,8 @@ std::optional<Finding> FindingIn(const Scenario& scenario, const TargetGroup& gr
     verdict = Replay(scenario, trial, *member, profile);
     if (!verdict.failed()) continue;
     seen(verdict);
-    Finding finding =
-        FindingOf(scenario, verdict, *member, Cause::Of(scenario, profile, Symptom::Of(verdict)));
+    Finding finding = FindingOf(scenario, verdict, *member,
+                                Cause::Of(scenario, trial.judge(), Symptom::Of(verdict)));
     CompareMembers(finding, group, profile);
     return finding;
   }

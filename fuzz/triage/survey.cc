@@ -154,7 +154,7 @@ void Diagnosis::Survey(Finding& finding) {
   }
   if (finding.unsteady() || !finding.minimal || cause.traits.Has(Trait::kMalformed)) return;
   StartStep();
-  if (std::ranges::count(NamesOf(Rule{}), finding.fault.broke) > 0)
+  if (IsRule(finding.fault.broke))
     finding.explanations = ExplanationsOf(call, finding.actual, profile_);
   const Domain& domain = target_.abilities()[cause.op];
   const int64_t most = std::min(budget_.max_elements, target_.abilities().max_elements);

@@ -6,7 +6,7 @@
 
 #include "core/files/case_file.h"
 #include "fuzz/triage/replay.h"
-#include "fuzz/triage/variants.h"
+#include "fuzz/triage/without.h"
 
 namespace tiebreak {
 namespace {
@@ -29,13 +29,6 @@ bool OneRule(const Finding& a, const Finding& b) {
   return a.cause.op == b.cause.op && std::ranges::any_of(a.explanations, [&](Explanation each) {
            return each.exact() && std::ranges::count(b.explanations, each) > 0;
          });
-}
-
-// Whether the rule of `finding`, if it has one, makes the answer of `other` legal.
-bool Explains(const Finding& finding, const Finding& other, const Profile& profile) {
-  if (finding.explanations.empty()) return true;
-  const Profile amended = Amended(profile, finding.cause.op, {finding.explanations.front()});
-  return !Judge(other.scenario.call, amended).Assess(other.actual).failed();
 }
 
 }  // namespace
@@ -69,8 +62,12 @@ void Triage::DoubleTimeout() {
   settings_.budget.timeout *= 2;
 }
 
+Target& Triage::MemberOf(const Finding& finding) const {
+  return **std::ranges::find(group_, finding.target, &Target::name);
+}
+
 // A finding that a rule explains covers only an answer that is legal once the rule is changed.
-Triage::Positions Triage::Covering(const Cause& cause, bool unsteady,
+Triage::Positions Triage::Covering(const Cause& cause, bool unsteady, Target& target,
                                    const std::function<Case()>& call,
                                    const std::function<Outcome()>& answer) const {
   Positions covering;
@@ -85,12 +82,12 @@ Triage::Positions Triage::Covering(const Cause& cause, bool unsteady,
     if (explained) changes.push_back(finding.explanations.front());
   }
   if (changes.empty()) return covering;
-  if (!LegalWith(changes, call(), answer()))
+  if (!LegalWith(changes, target, call(), answer()))
     std::erase_if(covering, [&](size_t i) { return !findings_.at(i).explanations.empty(); });
   return covering;
 }
 
-bool Triage::LegalWith(const std::vector<Explanation>& changes, const Case& c,
+bool Triage::LegalWith(const std::vector<Explanation>& changes, Target& target, const Case& c,
                        const Outcome& answer) const {
   const Profile amended = Amended(profile_, c.op, changes);
   if (!Judge(c, amended).Assess(answer).failed()) return true;
@@ -98,12 +95,13 @@ bool Triage::LegalWith(const std::vector<Explanation>& changes, const Case& c,
   if (std::ranges::count(changes, Explanation{Rule::kNaN, Choice::kSkipped}) == 0) return false;
   const Case quiet = WithQuietNaNs(c);
   return !AllIdentical(quiet.inputs, c.inputs) &&
-         Diagnosis(*group_[member_], amended, settings_.budget).Run({quiet}).passed();
+         Diagnosis(target, amended, settings_.budget).Run({quiet}).passed();
 }
 
 Triage::Positions Triage::Covering(const Finding& shown, const Cause& cause) const {
   return Covering(
-      cause, shown.unsteady(), [&] { return shown.scenario.call; }, [&] { return shown.actual; });
+      cause, shown.unsteady(), MemberOf(shown), [&] { return shown.scenario.call; },
+      [&] { return shown.actual; });
 }
 
 // Whether a step of shrinking enters what another finding covers. A `when` that this run has made
@@ -168,7 +166,7 @@ size_t Triage::Count(size_t position, DType dtype, bool traced) {
 
 std::optional<size_t> Triage::Handle(const Observation& failure) {
   const Cause& cause = failure.cause;
-  Target& target = *group_[member_ = failure.member];
+  Target& target = *group_[failure.member];
   Diagnosis runner(target, profile_, settings_.budget);
   std::optional<Scenario> made;
   const auto scenario = [&]() -> const Scenario& {
@@ -178,9 +176,16 @@ std::optional<size_t> Triage::Handle(const Observation& failure) {
     if (!made->law.empty() && !runner.OutOfTime()) made = BlameOneCall(*made, target, profile_);
     return *made;
   };
-  const Positions covering = Covering(
-      cause, false, [&] { return scenario().call; },
-      [&] { return runner.Run({scenario().call}).outcome; });
+  const auto find_covering = [&] {
+    return Covering(
+        cause, false, target, [&] { return scenario().call; },
+        [&] { return runner.Run({scenario().call}).outcome; });
+  };
+  Positions covering = find_covering();
+  const bool may_run = !winding_down_ && cause.kind() != Kind::kTimeout;
+  if (may_run && !NeedsOf(covering).empty() && !cause.traits.Has(Trait::kMalformed) &&
+      TraceRemainder(failure, scenario().call, covering))
+    covering = find_covering();
   const Likeness likeness{covering, cause.kind(), cause.symptom.origin.data(),
                           SizeClass(cause.size)};
   const auto last = last_traced_.find(likeness);
@@ -188,9 +193,8 @@ std::optional<size_t> Triage::Handle(const Observation& failure) {
   if (const auto guess = first ? Likeliest(covering, cause.symptom) : last->second) {
     const bool exact = Exact(findings_.at(*guess));
     const bool affordable =
-        !cause.symptom.Costly() && work_[SizeClass(cause.size)] <= kAuditShare * failure.work;
-    if (winding_down_ || cause.kind() == Kind::kTimeout ||
-        !(first || (!exact && (affordable || failure.work == HUGE_VAL))))
+        !cause.symptom.Costly() && work_.at(SizeClass(cause.size)) <= kAuditShare * failure.work;
+    if (!may_run || !(first || (!exact && (affordable || failure.work == HUGE_VAL))))
       return Count(*guess, cause.dtype, exact);
   }
   // Should this process be killed while it shrinks, the case is not lost.
@@ -202,29 +206,80 @@ std::optional<size_t> Triage::Handle(const Observation& failure) {
   return position;
 }
 
+// `covering` is read on each use, and must outlive the diagnosis.
+Diagnosis Triage::DiagnosisOn(Target& target, const Positions& covering) const {
+  return {target,
+          profile_,
+          settings_.budget,
+          {.bars = [this](const Finding& from, const Finding& to) { return Slides(from, to); },
+           .arrived =
+               [this, &covering](const Finding& shrunk) {
+                 return !shrunk.unsteady() && WithKeyOf(shrunk, covering).has_value();
+               }}};
+}
+
+// A rule that gives one answer leaves nothing to look behind.
+Traits Triage::NeedsOf(const Positions& covering) const {
+  Traits needs;
+  for (const size_t i : covering) {
+    if (!Exact(findings_.at(i))) needs = needs | findings_.at(i).cause.Needs();
+  }
+  return needs;
+}
+
+// What still fails of a covered call once it lacks a trait that each covering finding needs.
+std::optional<Finding> Triage::Remainder(const Case& call, Positions covering, Traits removed,
+                                         Diagnosis& diagnosis) const {
+  for (const Trait trait : NeedsOf(covering)) {
+    const std::optional<Case> plainer = Without(call, trait);
+    std::optional<Finding> rest = plainer ? diagnosis.Try({*plainer}) : std::nullopt;
+    if (!rest) continue;
+    removed.Add(trait);
+    covering = Covering(*rest, rest->cause);
+    std::erase_if(covering, [&](size_t i) { return NeedsOf({i}).HasAny(removed); });
+    if (std::ranges::any_of(covering, [&](size_t i) { return Exact(findings_.at(i)); })) return {};
+    for (const Trait next : NeedsOf(covering)) {
+      if (Without(*plainer, next)) return Remainder(*plainer, covering, removed, diagnosis);
+    }
+    return rest;
+  }
+  return std::nullopt;
+}
+
+// Whether there was a remainder, and it was shrunk.
+bool Triage::TraceRemainder(const Observation& failure, const Case& call, Positions covering) {
+  Diagnosis diagnosis = DiagnosisOn(*group_[failure.member], covering);
+  const std::optional<Finding> rest = Remainder(call, covering, {}, diagnosis);
+  if (!rest) return false;
+  covering = Covering(*rest, rest->cause);
+  double& work = remainder_work_.at(SizeClass(failure.cause.size));
+  if (!covering.empty() && work > kAuditShare * failure.work) return false;
+  if (UnsteadyLike(rest->cause) != nullptr) {
+    if (Finding again = *rest; !diagnosis.Steady(again)) return false;
+  }
+  TraceSteady(*rest, covering, diagnosis);
+  work += diagnosis.work();
+  return true;
+}
+
 std::optional<size_t> Triage::Trace(const Observation& failure, const Scenario& scenario) {
-  Diagnosis diagnosis(
-      *group_[failure.member], profile_, settings_.budget,
-      {.bars = [this](const Finding& from, const Finding& to) { return Slides(from, to); },
-       .arrived =
-           [this](const Finding& shrunk) {
-             return !shrunk.unsteady() && WithKeyOf(shrunk, covering_).has_value();
-           }});
+  Positions covering;
+  Diagnosis diagnosis = DiagnosisOn(*group_[failure.member], covering);
   std::optional<Finding> first = diagnosis.Try({.call = scenario.call, .law = scenario.law}, false,
                                                failure.cause.kind() == Kind::kTimeout);
   if (first && UnsteadyLike(first->cause) != nullptr && !diagnosis.Steady(*first)) first.reset();
   std::optional<size_t> position;
   for (int round = 0; first && round < kMostFaultsInCall; ++round) {
-    covering_ = Covering(*first, first->cause);
-    if (round > 0 && (!position || !covering_.empty())) break;
-    position = TraceSteady(*first, diagnosis);
+    covering = Covering(*first, first->cause);
+    if (round > 0 && (!position || !covering.empty())) break;
+    position = TraceSteady(*first, covering, diagnosis);
   }
   if (std::optional<Finding> finding =
           position ? std::nullopt : Unsteady(failure, scenario, diagnosis)) {
     // An entry's `when` is about the call as it was first seen.
     Cause seen = failure.cause;
     seen.traits.AddIf(finding->cause.traits.Has(Trait::kEarlierCalls), Trait::kEarlierCalls);
-    const Positions covering = Covering(*finding, seen);
+    covering = Covering(*finding, seen);
     const auto known = std::ranges::find_if(covering, [&](size_t i) {
       return findings_.at(i).known && findings_.at(i).cause.kind() == seen.kind();
     });
@@ -232,15 +287,16 @@ std::optional<size_t> Triage::Trace(const Observation& failure, const Scenario& 
     if (!findings_.at(*position).limits) findings_.at(*position).when.Widen(seen);
     Count(*position, seen.dtype, true);
   }
-  work_[SizeClass(failure.cause.size)] += diagnosis.work();
+  work_.at(SizeClass(failure.cause.size)) += diagnosis.work();
   return position;
 }
 
 // Nothing, if the failure turns out not to be steady.
-std::optional<size_t> Triage::TraceSteady(Finding first, Diagnosis& diagnosis) {
+std::optional<size_t> Triage::TraceSteady(Finding first, const Positions& covering,
+                                          Diagnosis& diagnosis) {
   Finding shrunk = first;
   diagnosis.Shrink(shrunk);
-  std::optional<size_t> position = WithKeyOf(shrunk, covering_);
+  std::optional<size_t> position = WithKeyOf(shrunk, covering);
   const bool traced = !position || shrunk.minimal;
   // Shrinking may have slid to a failure that needs state, luck or a short timeout.
   for (bool again = true; !position && !diagnosis.Steady(shrunk);) {
@@ -248,10 +304,10 @@ std::optional<size_t> Triage::TraceSteady(Finding first, Diagnosis& diagnosis) {
     shrunk = first;
     if (!std::exchange(again, first.cause.kind() == Kind::kTimeout && diagnosis.hasty())) break;
     diagnosis.Shrink(shrunk, true);
-    position = WithKeyOf(shrunk, covering_);
+    position = WithKeyOf(shrunk, covering);
   }
   // A fresh process may have given another answer, which leaves the first one to explain.
-  if (!position && covering_.empty() && shrunk.cause.size == first.cause.size &&
+  if (!position && covering.empty() && shrunk.cause.size == first.cause.size &&
       !Covering(shrunk, first.cause).empty())
     return std::nullopt;
   if (!position) position = File(std::move(shrunk), diagnosis);
@@ -298,6 +354,11 @@ std::optional<Finding> Triage::Unsteady(const Observation& failure, const Scenar
 // Takes over the new findings that `finding` shows better, and gives the number of the first.
 std::optional<size_t> Triage::Absorb(Finding& finding) {
   std::optional<size_t> first;
+  const auto explains = [&](const Finding& other) {
+    return finding.explanations.empty() ||
+           LegalWith({finding.explanations.front()}, MemberOf(other), other.scenario.call,
+                     other.actual);
+  };
   const auto absorb = [&](const auto& numbered) {
     const auto& [number, other] = numbered;
     if (other.known || other.cause.op != finding.cause.op || other.unsteady() != finding.unsteady())
@@ -309,8 +370,7 @@ std::optional<size_t> Triage::Absorb(Finding& finding) {
     } else {
       if (!finding.minimal || !finding.when.Holds(other.cause)) return false;
       const bool same =
-          other.minimal ? other.cause.ReducesTo(finding.cause) && Explains(finding, other, profile_)
-                        : same_kind;
+          other.minimal ? other.cause.ReducesTo(finding.cause) && explains(other) : same_kind;
       if (!same) return false;
       if (other.minimal) finding.when.Widen(other.when);
     }

@@ -61,19 +61,26 @@ class Triage {
   using Positions = std::vector<size_t>;
   // Failures that look alike before shrinking: the findings that cover them, their symptom and
   // their class of size.
-  using Likeness = std::tuple<Positions, Kind, std::string, int64_t>;
+  using Likeness = std::tuple<Positions, Kind, std::string, int>;
 
-  Positions Covering(const Cause& cause, bool unsteady, const std::function<Case()>& call,
+  Target& MemberOf(const Finding& finding) const;
+  Positions Covering(const Cause& cause, bool unsteady, Target& target,
+                     const std::function<Case()>& call,
                      const std::function<Outcome()>& answer) const;
   Positions Covering(const Finding& shown, const Cause& cause) const;
-  bool LegalWith(const std::vector<Explanation>& changes, const Case& c,
+  bool LegalWith(const std::vector<Explanation>& changes, Target& target, const Case& c,
                  const Outcome& answer) const;
   bool Slides(const Finding& from, const Finding& to) const;
   std::optional<size_t> WithKeyOf(const Finding& shrunk, const Positions& covering) const;
   std::optional<size_t> Likeliest(const Positions& covering, const Symptom& symptom) const;
   const Finding* UnsteadyLike(const Cause& cause) const;
+  Diagnosis DiagnosisOn(Target& target, const Positions& covering) const;
+  Traits NeedsOf(const Positions& covering) const;
+  std::optional<Finding> Remainder(const Case& call, Positions covering, Traits removed,
+                                   Diagnosis& diagnosis) const;
+  bool TraceRemainder(const Observation& failure, const Case& call, Positions covering);
   std::optional<size_t> Trace(const Observation& failure, const Scenario& scenario);
-  std::optional<size_t> TraceSteady(Finding first, Diagnosis& diagnosis);
+  std::optional<size_t> TraceSteady(Finding first, const Positions& covering, Diagnosis& diagnosis);
   std::optional<Finding> Unsteady(const Observation& failure, const Scenario& scenario,
                                   Diagnosis& diagnosis) const;
   size_t File(Finding finding, Diagnosis& diagnosis);
@@ -83,9 +90,9 @@ class Triage {
   const TargetGroup& group_;
   const Profile& profile_;
   Settings settings_;
-  std::map<int64_t, double> work_;  // Modelled seconds on shrinking, by class of size.
-  Positions covering_;              // Of the failure that is being shrunk.
-  size_t member_ = 0;               // Likewise.
+  // Modelled seconds on shrinking failures, and their remainders, by class of size.
+  std::array<double, kSizeClasses> work_{};
+  std::array<double, kSizeClasses> remainder_work_{};
   size_t next_ = 0;
   int doublings_ = 0;
   bool winding_down_ = false;

@@ -81,14 +81,4 @@ std::vector<Case> AtSameBytes(const Case& c, DType dtype) {
   return cases;
 }
 
-Case WithQuietNaNs(Case c) {
-  for (const size_t i : OperandsIn(c, Role::kData)) {
-    c.inputs[i] = Mapped(c.inputs[i], c.inputs[i].dtype(), [](Scalar value) {
-      if (value.IsNaN()) value.bits |= Scalar::QuietNaN(value.dtype).bits;
-      return value;
-    });
-  }
-  return c;
-}
-
 }  // namespace tiebreak

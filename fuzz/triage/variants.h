@@ -36,7 +36,4 @@ class Stretcher {
 // element fewer has.
 std::vector<Case> AtSameBytes(const Case& c, DType dtype);
 
-// With no signalling NaN in its data. Signs and payloads stay.
-Case WithQuietNaNs(Case c);
-
 }  // namespace tiebreak

@@ -61,7 +61,7 @@ When When::Around(const Cause& cause) {
   const bool by_size = cause.Core().empty() || SizeClass(cause.size) > 0;
   return {.types = {cause.dtype},
           .with = cause.Needs() - gained,
-          .least_size = SizeClass(cause.size),
+          .least_size = LeastOfClass(cause.size),
           .least_rows = by_size && cause.rows > 1 ? cause.rows : 0,
           .least_k = by_size && cause.k > 1 ? cause.k : 0};
 }
@@ -74,7 +74,7 @@ bool When::Holds(const Cause& cause) const {
 void When::Widen(const Cause& cause) {
   Widen({{cause.dtype},
          cause.traits,
-         SizeClass(cause.size),
+         LeastOfClass(cause.size),
          {cause.length, cause.length},
          cause.rows,
          cause.k});

@@ -1,0 +1,17 @@
+// A call with one unusual thing taken away, at the same size.
+#pragma once
+
+#include <optional>
+
+#include "reference/judge/traits.h"
+
+namespace tiebreak {
+
+// Changes as little else as it can. A call that lacks the trait comes back as it is. Nothing, for a
+// trait that lies in the shapes or in how elements relate, such as a tie. `c` must be well-formed.
+std::optional<Case> Without(Case c, Trait trait);
+
+// With no signalling NaN in its data. Signs and payloads stay.
+Case WithQuietNaNs(Case c);
+
+}  // namespace tiebreak
