@@ -191,8 +191,8 @@ Plan::Places Plan::KeepDeclaredSizes(const Scope& scope) {
 Plan::Places Plan::KeepTraits(const Scope& scope) {
   using enum Trait;
   // Other conditions stand for these.
-  const Traits covered{kNaN,     kTie,       kStrided, kMisaligned,
-                       kPageEnd, kIndexType, kMatrix,  kMalformed};
+  const Traits covered{kNaN,       kTie,    kStrided,  kMisaligned, kPageEnd,
+                       kIndexType, kMatrix, kManyAxes, kMalformed};
   std::map<Trait, std::pair<int64_t, Recipe>> witnesses;
   Pins pins;
   pins.SetRoom(kSampleRoom);

@@ -135,8 +135,9 @@ Traits Cause::Needs() const {
   // A tensor without axes is the smallest, whether or not the fault needs that.
   if (needs != Traits{kNoAxes}) needs = needs - Traits{kNoAxes};
   // A smallest strided case may have rank 1 or 2, and one with several axes is a matrix anyway.
-  return needs.HasAny({kStrided, kSeveralAxes, kSmallerIndices, kEmpty}) ? needs - Traits{kMatrix}
-                                                                         : needs;
+  return needs.HasAny({kStrided, kSeveralAxes, kManyAxes, kSmallerIndices, kEmpty})
+             ? needs - Traits{kMatrix}
+             : needs;
 }
 
 Traits Cause::Core() const { return Needs() - kRank; }
@@ -175,6 +176,7 @@ Traits GivenTraits(const Case& c, const Domain& domain) {
   });
   Traits given = JudgeOf(c.op).AttrTraits(c) - JudgeOf(c.op).AttrTraits(free);
   given.AddIf(domain.rank.declared() && domain.rank.least() > 1, Trait::kMatrix);
+  given.AddIf(domain.rank.declared() && domain.rank.least() >= kLeastManyAxes, Trait::kManyAxes);
   given.AddIf(
       !domain.index_types.Has(DType::kI64) || free.attrs.index_dtype() != c.attrs.index_dtype(),
       Trait::kIndexType);

@@ -19,6 +19,7 @@ Traits CommonAttrTraits(const Case& c) {
   Traits traits;
   traits.AddIf(rank == 0 || axis_count == 0, kNoAxes);
   traits.AddIf(rank > 1, kMatrix);
+  traits.AddIf(rank >= kLeastManyAxes, kManyAxes);
   traits.AddIf(axis != nullptr && *axis < 0 && c.attrs.Changed().Has(Attr::kAxis), kNegativeAxis);
   traits.AddIf(axes && !axes->empty() && std::ranges::min(*axes) < 0, kNegativeAxis);
   traits.AddIf(axis_count > 1 && Info(c.op).attrs.Has(Attr::kAxes), kSeveralAxes);

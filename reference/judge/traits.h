@@ -9,6 +9,9 @@
 
 namespace tiebreak {
 
+// Kernels tend to write out their loops, or size their arrays of strides, for fewer axes.
+inline constexpr int kLeastManyAxes = 5;
+
 enum class Trait : uint8_t {
   // Values.
   kNaN,
@@ -29,6 +32,7 @@ enum class Trait : uint8_t {
   kEmpty,
   kNoAxes,
   kMatrix,  // Rank 2 or more.
+  kManyAxes,
   kStrided,
   kMisaligned,
   kPageEnd,
@@ -72,19 +76,20 @@ inline NameList NamesOf(Trait) {
                                        "out-of-range",  "smaller-indices",
                                        "index-type",    "empty",
                                        "no-axes",       "matrix",
-                                       "strided",       "misaligned",
-                                       "page-end",      "negative-axis",
-                                       "several-axes",  "keepdims",
-                                       "last",          "index-form",
-                                       "batch-dims",    "add",
-                                       "mul",           "max",
-                                       "min",           "stride",
-                                       "dilation",      "padding",
-                                       "border",        "smallest",
-                                       "descending",    "unsorted",
-                                       "unstable",      "groups",
-                                       "top2-sum",      "right",
-                                       "malformed",     "earlier-calls"});
+                                       "many-axes",     "strided",
+                                       "misaligned",    "page-end",
+                                       "negative-axis", "several-axes",
+                                       "keepdims",      "last",
+                                       "index-form",    "batch-dims",
+                                       "add",           "mul",
+                                       "max",           "min",
+                                       "stride",        "dilation",
+                                       "padding",       "border",
+                                       "smallest",      "descending",
+                                       "unsorted",      "unstable",
+                                       "groups",        "top2-sum",
+                                       "right",         "malformed",
+                                       "earlier-calls"});
   return kNames;
 }
 
