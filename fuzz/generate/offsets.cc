@@ -93,6 +93,14 @@ class OffsetsFamily : public Generator {
 
   void ShrinkAttrs(Shrinker& shrinker) const override {
     TryDefaults(shrinker, &OffsetsAttrs::dtype);
+    if (shrinker.best().op != Op::kUnravel) return;
+    // The offsets name the same elements when two axes become one.
+    for (int axis = DataShape(shrinker.best()).size() - 1; axis > 0; --axis) {
+      TryAttrs<OffsetsAttrs>(shrinker, [&](OffsetsAttrs& attrs) {
+        const Dims& shape = *attrs.shape;
+        attrs.shape = shape.With(axis - 1, shape[axis - 1] * shape[axis]).Without(axis);
+      });
+    }
   }
 };
 

@@ -120,24 +120,39 @@ void CutExperts(Shrinker& shrinker, int axis) {
 }
 
 // Moves the bias into the scores.
-void FoldBias(Shrinker& shrinker) {
-  Case c = shrinker.best();
+Case WithBiasFolded(Case c) {
   const Tensor biased = c.x().RowMajorCopy();
   for (const Dims& at : Coordinates(biased.shape()))
     biased.Set(at, Combine(biased.At(at), c.inputs[1].Flat(at[1]), Reduction::kAdd));
   c.inputs = {InLayoutOf(c.x(), biased),
               InLayoutOf(c.inputs[1], Tensor::Zeros(biased.dtype(), c.inputs[1].shape()))};
+  return c;
+}
+
+// The usual steps on values would move a bias of 0 along with the scores.
+void RankScores(Shrinker& shrinker) {
+  Case c = shrinker.best();
+  const Case scores{c.op, c.attrs, {c.x(), c.x()}};
+  const auto values = DistinctValues(scores);
+  const auto ranks =
+      values && !values->empty() ? Ranked(*values, c.x().dtype(), false) : std::nullopt;
+  if (!ranks) return;
+  c.inputs[0] = Substituted(scores, *values, *ranks).x();
   shrinker.Try(c);
 }
 
 // Plainer values in the same order have other sums, so odd ones seldom go but all at once.
 void RedrawScores(Shrinker& shrinker) {
   const Case c = shrinker.best();
+  const DType dtype = c.inputs[1].dtype();
   const int draws = c.x().size() <= 16 ? 600 : 90;
   for (int draw = 0; draw < draws; ++draw) {
     const uint64_t count = std::array{3, 8, 100}[draw % 3];
     const int64_t least = draw < 2 * draws / 3 ? 0 : -static_cast<int64_t>(count);
-    if (shrinker.Try(Redrawn(c, least, count, draw), {Trait::kNegative})) return;
+    Case drawn = Redrawn(c, least, count, draw);
+    if (draw % 2 == 0 || !shrinker.traits().Has(Trait::kBias))
+      drawn.inputs[1] = Mapped(c.inputs[1], dtype, [&](Scalar) { return Scalar{dtype, 0}; });
+    if (shrinker.Try(drawn, {Trait::kNegative})) return;
   }
 }
 
@@ -197,6 +212,9 @@ class RouteFamily : public Generator {
     return rest;
   }
 
+  std::optional<Case> Without(const Case& c, Trait trait) const override {
+    return trait == Trait::kBias ? std::optional(WithBiasFolded(c)) : std::nullopt;
+  }
   Traits Unavoidable() const override { return {Trait::kTie}; }
   bool LengthDecides(const Case&) const override { return false; }
 
@@ -213,8 +231,9 @@ class RouteFamily : public Generator {
   }
 
   void ShrinkValues(Shrinker& shrinker) const override {
-    FoldBias(shrinker);
+    shrinker.Try(WithBiasFolded(shrinker.best()));
     using enum Trait;
+    if (!shrinker.traits().Has(kBias)) RankScores(shrinker);
     if (shrinker.traits().HasAny({kDigits, kExtreme, kDenormal}) &&
         shrinker.best().x().size() <= 1024)
       RedrawScores(shrinker);

@@ -32,16 +32,18 @@ void SeparateUpdates(Shrinker& shrinker) {
   const Tensor& old = shrinker.best().inputs[1];
   const bool tuples = c.op == Op::kScatterNd;
   const int64_t axis = tuples ? 0 : NormalAxis(c.attrs.As<ScatterAttrs>().axis, c.x().rank());
-  if (tuples && (old.rank() != 2 || old.shape().back() == 0)) return;
-  if (c.op == Op::kScatter && old.rank() != 1) return;
-  const int64_t along = c.op == Op::kScatterElements ? axis : 0;  // Of the indices.
+  const int64_t width = tuples ? old.shape().back() : 1;
+  if (width == 0) return;
+  const bool elements = c.op == Op::kScatterElements;
   const Tensor indices = Tensor::Zeros(old.dtype(), old.shape());
-  for (const Dims& at : Coordinates(old.shape())) {
-    if (!tuples || at[1] == 0) indices.Set(at, Scalar::FromInt(old.dtype(), at[along]));
+  for (int64_t i = 0; const Dims& at : Coordinates(old.shape())) {
+    if (i % width == 0)
+      indices.Set(at, Scalar::FromInt(old.dtype(), elements ? at[axis] : i / width));
+    ++i;
   }
+  const int64_t places = elements ? old.shape()[axis] : old.size() / width;
   const int64_t extent = c.x().shape()[axis];
-  const Tensor x =
-      Tensor::Uninitialized(c.x().dtype(), c.x().shape().With(axis, old.shape()[along]));
+  const Tensor x = Tensor::Uninitialized(c.x().dtype(), c.x().shape().With(axis, places));
   for (const Dims& at : Coordinates(x.shape()))
     x.Set(at, c.x().At(at.With(axis, at[axis] % extent)));
   c.inputs[0] = InLayoutOf(c.x(), x);

@@ -9,6 +9,8 @@
 #include "fuzz/generate/common/values.h"
 #include "fuzz/generate/families.h"
 #include "fuzz/shrink/attrs.h"
+#include "fuzz/shrink/elements.h"
+#include "fuzz/shrink/layout.h"
 #include "reference/semantics/order.h"
 #include "reference/semantics/subspans.h"
 
@@ -93,6 +95,16 @@ class SearchFamily : public Generator {
 
   void ShrinkAttrs(Shrinker& shrinker) const override {
     TryDefaults(shrinker, &SearchAttrs::side, &SearchAttrs::index_dtype);
+    // From the right is from the left in a mirror.
+    Case c = shrinker.best();
+    if (std::exchange(c.attrs.As<SearchAttrs>().side, Side::kLeft) == Side::kLeft) return;
+    for (Tensor& input : c.inputs) input = Mapped(input, input.dtype(), Mirrored);
+    const Tensor table = c.x().RowMajorCopy();
+    const int axis = table.rank() - 1;
+    for (const Dims& at : Coordinates(table.shape()))
+      table.Set(at, c.x().At(at.With(axis, table.shape()[axis] - 1 - at[axis])));
+    c.inputs[0] = InLayoutOf(c.x(), table);
+    shrinker.Try(c, {Trait::kNegative, Trait::kExtreme, Trait::kDigits});
   }
 };
 

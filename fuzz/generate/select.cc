@@ -77,7 +77,9 @@ void CutWithK(Shrinker& shrinker, const Link& link) {
 
 // Turns the best elements into losers and lowers k by as many, for a fault that needs the length.
 void DemoteLeaders(Shrinker& shrinker) {
-  for (int64_t count = Selection(shrinker.best()).k - 1; count > 0 && !shrinker.stopped();) {
+  // Powers of two keep k a multiple of any block that the kernel may need.
+  const auto most = [&] { return PowerBelow(Selection(shrinker.best()).k); };
+  for (int64_t count = most(); count > 0 && !shrinker.stopped();) {
     Case c = shrinker.best();
     const Selection selection(c);
     const Tensor candidates = Candidates(c, selection.axis, 0);
@@ -88,7 +90,7 @@ void DemoteLeaders(Shrinker& shrinker) {
     for (int64_t i = 0; i < count; ++i) x.SetFlat(leading[i].index, leading.back().value);
     c.inputs[0] = InLayoutOf(c.x(), x);
     c.attrs.As<SelectAttrs>().k -= count;
-    count = shrinker.Try(c) ? std::min(count, selection.k - count - 1) : count / 2;
+    count = shrinker.Try(c) ? std::min(count, most()) : count / 2;
   }
 }
 
@@ -217,12 +219,7 @@ class SelectFamily : public Generator {
     attrs.largest = true;
     attrs.descending = false;
     if (shrinker.Try(c)) return;
-    c.inputs[0] = Mapped(c.x(), c.x().dtype(), [](Scalar value) {
-      if (!IsFloat(value.dtype)) return FromBits(value.dtype, ~value.bits);
-      return value.IsZero() || value.IsNaN()
-                 ? value
-                 : Scalar{value.dtype, value.bits ^ SignBit(value.dtype)};
-    });
+    c.inputs[0] = Mapped(c.x(), c.x().dtype(), Mirrored);
     shrinker.Try(c, {Trait::kNegative, Trait::kExtreme, Trait::kDigits});
   }
 };

@@ -2,12 +2,18 @@
 // elements. The case must not be malformed.
 #pragma once
 
+#include <bit>
 #include <optional>
 #include <vector>
 
 #include "core/case.h"
 
 namespace tiebreak {
+
+// The greatest power of two below a positive `n`; 0 for 1.
+inline int64_t PowerBelow(int64_t n) {
+  return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1)));
+}
 
 // Axes that must be cut together.
 struct Link {

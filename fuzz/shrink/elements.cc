@@ -87,6 +87,13 @@ std::optional<std::vector<Scalar>> DistinctValues(const Case& c) {
   return values;
 }
 
+Scalar Mirrored(Scalar value) {
+  if (value.dtype == DType::kBool) return {value.dtype, value.IsZero() ? 1U : 0U};
+  if (!IsFloat(value.dtype)) return Scalar::FromInt(value.dtype, ~value.ToInt());
+  return value.IsZero() || value.IsNaN() ? value
+                                         : Scalar{value.dtype, value.bits ^ SignBit(value.dtype)};
+}
+
 Tensor Mapped(const Tensor& operand, DType dtype, const std::function<Scalar(Scalar)>& map) {
   const Tensor mapped = Tensor::Uninitialized(dtype, operand.shape());
   std::byte* place = mapped.origin();

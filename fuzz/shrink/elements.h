@@ -19,6 +19,8 @@ double Complexity(Scalar value);
 // The different values of the data operands in ascending order, NaNs last. Nothing if very many.
 std::optional<std::vector<Scalar>> DistinctValues(const Case& c);
 
+// Reverses the order of numbers. A float's zeros and NaNs stay.
+Scalar Mirrored(Scalar value);
 // `operand` with `map` applied to each element, in the same layout.
 Tensor Mapped(const Tensor& operand, DType dtype, const std::function<Scalar(Scalar)>& map);
 // Replaces from[i] by to[i] in every data operand.

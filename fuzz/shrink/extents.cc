@@ -1,6 +1,5 @@
 // Fewer elements and fewer axes.
 #include <algorithm>
-#include <bit>
 
 #include "fuzz/shrink/shrinker.h"
 #include "reference/semantics/ravel.h"
@@ -11,10 +10,6 @@ namespace {
 constexpr int64_t kEveryLengthUpTo = 70;
 constexpr int64_t kMostPlaces = 16;
 constexpr int64_t kMostPerPosition = 500;
-
-int64_t PowerBelow(int64_t n) {
-  return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(n - 1)));
-}
 
 // Sizes here are places among the extents that the limits allow, counting from 1.
 class Cutter {

@@ -151,7 +151,7 @@ std::string Cause::Key() const {
 bool Cause::ReducesTo(const Cause& plain) const {
   using enum Trait;
   constexpr Traits kGeometry{kTie,    kDuplicates, kNegativeIndex, kSmallerIndices, kEmpty,
-                             kStride, kDilation,   kPadding,       kBorder};
+                             kStride, kDilation,   kPadding,       kBorder,         kManyAxes};
   if (op != plain.op || SizeName(*this, plain) != SizeName(plain, plain) ||
       !traits.HasAll(plain.Needs()))
     return false;

@@ -5,8 +5,10 @@
 
 #include "fuzz/generate/common/scalars.h"
 #include "fuzz/shrink/elements.h"
+#include "fuzz/shrink/layout.h"
 #include "fuzz/triage/diagnosis.h"
 #include "fuzz/triage/variants.h"
+#include "fuzz/triage/without.h"
 #include "reference/semantics/order.h"
 #include "reference/semantics/reference.h"
 
@@ -73,6 +75,25 @@ std::optional<Case> CloseValues(const Finding& finding, const Values& values, co
   return same && run(spaced(int64_t{1} << wide)).passed() ? std::optional(close) : std::nullopt;
 }
 
+// The same order among numbers up to 0, where the least normal number fails as a denormal does: the
+// target has taken that number for the least of all.
+std::optional<Case> UpToZero(const Finding& finding, const Values& values, const Runner& run) {
+  const DType dtype = values.front().dtype;
+  if (!IsFloat(dtype) || values.size() != 2 || !values[0].IsZero()) return std::nullopt;
+  const Scalar least_normal{dtype, uint64_t{1} << FractionBits(dtype)};
+  if (values[1].bits > least_normal.bits) return std::nullopt;
+  const auto alike = [&](const Case& c) {
+    const Verdict verdict = run(c);
+    return verdict.failed() && verdict.fault.kind == finding.fault.kind;
+  };
+  const Case& c = finding.scenario.call;
+  const Scalar twice{dtype, 2 * least_normal.bits};
+  const Case lowered = Substituted(c, values, {Scalar::FromInt(dtype, -1), values[0]});
+  const bool same = alike(Substituted(c, values, {values[0], least_normal})) &&
+                    run(Substituted(c, values, {values[0], twice})).passed() && alike(lowered);
+  return same ? std::optional(lowered) : std::nullopt;
+}
+
 // Whether `results` are what comes of taking the data's bits for integers of type `as`.
 bool AsIfIntegers(const Case& c, DType as, const Tensors& results) try {
   Case cast = c;
@@ -108,13 +129,28 @@ std::optional<Case> RawBits(const Finding& finding, const Runner& run) {
 }
 
 std::optional<Case> PlainerValues(const Finding& finding, const Runner& run) {
-  if (!finding.cause.traits.HasAny(kSpecial) || finding.cause.symptom.Costly()) return std::nullopt;
+  const Traits traits = finding.cause.traits;
+  if (!traits.HasAny(kSpecial | Traits{Trait::kDigits}) || finding.cause.symptom.Costly())
+    return std::nullopt;
   const std::optional<Values> values = DistinctValues(finding.scenario.call);
   if (!values || values->empty()) return std::nullopt;
+  if (std::optional<Case> lowered = UpToZero(finding, *values, run)) return lowered;
+  if (!traits.HasAny(kSpecial)) return std::nullopt;
   if (values->size() > kMostValues) return CloseValues(finding, *values, run);
   std::optional<Case> plainer = RawBits(finding, run);
   if (!plainer) plainer = CloseValues(finding, *values, run);
   return plainer ? plainer : OtherSpecial(finding, *values, run);
+}
+
+// Whether the call passes once the gaps between its rows are widened until each row is aligned.
+bool PassesAtAlignedPitch(Case c, const Runner& run) {
+  constexpr int64_t kAlignment = 64;  // In elements, and so in bytes too.
+  const Dims shape = c.x().shape();
+  if (shape.size() != 2 || c.x().strides()[1] != 1 || c.x().strides()[0] <= shape[1]) return false;
+  Layout layout = Layout::Of(c.x());
+  layout.pad[0] += kAlignment - c.x().strides()[0] % kAlignment;
+  c.inputs[0] = layout.Apply(c.x());
+  return run(c).passed();
 }
 
 }  // namespace
@@ -141,15 +177,16 @@ std::optional<Finding> Diagnosis::NormalForm(const Finding& finding) {
     if (stray && (guard_hit || SameShapes(stray->scenario.call, c))) return stray;
   }
   // A later row of a matrix may matter only for its misaligned start.
-  if (cause.rows > 1 && cause.Core().empty()) {
-    Case shifted = c;
+  const Runner run = [&](const Case& each) {
+    return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({each});
+  };
+  if (cause.rows > 1 && (cause.Core().empty() || (cause.Core() == Traits{Trait::kStrided} &&
+                                                  PassesAtAlignedPitch(c, run)))) {
+    Case shifted = Without(c, Trait::kStrided).value_or(c);
     shifted.inputs[0].set_placement({.misalign = 1});
     std::optional<Finding> row = Shrunk(shifted, cause.kind(), {Trait::kMisaligned});
     if (row && (guide_.arrived(*row) || row->cause.rows == 1)) return row;
   }
-  const Runner run = [&](const Case& each) {
-    return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({each});
-  };
   if (const std::optional<Case> plainer = PlainerValues(finding, run))
     return Shrunk(*plainer, cause.kind());
   // A fault that begins at a number of bytes begins at another length in another type.

@@ -91,9 +91,9 @@ bool Triage::LegalWith(const std::vector<Explanation>& changes, Target& target, 
                        const Outcome& answer) const {
   const Profile amended = Amended(profile_, c.op, changes);
   if (!Judge(c, amended).Assess(answer).failed()) return true;
-  // IEEE 754's maxNum, and so fmax, skips only a quiet NaN.
+  // IEEE 754's maxNum, and so fmax, skips only a quiet NaN, and gives either of two.
   if (std::ranges::count(changes, Explanation{Rule::kNaN, Choice::kSkipped}) == 0) return false;
-  const Case quiet = WithQuietNaNs(c);
+  const Case quiet = WithOneQuietNaN(c);
   return !AllIdentical(quiet.inputs, c.inputs) &&
          Diagnosis(target, amended, settings_.budget).Run({quiet}).passed();
 }

@@ -63,7 +63,8 @@ std::optional<Case> Without(Case c, Trait trait) {
     return WithData(c, [&](Scalar value) { return Without(value, trait); });
   if (trait == kNegativeIndex) return WithIndicesWrapped(c, GeneratorOf(c.op));
   if (JudgeOf(c.op).AttrTraits(c).Has(trait)) return WithDefaultAttr(c, trait);
-  if (!Traits{kStrided, kMisaligned, kPageEnd}.Has(trait)) return std::nullopt;
+  if (!Traits{kStrided, kMisaligned, kPageEnd}.Has(trait))
+    return GeneratorOf(c.op).Without(c, trait);
   for (Tensor& input : c.inputs) {
     const Placement placement = trait == kStrided ? input.placement() : Placement{};
     if (trait == kStrided && input.strides() != RowMajorStrides(input.shape()))
@@ -73,10 +74,12 @@ std::optional<Case> Without(Case c, Trait trait) {
   return c;
 }
 
-Case WithQuietNaNs(Case c) {
-  return WithData(std::move(c), [](Scalar value) {
-    if (value.IsNaN()) value.bits |= Scalar::QuietNaN(value.dtype).bits;
-    return value;
+Case WithOneQuietNaN(Case c) {
+  std::optional<Scalar> first;
+  return WithData(std::move(c), [&](Scalar value) {
+    if (!value.IsNaN()) return value;
+    if (!first) first = Scalar{value.dtype, value.bits | Scalar::QuietNaN(value.dtype).bits};
+    return *first;
   });
 }
 

@@ -11,7 +11,7 @@ namespace tiebreak {
 // trait that lies in the shapes or in how elements relate, such as a tie. `c` must be well-formed.
 std::optional<Case> Without(Case c, Trait trait);
 
-// With no signalling NaN in its data. Signs and payloads stay.
-Case WithQuietNaNs(Case c);
+// With every NaN in its data as the first one, made quiet. That one's sign and payload stay.
+Case WithOneQuietNaN(Case c);
 
 }  // namespace tiebreak

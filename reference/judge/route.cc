@@ -224,7 +224,10 @@ class RouteFamily : public FamilyJudge {
   }
 
   Traits DeepTraits(const Case& c) const override {
-    return AnyStandings(c, Ties) ? Traits{Trait::kTie} : Traits{};
+    Traits traits;
+    traits.AddIf(AnyStandings(c, Ties), Trait::kTie);
+    for (const Scalar bias : c.inputs[1]) traits.AddIf(!bias.IsZero(), Trait::kBias);
+    return traits;
   }
   Traits IncidentalTraits(Op) const override { return {Trait::kMatrix, Trait::kTie}; }
 };

@@ -183,6 +183,8 @@ void ShrinkNumber(Shrinker& shrinker, Attr attr) {
   };
   int64_t passing = allowed.CountUpTo(0) + 2;
   if (lower(passing - 1) || lower(passing)) return;
+  // A kernel may take only whole blocks, or have a path for them, which halving would miss.
+  for (int64_t power = 4; power < place(); power *= 2) lower(power);
   while (place() - passing > 1 && !shrinker.stopped()) {
     const int64_t middle = passing + (place() - passing) / 2;
     if (!lower(middle)) passing = middle;
