@@ -183,6 +183,14 @@ class SelectFamily : public Generator {
     return rest;
   }
 
+  std::optional<Case> Without(const Case& c, Trait trait) const override {
+    if (c.op != Op::kRaggedTopK || trait != Trait::kPadding) return std::nullopt;
+    Case full = c;
+    full.inputs[1] = Mapped(c.inputs[1], c.inputs[1].dtype(), [&](Scalar length) {
+      return Scalar::FromInt(length.dtype, std::max(length.ToInt(), c.attrs.As<SelectAttrs>().k));
+    });
+    return full;
+  }
   bool LengthDecides(const Case& c) const override { return c.attrs.As<SelectAttrs>().k <= 1; }
   Preference PreferenceOf(const Case& c) const override { return {SelectDirection(c)}; }
 

@@ -14,6 +14,10 @@ namespace {
 
 constexpr Traits kRank{Trait::kMatrix, Trait::kNoAxes};
 
+constexpr Traits kGeometry{Trait::kDuplicates, Trait::kNegativeIndex, Trait::kSmallerIndices,
+                           Trait::kEmpty,      Trait::kStride,        Trait::kDilation,
+                           Trait::kPadding,    Trait::kBorder,        Trait::kManyAxes};
+
 struct NamedSize {
   int64_t least;
   const char* name;
@@ -43,14 +47,16 @@ std::string OriginOf(const Verdict& verdict) {
   }
 }
 
+// Below the classes of size, the length of a row still tells a loop over vectors from a plain one.
 // If `model` needs no trait, its size is all that tells it from other faults, so that counts for
-// more.
+// more. Shrinking gives no sure length where there is geometry.
 std::string SizeName(const Cause& cause, const Cause& model) {
-  constexpr int64_t kLeastSmall = 12;
-  if (SizeClass(cause.size) > 0 || !model.Core().empty() || cause.kind() != Kind::kWrongValue)
+  if (SizeClass(cause.size) > 0 || model.Core().HasAny(kGeometry) ||
+      cause.kind() != Kind::kWrongValue)
     return Cat(kNamedSizes.at(SizeClass(cause.size)).name,
                SizeClass(cause.k) > 0 ? "/large-k" : "");
-  return Cat(cause.rows > 1 ? "/rows" : "",
+  constexpr int64_t kLeastSmall = 12;
+  return Cat(cause.rows > 1 && model.Core().empty() ? "/rows" : "",
              cause.size / std::max<int64_t>(cause.rows, 1) >= kLeastSmall ? "/small" : "");
 }
 
@@ -150,15 +156,14 @@ std::string Cause::Key() const {
 
 bool Cause::ReducesTo(const Cause& plain) const {
   using enum Trait;
-  constexpr Traits kGeometry{kTie,    kDuplicates, kNegativeIndex, kSmallerIndices, kEmpty,
-                             kStride, kDilation,   kPadding,       kBorder,         kManyAxes};
   if (op != plain.op || SizeName(*this, plain) != SizeName(plain, plain) ||
       !traits.HasAll(plain.Needs()))
     return false;
   // A fault that needs nothing has nothing in common with another.
   const Traits core = plain.Core();
-  if (!(Needs() - plain.Needs() - kRank - (core.empty() ? Traits{} : kGeometry)).empty())
-    return false;
+  Traits left_over = core.empty() ? kRank : kRank | kGeometry | Traits{kTie};
+  left_over.AddIf(SizeClass(plain.size) > 0, kManyAxes);  // The size may be spread over them.
+  if (!left_over.HasAll(Needs() - plain.Needs())) return false;
   const auto of_address = [&](Kind kind) {
     return !core.empty() && !core.HasAny(kValueTraits) &&
            (kind == Kind::kWrongValue || kind == Kind::kWrongShape || kind == Kind::kRejected);

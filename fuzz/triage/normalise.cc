@@ -142,15 +142,16 @@ std::optional<Case> PlainerValues(const Finding& finding, const Runner& run) {
   return plainer ? plainer : OtherSpecial(finding, *values, run);
 }
 
-// Whether the call passes once the gaps between its rows are widened until each row is aligned.
-bool PassesAtAlignedPitch(Case c, const Runner& run) {
+// A matrix with wider gaps between its dense rows, so that each starts at an aligned address.
+std::optional<Case> AtAlignedPitch(Case c) {
   constexpr int64_t kAlignment = 64;  // In elements, and so in bytes too.
-  const Dims shape = c.x().shape();
-  if (shape.size() != 2 || c.x().strides()[1] != 1 || c.x().strides()[0] <= shape[1]) return false;
   Layout layout = Layout::Of(c.x());
-  layout.pad[0] += kAlignment - c.x().strides()[0] % kAlignment;
+  if (c.x().rank() != 2 || c.x().strides()[layout.order[0]] != 1) return std::nullopt;
+  const int64_t across = layout.order[1];
+  if (c.x().strides()[across] <= 0) return std::nullopt;
+  layout.pad[across] += kAlignment - c.x().strides()[across] % kAlignment;
   c.inputs[0] = layout.Apply(c.x());
-  return run(c).passed();
+  return c;
 }
 
 }  // namespace
@@ -167,6 +168,9 @@ std::optional<Finding> Diagnosis::NormalForm(const Finding& finding) {
   const Case& c = finding.scenario.call;
   const Cause& cause = finding.cause;
   if (cause.traits.Has(Trait::kMalformed)) return std::nullopt;
+  const Runner run = [&](const Case& each) {
+    return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({each});
+  };
   // A stray read gives a wrong value, unless it meets the end of a page. So does an operand that
   // happens to fill its pages.
   const bool guard_hit = finding.actual.message == kGuardHit;
@@ -174,17 +178,20 @@ std::optional<Finding> Diagnosis::NormalForm(const Finding& finding) {
     Case at_end = c;
     for (Tensor& input : at_end.inputs) input.set_placement({.at_page_end = true});
     std::optional<Finding> stray = Shrunk(at_end, Kind::kMemory, {Trait::kPageEnd});
-    if (stray && (guard_hit || SameShapes(stray->scenario.call, c))) return stray;
+    if (stray && guard_hit) return stray;
+    // What lies past an operand would win against any value, unless the target masks it.
+    if (stray && SameShapes(stray->scenario.call, c) && !cause.Core().HasAny(kValueTraits) &&
+        run(Without(stray->scenario.call, Trait::kPageEnd).value_or(c)).failed())
+      return stray;
   }
   // A later row of a matrix may matter only for its misaligned start.
-  const Runner run = [&](const Case& each) {
-    return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({each});
-  };
-  if (cause.rows > 1 && (cause.Core().empty() || (cause.Core() == Traits{Trait::kStrided} &&
-                                                  PassesAtAlignedPitch(c, run)))) {
-    Case shifted = Without(c, Trait::kStrided).value_or(c);
-    shifted.inputs[0].set_placement({.misalign = 1});
-    std::optional<Finding> row = Shrunk(shifted, cause.kind(), {Trait::kMisaligned});
+  std::optional<Case> shifted =
+      cause.Core() == Traits{Trait::kStrided} ? AtAlignedPitch(c) : std::nullopt;
+  if (shifted && !run(*shifted).passed()) shifted.reset();
+  if (cause.Core().empty()) shifted = c;
+  if (shifted && cause.rows > 1) {
+    shifted->inputs[0].set_placement({.misalign = 1});
+    std::optional<Finding> row = Shrunk(*shifted, cause.kind(), {Trait::kMisaligned});
     if (row && (guide_.arrived(*row) || row->cause.rows == 1)) return row;
   }
   if (const std::optional<Case> plainer = PlainerValues(finding, run))

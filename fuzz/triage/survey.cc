@@ -149,8 +149,10 @@ void Diagnosis::Survey(Finding& finding) {
   // Such a case keeps much that the fault does not need.
   if (finding.intermittent()) {
     when = {};
-  } else if (finding.unsteady() || (!finding.minimal && !budget_.hurried())) {
-    when = {.with = cause.traits & Traits{Trait::kEarlierCalls}, .least_size = when.least_size};
+  } else if (finding.unsteady()) {
+    when = {.with = {Trait::kEarlierCalls}};
+  } else if (!finding.minimal && !budget_.hurried()) {
+    when = {.least_size = when.least_size};
   }
   if (finding.unsteady() || !finding.minimal || cause.traits.Has(Trait::kMalformed)) return;
   StartStep();
