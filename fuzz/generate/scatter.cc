@@ -25,15 +25,16 @@ Case WithOperands(Context& in, const ScatterAttrs& attrs, const Dims& shape, con
   return {in.op, attrs, {operand(in.values, shape), indices, operand(in.updates, updates)}};
 }
 
-// The smallest x makes updates collide whether or not the fault needs that, so each is offered a
-// place of its own.
-void SeparateUpdates(Shrinker& shrinker) {
-  Case c = shrinker.best();
-  const Tensor& old = shrinker.best().inputs[1];
+// Gives each update a place of its own. Nothing, if x would have to grow by much.
+std::optional<Case> WithUpdatesApart(Case c) {
+  constexpr int64_t kMostGrowth = 4;
+  constexpr int64_t kUnlikeUpdates = 99;  // In the new places, so that a lost update shows.
+  if (c.x().rank() == 0 || c.x().size() == 0) return std::nullopt;
+  const Tensor old = c.inputs[1];
   const bool tuples = c.op == Op::kScatterNd;
   const int64_t axis = tuples ? 0 : NormalAxis(c.attrs.As<ScatterAttrs>().axis, c.x().rank());
   const int64_t width = tuples ? old.shape().back() : 1;
-  if (width == 0) return;
+  if (width == 0) return std::nullopt;
   const bool elements = c.op == Op::kScatterElements;
   const Tensor indices = Tensor::Zeros(old.dtype(), old.shape());
   for (int64_t i = 0; const Dims& at : Coordinates(old.shape())) {
@@ -43,12 +44,13 @@ void SeparateUpdates(Shrinker& shrinker) {
   }
   const int64_t places = elements ? old.shape()[axis] : old.size() / width;
   const int64_t extent = c.x().shape()[axis];
+  if (c.x().size() / extent * places > kMostGrowth * c.ElementTotal()) return std::nullopt;
   const Tensor x = Tensor::Uninitialized(c.x().dtype(), c.x().shape().With(axis, places));
   for (const Dims& at : Coordinates(x.shape()))
-    x.Set(at, c.x().At(at.With(axis, at[axis] % extent)));
+    x.Set(at, at[axis] < extent ? c.x().At(at) : Scalar::FromInt(x.dtype(), kUnlikeUpdates));
   c.inputs[0] = InLayoutOf(c.x(), x);
   c.inputs[1] = InLayoutOf(old, indices);
-  if (Identical(c.inputs[1], indices)) shrinker.Try(c);
+  return Identical(c.inputs[1], indices) ? std::optional(c) : std::nullopt;
 }
 
 // The indices stand in the place of `axis` among the axes of the updates.
@@ -148,11 +150,13 @@ class ScatterFamily : public Generator {
   void ShrinkExtents(Shrinker& shrinker) const override {
     if (shrinker.best().op == Op::kScatterElements) FlattenAlongAxis(shrinker);
   }
+  // The smallest x makes updates collide whether or not the fault needs that.
   void ShrinkIndices(Shrinker& shrinker) const override {
-    const Tensor& x = shrinker.best().x();
-    if (shrinker.traits().Has(Trait::kDuplicates) && !shrinker.large() && x.rank() > 0 &&
-        x.size() > 0)
-      SeparateUpdates(shrinker);
+    if (!shrinker.traits().Has(Trait::kDuplicates) || shrinker.large()) return;
+    if (const std::optional<Case> apart = WithUpdatesApart(shrinker.best())) shrinker.Try(*apart);
+  }
+  std::optional<Case> Without(const Case& c, Trait trait) const override {
+    return trait == Trait::kDuplicates ? WithUpdatesApart(c) : std::nullopt;
   }
 };
 

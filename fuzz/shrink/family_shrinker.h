@@ -31,7 +31,8 @@ class FamilyShrinker {
   virtual bool LengthDecides(const Case&) const { return true; }
   // Those that any step may gain, since nearly every plain case has them.
   virtual Traits Unavoidable() const { return {}; }
-  // The call at the same size without a trait of the family's own. Nothing, for any other trait.
+  // The call at about the same size without a trait of the family's own. Nothing, for any other
+  // trait.
   virtual std::optional<Case> Without(const Case&, Trait) const { return std::nullopt; }
   virtual Preference PreferenceOf(const Case&) const { return {}; }
 

@@ -51,8 +51,9 @@ std::string OriginOf(const Verdict& verdict) {
 // If `model` needs no trait, its size is all that tells it from other faults, so that counts for
 // more. Shrinking gives no sure length where there is geometry.
 std::string SizeName(const Cause& cause, const Cause& model) {
-  if (SizeClass(cause.size) > 0 || model.Core().HasAny(kGeometry) ||
-      cause.kind() != Kind::kWrongValue)
+  const bool geometry =
+      model.Core().HasAny(kGeometry | Traits{Trait::kIndexForm, Trait::kBatchDims});
+  if (SizeClass(cause.size) > 0 || geometry || cause.kind() != Kind::kWrongValue)
     return Cat(kNamedSizes.at(SizeClass(cause.size)).name,
                SizeClass(cause.k) > 0 ? "/large-k" : "");
   constexpr int64_t kLeastSmall = 12;

@@ -43,6 +43,15 @@ TEST_CASE("a fault that needs no trait is told apart by its rows and their lengt
   CHECK(key(9, 100) == "argmax/wrong-value/f32/medium");
 }
 
+TEST_CASE("a fault of values on long rows has another key than one on short rows") {
+  const auto key = [](Traits traits, int64_t length) {
+    return Cause{.traits = traits, .size = length, .length = length}.Key();
+  };
+  CHECK(key({Trait::kNaN}, 2) == "argmax/wrong-value/f32/nan");
+  CHECK(key({Trait::kNaN}, 33) == "argmax/wrong-value/f32/nan/small");
+  CHECK(key({Trait::kPadding}, 33) == "argmax/wrong-value/f32/padding");
+}
+
 TEST_CASE("a key leaves out what every call of the kernel has") {
   const Case c{Op::kArgmax, ReduceAttrs{.axes = Dims{1}, .keepdims = true}, {F32({1, 2}, {4, 4})}};
   Cause cause = CauseOf(c);
@@ -55,7 +64,7 @@ TEST_CASE("a key leaves out what every call of the kernel has") {
 
 TEST_CASE("a key has a class of size, which does not part at a power of two") {
   const auto key = [](int64_t n) { return CauseOf(Argmax(Tensor::Zeros(DType::kF32, {n}))).Key(); };
-  CHECK(key(199) == "argmax/wrong-value/f32/tie");
+  CHECK(key(199) == "argmax/wrong-value/f32/tie/small");
   CHECK(key(200) == "argmax/wrong-value/f32/tie/medium");
   CHECK(key(12'000) == "argmax/wrong-value/f32/tie/large");
   for (int64_t n = 2; n < INT32_MAX; n *= 2) CHECK(SizeClass(n - 1) == SizeClass(n + 1));

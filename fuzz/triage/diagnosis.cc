@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/files/digest.h"
+#include "fuzz/generate/decode.h"
 #include "fuzz/generate/families.h"
 #include "fuzz/shrink/shrinker.h"
 #include "fuzz/triage/replay.h"
@@ -40,6 +41,13 @@ bool FailsAlike(const Finding& finding, const Case& best, const Case& c, const V
 void Diagnosis::ChargeRestart() {
   meter_.ChargeRestart();
   if (target_.abilities().interpreted) meter_.ChargeSeconds(target_.abilities().timeout / 30);
+}
+
+// A huge case needs as many tries as a large one. Past the default limit, that would take hours.
+void Diagnosis::StartStep(const Case& c) {
+  const int64_t huge = LeastOfClass(INT64_MAX);
+  const int64_t elements = std::clamp(c.ElementTotal(), huge, kDefaultMaxElements);
+  deadline_ = work() + budget_.work * static_cast<double>(elements) / static_cast<double>(huge);
 }
 
 Verdict Diagnosis::Run(const Scenario& scenario, bool fresh) {
@@ -157,7 +165,7 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
 }
 
 void Diagnosis::Shrink(Finding& finding, bool fresh) {
-  StartStep();
+  StartStep(finding.scenario.call);
   const std::string law = finding.scenario.law;
   const bool by_form = law.empty() && !fresh && !finding.cause.traits.Has(Trait::kMalformed) &&
                        finding.fault.kind == Kind::kWrongValue &&

@@ -16,7 +16,7 @@ namespace tiebreak {
 struct Budget {
   double timeout = 0;  // For a small case.
   int64_t max_elements = INT64_MAX;
-  double work = 20;  // Modelled seconds, for each step of a diagnosis.
+  double work = 20;  // Modelled seconds, for each step of a diagnosis; more on a huge case.
   // For a run that is bounded by time, or interrupted: whether to stop shrinking ...
   std::function<bool()> hurried = [] { return false; };
   // ... and how long any call may go on.
@@ -84,7 +84,7 @@ class Diagnosis {
   void DropEarlierCalls(Finding& finding);
   bool NeedsItsForm(const Case& c);
   void ChargeRestart();
-  void StartStep() { deadline_ = work() + budget_.work; }
+  void StartStep(const Case& c);
   bool Exhausted() const { return work() > deadline_ || budget_.hurried(); }
 
   Target& target_;

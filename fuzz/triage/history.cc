@@ -65,7 +65,7 @@ void Diagnosis::DropEarlierCalls(Finding& finding) {
 }
 
 bool Diagnosis::HangsAgain(const Case& call, int64_t tries) {
-  StartStep();
+  StartStep(call);
   const Scenario alone{call};
   Trial trial(call, profile_);
   for (; tries > 0 && !Exhausted(); --tries) {
@@ -75,7 +75,7 @@ bool Diagnosis::HangsAgain(const Case& call, int64_t tries) {
 }
 
 std::optional<Finding> Diagnosis::ShrinkByChance(const Case& call) {
-  StartStep();
+  StartStep(call);
   const double end = work() + kRepeatSeconds;
   std::optional<Finding> finding;
   std::string answers;
@@ -94,7 +94,7 @@ std::optional<Finding> Diagnosis::ShrinkByChance(const Case& call) {
 }
 
 std::optional<Finding> Diagnosis::ShrinkWithHistory(const Scenario& scenario) {
-  StartStep();
+  StartStep(scenario.call);
   const Case& call = scenario.call;
   const auto needs = [&](const Scenario& staged) {
     std::optional<Finding> finding;

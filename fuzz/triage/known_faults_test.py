@@ -14,6 +14,8 @@ LAST_TIE = "best = n - 1 - np.argmax(np.flip(x, axis), axis)"
 CRASH_ON_ONE = "if x.shape == (1,): os._exit(3)"
 EVERY_300TH = "best = best + (next(calls) % 300 == 0)"
 SKIPS_NAN = "best = np.lexsort((-x, x != x), axis).take(0, axis)"
+NAN_IS_FIRST = "best = best * ~(x != x).any(axis)"
+NAN_IS_ZERO = "best = np.argmax(np.where(x != x, 0, x), axis)"
 STALE = "if x.ndim == 1: best = last.setdefault(n, best)"
 NO_WINNER = "best = np.where((x == -np.inf).all(axis), n, best)"
 
@@ -45,7 +47,9 @@ def as_format_1_began():
     write([{key: entry[key] for key in ("signature", "note", "case")} for entry in entries()])
 
 
-@pytest.mark.parametrize("fault", [DROPS_19TH, LAST_TIE, EVERY_300TH, NO_WINNER, STALE])
+@pytest.mark.parametrize(
+    "fault", [DROPS_19TH, LAST_TIE, EVERY_300TH, NO_WINNER, STALE, NAN_IS_ZERO]
+)
 def test_unchanged_code_stays_green_on_another_seed(tiebreak, fault):
     assert len(accept(tiebreak, fault)) == 1
     report = tiebreak.fuzz("adapter.py", *KNOWN, cases=CASES, seed=2, status=0)
@@ -60,6 +64,7 @@ def test_unchanged_code_stays_green_on_another_seed(tiebreak, fault):
         (LAST_TIE, "best = np.where((x == x.take([0], axis)).all(axis) & (n > 2), n + 7, best)"),
         (CRASH_ON_ONE, "if n > 16: best = np.argmax(x.take(range(n // 16 * 16), axis), axis)"),
         (EVERY_300TH, "best = best * (n != 5)"),
+        (NAN_IS_FIRST, "if n > 40: best = np.where((x != x).any(axis), 1, best)"),
     ],
 )
 def test_a_known_fault_hides_no_other(tiebreak, old, new, evidence):

@@ -194,6 +194,12 @@ std::optional<Finding> Diagnosis::NormalForm(const Finding& finding) {
     std::optional<Finding> row = Shrunk(*shifted, cause.kind(), {Trait::kMisaligned});
     if (row && (guide_.arrived(*row) || row->cause.rows == 1)) return row;
   }
+  // An update that is lost looks like one that came early, while another has the same place.
+  if (finding.fault.broke == Name(Rule::kDuplicates)) {
+    const std::optional<Case> apart = Without(c, Trait::kDuplicates);
+    if (std::optional<Finding> lost = apart ? Shrunk(*apart, cause.kind()) : std::nullopt)
+      return lost;
+  }
   if (const std::optional<Case> plainer = PlainerValues(finding, run))
     return Shrunk(*plainer, cause.kind());
   // A fault that begins at a number of bytes begins at another length in another type.

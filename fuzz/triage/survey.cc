@@ -155,7 +155,7 @@ void Diagnosis::Survey(Finding& finding) {
     when = {.least_size = when.least_size};
   }
   if (finding.unsteady() || !finding.minimal || cause.traits.Has(Trait::kMalformed)) return;
-  StartStep();
+  StartStep(call);
   if (IsRule(finding.fault.broke))
     finding.explanations = ExplanationsOf(call, finding.actual, profile_);
   const Domain& domain = target_.abilities()[cause.op];

@@ -194,8 +194,10 @@ std::optional<size_t> Triage::Handle(const Observation& failure) {
     const bool exact = Exact(findings_.at(*guess));
     const bool affordable =
         !cause.symptom.Costly() && work_.at(SizeClass(cause.size)) <= kAuditShare * failure.work;
-    if (!may_run || !(first || (!exact && (affordable || failure.work == HUGE_VAL))))
-      return Count(*guess, cause.dtype, exact);
+    // An answer that is legal under an accepted rule is no failure, whatever it would shrink to.
+    const bool wanted = exact ? first && !findings_.at(*guess).known
+                              : first || affordable || failure.work == HUGE_VAL;
+    if (!may_run || !wanted) return Count(*guess, cause.dtype, exact);
   }
   // Should this process be killed while it shrinks, the case is not lost.
   std::optional<ProvisionalCaseFile> unshrunk;

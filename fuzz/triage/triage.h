@@ -1,8 +1,8 @@
 // Groups failures by fault, and excuses those of known faults.
 //
 // A failure that no finding covers is shrunk, and then has the key of an old finding or makes a new
-// one. A covered failure may still be of another fault, so those are shrunk too, for work in
-// proportion to the search's.
+// one. A covered failure may still be of another fault. So its call is made again without what the
+// covering findings need, and it is shrunk too, for work in proportion to the search's.
 #pragma once
 
 #include <functional>

@@ -27,6 +27,7 @@ def argmax_of(tiebreak, answer, types="f32"):
         ("np.argmax(np.abs(x), axis)", "f16 f32 i32"),
         ("np.argmax(x.take(range(n - n % 8 or n), axis), axis)", "f16 f32 i8"),
         ("np.argmax(x.view(x.dtype.str.replace('u', 'i')), axis)", "u8 u16 u32 u64"),
+        ("np.argmax(np.maximum(x, np.finfo(x.dtype).tiny), axis)", "f32 f64"),
         ("best if n % 100 != 33 else {}[n]", "f32"),
         ("np.where(x.max(axis) == 0, -1, best)", "u8 u16 u32 u64"),
     ],

@@ -1,4 +1,4 @@
-// A call with one unusual thing taken away, at the same size.
+// A call with one unusual thing taken away, at about the same size.
 #pragma once
 
 #include <optional>
@@ -7,8 +7,8 @@
 
 namespace tiebreak {
 
-// Changes as little else as it can. A call that lacks the trait comes back as it is. Nothing, for a
-// trait that lies in the shapes or in how elements relate, such as a tie. `c` must be well-formed.
+// Changes as little else as it can. Nothing, for a trait that cannot be taken away, such as a rank
+// or a tie. `c` must be well-formed.
 std::optional<Case> Without(Case c, Trait trait);
 
 // With every NaN in its data as the first one, made quiet. That one's sign and payload stay.

@@ -33,6 +33,15 @@ TEST_CASE("an attribute goes back to its default, and the others stay") {
   CHECK(left == Traits{Trait::kNegativeAxis});
 }
 
+TEST_CASE("a bias goes into the scores, and each update gets a place of its own") {
+  const Case route{Op::kGroupedTopK, RouteAttrs{.k = 1}, {F32({1, 2}, {1, 2}), F32({4, 0})}};
+  const Case folded = Without(route, Trait::kBias).value();
+  CHECK(Show(folded.x()) == Show(F32({1, 2}, {5, 2})));
+  CHECK(Show(folded.inputs[1]) == Show(F32({0, 0})));
+  const Case scatter{Op::kScatterElements, ScatterAttrs{}, {F32({0}), I64({0, 0}), F32({1, 2})}};
+  CHECK(Show(Without(scatter, Trait::kDuplicates).value().inputs[1]) == Show(I64({0, 1})));
+}
+
 TEST_CASE("a tie or a rank cannot be taken away at the same size") {
   CHECK_FALSE(Without(Argmax(F32({4, 4})), Trait::kTie));
   CHECK_FALSE(Without(Argmax(F32({2, 1}, {4, 5})), Trait::kMatrix));

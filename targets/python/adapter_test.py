@@ -85,7 +85,7 @@ def test_a_fault_that_needs_many_updates_is_one_finding_in_one_row(tiebreak):
         return result
     """)
     (finding,) = tiebreak.fuzz(adapter, cases=600)["findings"]
-    assert finding["signature"] == "scatter_elements/wrong-value/i32/negative"
+    assert finding["signature"] == "scatter_elements/wrong-value/i32/negative/small"
     assert finding["threshold"] == "passes at 99 indices, fails at 100"
 
 
