@@ -135,8 +135,7 @@ class Supervisor {
   // A run that is bounded by time waits no longer than that for an idle call.
   double MostGrace() const {
     const double least = Timeout::OnceHung(triage_.timeout()).most_grace;
-    const auto hang = [](const Finding& finding) { return finding.cause.kind() == Kind::kTimeout; };
-    if (std::ranges::any_of(triage_.findings(), hang)) return least;
+    if (triage_.Has(Kind::kTimeout)) return least;
     return settings_.seconds > 0 ? std::max(settings_.seconds, least) : HUGE_VAL;
   }
 

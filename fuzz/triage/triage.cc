@@ -57,6 +57,11 @@ std::vector<Finding> Triage::findings() const {
   return {all.begin(), all.end()};
 }
 
+bool Triage::Has(Kind kind) const {
+  return std::ranges::any_of(std::views::values(findings_),
+                             [&](const Finding& finding) { return finding.cause.kind() == kind; });
+}
+
 void Triage::DoubleTimeout() {
   ++doublings_;
   settings_.budget.timeout *= 2;

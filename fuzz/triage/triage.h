@@ -54,6 +54,7 @@ class Triage {
   double timeout() const { return settings_.budget.timeout; }
   const Finding& operator[](size_t number) const { return findings_.at(number); }
   std::vector<Finding> findings() const;
+  bool Has(Kind kind) const;
   // Failures that a new finding covers, but that were not shrunk to see whether they are its own.
   int64_t untraced() const { return untraced_; }
 
