@@ -149,6 +149,13 @@ class ScatterFamily : public Generator {
   }
   void ShrinkExtents(Shrinker& shrinker) const override {
     if (shrinker.best().op == Op::kScatterElements) FlattenAlongAxis(shrinker);
+    // An empty tuple names all of x, as a 0 does on a new axis of extent 1.
+    Case c = shrinker.best();
+    const Dims list = c.inputs[1].shape();
+    if (c.op != Op::kScatterNd || list.back() != 0 || c.x().rank() == kMaxRank) return;
+    c.inputs[0] = c.x().Reshaped(Dims{1} + c.x().shape());
+    c.inputs[1] = Tensor::Zeros(c.inputs[1].dtype(), list.With(list.size() - 1, 1));
+    shrinker.Try(c, {Trait::kDuplicates, Trait::kMatrix});
   }
   // The smallest x makes updates collide whether or not the fault needs that.
   void ShrinkIndices(Shrinker& shrinker) const override {

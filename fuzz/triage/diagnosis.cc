@@ -126,10 +126,6 @@ void Diagnosis::Shrink(Finding& finding, const Case& start, const Stage& stage, 
       Trial trial(c, profile_);
       if (trial.Screen(target_) || trial.judge().malformed() != first.malformed()) return {};
       const Traits traits = TraitsOf(c, trial.judge());
-      // A cut may leave only equal values, which matters little unless the answer is at fault.
-      allowed.AddIf(
-          finding.fault.kind > Kind::kLaw && SizeOf(c) < SizeOf(best) && SizeClass(SizeOf(c)) == 0,
-          Trait::kTie);
       if (!allowed.HasAll(traits) || !traits.HasAll(method.held)) return {};
       const Scenario scenario = stage(c);
       const bool alone = scenario.before.empty();

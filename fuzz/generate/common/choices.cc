@@ -184,7 +184,9 @@ void ShrinkNumber(Shrinker& shrinker, Attr attr) {
   int64_t passing = allowed.CountUpTo(0) + 2;
   if (lower(passing - 1) || lower(passing)) return;
   // A kernel may take only whole blocks, or have a path for them, which halving would miss.
-  for (int64_t power = 4; power < place(); power *= 2) lower(power);
+  for (int64_t power = 4; power < allowed.Nth(place()); power *= 2) {
+    if (const int64_t to = allowed.CountUpTo(power); to > passing) lower(to);
+  }
   while (place() - passing > 1 && !shrinker.stopped()) {
     const int64_t middle = passing + (place() - passing) / 2;
     if (!lower(middle)) passing = middle;
