@@ -93,7 +93,7 @@ class OffsetsFamily : public Generator {
 
   void ShrinkAttrs(Shrinker& shrinker) const override {
     TryDefaults(shrinker, &OffsetsAttrs::dtype);
-    if (shrinker.best().op != Op::kUnravel) return;
+    if (shrinker.best().op != Op::kUnravel || DataShape(shrinker.best()).Has(0)) return;
     // The offsets name the same elements when two axes become one.
     for (int axis = DataShape(shrinker.best()).size() - 1; axis > 0; --axis) {
       TryAttrs<OffsetsAttrs>(shrinker, [&](OffsetsAttrs& attrs) {
