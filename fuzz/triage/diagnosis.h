@@ -80,6 +80,11 @@ class Diagnosis {
   Verdict Run(const Scenario& scenario, Trial& trial, bool fresh, bool hang);
   void Shrink(Finding& finding, const Case& start, const Stage& stage, Method method);
   std::optional<Finding> Shrunk(const Case& form, Kind kind, Traits held = {});
+  Verdict RunInStep(const Case& c);
+  std::optional<Finding> AsStrayRead(const Finding& finding);
+  std::optional<Finding> AsMisalignedRow(const Finding& finding);
+  std::optional<Finding> AsLostUpdate(const Finding& finding);
+  std::optional<Finding> InPlainerType(const Finding& finding);
   std::optional<Finding> NormalForm(const Finding& finding);
   void DropEarlierCalls(Finding& finding);
   bool NeedsItsForm(const Case& c);

@@ -164,45 +164,53 @@ std::optional<Finding> Diagnosis::Shrunk(const Case& form, Kind kind, Traits hel
   return other->minimal ? other : std::nullopt;
 }
 
-std::optional<Finding> Diagnosis::NormalForm(const Finding& finding) {
+Verdict Diagnosis::RunInStep(const Case& c) {
+  return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({c});
+}
+
+// A stray read gives a wrong value, unless it meets the end of a page. So does an operand that
+// happens to fill its pages.
+std::optional<Finding> Diagnosis::AsStrayRead(const Finding& finding) {
   const Case& c = finding.scenario.call;
   const Cause& cause = finding.cause;
-  if (cause.traits.Has(Trait::kMalformed)) return std::nullopt;
-  const Runner run = [&](const Case& each) {
-    return Exhausted() ? Verdict{Verdict::State::kUnsupported} : Run({each});
-  };
-  // A stray read gives a wrong value, unless it meets the end of a page. So does an operand that
-  // happens to fill its pages.
   const bool guard_hit = finding.actual.message == kGuardHit;
-  if (!cause.traits.Has(Trait::kPageEnd) && (guard_hit || cause.kind() == Kind::kWrongValue)) {
-    Case at_end = c;
-    for (Tensor& input : at_end.inputs) input.set_placement({.at_page_end = true});
-    std::optional<Finding> stray = Shrunk(at_end, Kind::kMemory, {Trait::kPageEnd});
-    if (stray && guard_hit) return stray;
-    // What lies past an operand would win against any value, unless the target masks it.
-    if (stray && SameShapes(stray->scenario.call, c) && !cause.Core().HasAny(kValueTraits) &&
-        run(Without(stray->scenario.call, Trait::kPageEnd).value_or(c)).failed())
-      return stray;
+  if (cause.traits.Has(Trait::kPageEnd) || (!guard_hit && cause.kind() != Kind::kWrongValue))
+    return std::nullopt;
+  Case at_end = c;
+  for (Tensor& input : at_end.inputs) input.set_placement({.at_page_end = true});
+  std::optional<Finding> stray = Shrunk(at_end, Kind::kMemory, {Trait::kPageEnd});
+  if (!stray || guard_hit) return stray;
+  // What lies past an operand would win against any value, unless the target masks it.
+  const bool same = SameShapes(stray->scenario.call, c) && !cause.Core().HasAny(kValueTraits) &&
+                    RunInStep(Without(stray->scenario.call, Trait::kPageEnd).value_or(c)).failed();
+  return same ? stray : std::nullopt;
+}
+
+// A later row of a matrix may matter only for its misaligned start.
+std::optional<Finding> Diagnosis::AsMisalignedRow(const Finding& finding) {
+  const Cause& cause = finding.cause;
+  if (cause.rows <= 1) return std::nullopt;
+  std::optional<Case> shifted = finding.scenario.call;
+  if (!cause.Core().empty()) {
+    shifted = cause.Core() == Traits{Trait::kStrided} ? AtAlignedPitch(*shifted) : std::nullopt;
+    if (!shifted || !RunInStep(*shifted).passed()) return std::nullopt;
   }
-  // A later row of a matrix may matter only for its misaligned start.
-  std::optional<Case> shifted =
-      cause.Core() == Traits{Trait::kStrided} ? AtAlignedPitch(c) : std::nullopt;
-  if (shifted && !run(*shifted).passed()) shifted.reset();
-  if (cause.Core().empty()) shifted = c;
-  if (shifted && cause.rows > 1) {
-    shifted->inputs[0].set_placement({.misalign = 1});
-    std::optional<Finding> row = Shrunk(*shifted, cause.kind(), {Trait::kMisaligned});
-    if (row && (guide_.arrived(*row) || row->cause.rows == 1)) return row;
-  }
-  // An update that is lost looks like one that came early, while another has the same place.
-  if (finding.fault.broke == Name(Rule::kDuplicates)) {
-    const std::optional<Case> apart = Without(c, Trait::kDuplicates);
-    if (std::optional<Finding> lost = apart ? Shrunk(*apart, cause.kind()) : std::nullopt)
-      return lost;
-  }
-  if (const std::optional<Case> plainer = PlainerValues(finding, run))
-    return Shrunk(*plainer, cause.kind());
-  // A fault that begins at a number of bytes begins at another length in another type.
+  shifted->inputs[0].set_placement({.misalign = 1});
+  std::optional<Finding> row = Shrunk(*shifted, cause.kind(), {Trait::kMisaligned});
+  return row && (guide_.arrived(*row) || row->cause.rows == 1) ? row : std::nullopt;
+}
+
+// An update that is lost looks like one that came early, while another has the same place.
+std::optional<Finding> Diagnosis::AsLostUpdate(const Finding& finding) {
+  if (finding.fault.broke != Name(Rule::kDuplicates)) return std::nullopt;
+  const std::optional<Case> apart = Without(finding.scenario.call, Trait::kDuplicates);
+  return apart ? Shrunk(*apart, finding.cause.kind()) : std::nullopt;
+}
+
+// A fault that begins at a number of bytes begins at another length in another type.
+std::optional<Finding> Diagnosis::InPlainerType(const Finding& finding) {
+  const Case& c = finding.scenario.call;
+  const Cause& cause = finding.cause;
   for (const DType dtype : ByPreference(ValueTypes(target_.abilities(), c.op))) {
     if (dtype == cause.dtype || cause.kind() == Kind::kTimeout) break;
     for (const Case& form : AtSameBytes(c, dtype)) {
@@ -212,6 +220,17 @@ std::optional<Finding> Diagnosis::NormalForm(const Finding& finding) {
     }
   }
   return std::nullopt;
+}
+
+std::optional<Finding> Diagnosis::NormalForm(const Finding& finding) {
+  if (finding.cause.traits.Has(Trait::kMalformed)) return std::nullopt;
+  for (const auto step :
+       {&Diagnosis::AsStrayRead, &Diagnosis::AsMisalignedRow, &Diagnosis::AsLostUpdate}) {
+    if (std::optional<Finding> normal = (this->*step)(finding)) return normal;
+  }
+  const std::optional<Case> plainer =
+      PlainerValues(finding, [this](const Case& c) { return RunInStep(c); });
+  return plainer ? Shrunk(*plainer, finding.cause.kind()) : InPlainerType(finding);
 }
 
 }  // namespace tiebreak
