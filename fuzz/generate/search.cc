@@ -99,11 +99,7 @@ class SearchFamily : public Generator {
     Case c = shrinker.best();
     if (std::exchange(c.attrs.As<SearchAttrs>().side, Side::kLeft) == Side::kLeft) return;
     for (Tensor& input : c.inputs) input = Mapped(input, input.dtype(), Mirrored);
-    const Tensor table = c.x().RowMajorCopy();
-    const int axis = table.rank() - 1;
-    for (const Dims& at : Coordinates(table.shape()))
-      table.Set(at, c.x().At(at.With(axis, table.shape()[axis] - 1 - at[axis])));
-    c.inputs[0] = InLayoutOf(c.x(), table);
+    c.inputs[0] = InLayoutOf(c.x(), c.x().Reversed(c.x().rank() - 1));
     shrinker.Try(c, {Trait::kNegative, Trait::kExtreme, Trait::kDigits});
   }
 };
