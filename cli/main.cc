@@ -36,7 +36,9 @@ class CommandParser {
     AddReplayAndShrink();
     AddOthers();
     app_.footer(kExamples);
+#if CLI11_VERSION_MAJOR > 2 || CLI11_VERSION_MINOR >= 6
     app_.get_formatter()->enable_footer_formatting(false);
+#endif
   }
 
   int Run(int argc, char** argv) {
@@ -110,8 +112,7 @@ class CommandParser {
 
   void AddFuzz() {
     CLI::App& fuzz = Command("fuzz", "Sweep and fuzz a target against the reference", [this] {
-      return FuzzCommand(target_, output_, FinishedSettings(), {NamedOps(), min_compared_},
-                         accept_);
+      return FuzzCommand(target_, output_, FinishedSettings(), {NamedOps(), min_compared_});
     });
     AddTarget(fuzz, true);
     settings_.seed = std::random_device()();
@@ -149,7 +150,7 @@ class CommandParser {
         ->delimiter('/');
     fuzz.add_flag("--huge", settings_.huge, "Also go past 2^31 and 2^32 bytes; needs about 20 GB");
     AddOutput(fuzz);
-    fuzz.add_flag("--accept", accept_,
+    fuzz.add_flag("--accept", output_.accept,
                   "Add this run's findings to the --known file, and drop those fixed")
         ->needs(AddKnown(fuzz));
   }
@@ -244,7 +245,6 @@ class CommandParser {
   std::pair<int, int> shard_{1, 1};
   int64_t min_compared_ = 0;
   bool whole_plan_ = false;
-  bool accept_ = false;
   std::vector<Path> paths_;
   Path path_;
   Path destination_;

@@ -4,15 +4,14 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <iostream>
 #include <sstream>
 
 #include "core/text.h"
 #include "targets/host/clock.h"
+#include "targets/host/system.h"
 
 namespace tiebreak {
 namespace {
@@ -23,8 +22,14 @@ constexpr std::string_view kClearLine = "\r\033[K";
 bool progress_shown = false;
 volatile std::sig_atomic_t interrupted = 0;
 
+// Not through std::cout, which a test framework may have redirected.
+void Put(std::FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
 void ClearProgress() {
-  if (std::exchange(progress_shown, false)) std::cerr << kClearLine;
+  if (std::exchange(progress_shown, false)) Put(stderr, kClearLine);
 }
 
 std::string Quoted(const std::string& word) {
@@ -64,20 +69,20 @@ void ShowProgressOn(int descriptor, const std::string& line) {
 
 void ShowProgress(const std::string& line) {
   if (isatty(STDERR_FILENO) == 0) return ShowProgressOn(STDERR_FILENO, line);
-  std::cerr << kClearLine << line;
+  Put(stderr, Cat(kClearLine, line));
   progress_shown = true;
 }
 
 void Print(std::string_view line) {
   ClearProgress();
-  std::cout << line << '\n' << std::flush;
+  Put(stdout, Cat(line, "\n"));
 }
 
 void Complain(std::string_view message) {
   ClearProgress();
-  std::cerr << "tiebreak: ";
+  Put(stderr, "tiebreak: ");
   std::istringstream lines{std::string(message)};
-  for (std::string line; std::getline(lines, line);) std::cerr << Printable(line) << '\n';
+  for (std::string line; std::getline(lines, line);) Put(stderr, Printable(line) + "\n");
 }
 
 std::string Grouped(int64_t number) {
@@ -112,8 +117,7 @@ std::string ShellWords(const std::vector<std::string>& words) {
 std::string CommandLine(const std::vector<std::string>& arguments) {
   // A launcher, such as ./run, says how it is called.
   const char* const launcher = std::getenv("TIEBREAK_COMMAND");
-  return Cat(launcher != nullptr ? launcher : Quoted(program_invocation_name), " ",
-             ShellWords(arguments));
+  return Cat(launcher != nullptr ? launcher : Quoted(OwnName()), " ", ShellWords(arguments));
 }
 
 void CatchInterrupts() {

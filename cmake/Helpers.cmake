@@ -1,7 +1,7 @@
-if(TARGET nlohmann_json::nlohmann_json)
+if(TARGET tiebreak_json)
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/precompiled.cc" CONTENT "")
   add_library(tiebreak_precompiled OBJECT "${PROJECT_BINARY_DIR}/precompiled.cc")
-  target_link_libraries(tiebreak_precompiled PRIVATE nlohmann_json::nlohmann_json)
+  target_link_libraries(tiebreak_precompiled PRIVATE tiebreak_json)
   target_precompile_headers(tiebreak_precompiled PRIVATE "${CMAKE_CURRENT_LIST_DIR}/precompiled.h")
 endif()
 

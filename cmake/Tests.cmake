@@ -1,11 +1,10 @@
 # Every test, for CTest. A file named *_test.cc or *_test.py, or a case in corpus/, is found by name.
 enable_testing()
-find_package(Catch2 3 REQUIRED)
-find_library(RAPIDCHECK rapidcheck REQUIRED)
-find_package(Python3 3.10 REQUIRED)
+FetchContent_GetProperties(Catch2)
+list(APPEND CMAKE_MODULE_PATH "${Catch2_DIR}" "${catch2_SOURCE_DIR}/extras")
 include(Catch)
 
-set(folders bench cli compatibility core fuzz properties reference targets)
+set(folders bench cli compatibility core fuzz library properties reference targets)
 list(TRANSFORM folders APPEND "/*_test.cc" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 add_library(tiebreak_test_cases OBJECT ${sources} properties/testing/generators.cc)
@@ -13,9 +12,10 @@ target_precompile_headers(tiebreak_test_cases REUSE_FROM tiebreak_precompiled)
 set_source_files_properties(fuzz/generate/recipe_test.cc PROPERTIES
   COMPILE_DEFINITIONS "TIEBREAK_CORPUS=\"${PROJECT_SOURCE_DIR}/corpus\"")
 target_link_libraries(tiebreak_test_cases PUBLIC
-  tiebreak_campaign tiebreak_family_fuzzer tiebreak_kernels tiebreak_mutants
-  Catch2::Catch2WithMain "${RAPIDCHECK}")
-tiebreak_program(tests USES tiebreak_test_cases)
+  tiebreak_campaign tiebreak_family_fuzzer tiebreak_kernels tiebreak_mutants tiebreak_check tiebreak_python_targets
+  Catch2::Catch2WithMain rapidcheck)
+tiebreak_program(tests USES tiebreak_test_cases tiebreak_engine)
+set_target_properties(tests PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/tiebreak")
 catch_discover_tests(tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
 
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" corpus/*.json)
@@ -35,6 +35,11 @@ add_test(NAME "threads change no answer"
 # Long tests start first, so that no core is left idle at the end.
 set_tests_properties("highway has no findings" "highway passes the corpus" PROPERTIES COST 100)
 
+# The Python tests start the command and the compilers themselves, so they cannot use an emulator.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+find_package(Python3 3.10 REQUIRED)
 list(TRANSFORM folders APPEND "/*_test.py" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${patterns} cmake/*_test.py
      docs/*_test.py python/*_test.py)

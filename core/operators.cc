@@ -45,11 +45,12 @@ std::array<OpInfo, kOpCount> MakeTable() {
   const AttrSet pool{kWindow, kStride, kDilation, kPadding, kBorder, kIndex};
   const AttrSet unpool{kShape, kWindow, kStride, kDilation, kPadding, kBorder, kIndex};
   const AttrSet scan{kAxis, kTie, kIndexDType};
-  const AttrSet top_k{kK, kAxis, kLargest, kSorted, kIndexDType};
+  const AttrSet top_k{kK, kAxis, kLargest, kSorted, kStable, kIndexDType};
   const AttrSet ragged{kK, kSorted, kIndexDType};
   const AttrSet route{kK,           kGroups, kGroupsKept, kGroupScore, kActivation,
                       kRenormalize, kScale,  kSorted,     kDType,      kIndexDType};
   const AttrSet sort{kAxis, kDescending, kStable, kIndexDType};
+  const AttrSet partial{kK, kAxis, kDescending, kIndexDType};
   const AttrSet search{kSide, kIndexDType};
   const AttrSet entropy{kIgnoreIndex, kLabelSmoothing, kSoftcap, kReduction, kDType};
   const AttrSet align{kExperts, kBlock, kIndexDType};
@@ -93,6 +94,8 @@ std::array<OpInfo, kOpCount> MakeTable() {
     {"cross_entropy_grad",         kEntropy, {kX, kClass, kUpstream},  entropy,               kFloatTypes,   {kLikeX}},
     {"top_k_top_p",                kFilter,  {kX, kRowK, kRowP},       {},                    kFloatTypes,   {kLikeX}},
     {"align_blocks",               kAlign,   {kIds},                   align,                 kIntegerTypes, {kSlots, kOwners, kTotal}},
+    {"partial_sort",               kSelect,  {kX},                     partial,               kAllTypes,     {kLikeX, kIndices}},
+    {"nth_element",                kSelect,  {kX},                     partial,               kAllTypes,     {kLikeX, kIndices}},
   });
   // clang-format on
 }

@@ -50,9 +50,11 @@ enum class Op : uint8_t {
   kCrossEntropyGrad,
   kTopKTopP,
   kAlignBlocks,
+  kPartialSort,
+  kNthElement,
 };
 using Ops = EnumSet<Op>;
-inline constexpr int kOpCount = static_cast<int>(Op::kAlignBlocks) + 1;
+inline constexpr int kOpCount = static_cast<int>(Op::kNthElement) + 1;
 
 enum class Role : uint8_t {
   kData,       // In the type of the first operand, unless its Typing says otherwise.

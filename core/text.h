@@ -1,7 +1,9 @@
-// Building messages, and the names of enumerators. GCC 12, which builds the kernels and the
-// fuzzers, has no std::format; only the command and the score may use that.
+// Building messages, and the names of enumerators. GCC 12, which builds all but the score, has no
+// std::format.
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <concepts>
 #include <cstddef>
 #include <span>
@@ -40,6 +42,14 @@ std::string Cat(const Parts&... parts) {
   std::string text;
   (Append(text, parts), ...);
   return text;
+}
+
+// With that many digits after the point, in any locale.
+inline std::string Fixed(double number, int digits) {
+  std::array<char, 400> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number,
+                                     std::chars_format::fixed, digits)
+                           .ptr};
 }
 
 // On one line, and without the control characters through which text could steer a terminal.

@@ -1,11 +1,31 @@
 tiebreak_library(shrink FOLDERS shrink USES tiebreak_reference tiebreak_targets)
 tiebreak_library(generate FOLDERS generate generate/common USES tiebreak_shrink)
-tiebreak_library(trial trial.cc campaign/sweep.cc campaign/workloads.cc FOLDERS plan
-                 USES tiebreak_laws tiebreak_generate tiebreak_files)
+tiebreak_library(trial trial.cc campaign/sweep.cc campaign/workloads.cc entry_points/engines.cc
+                 FOLDERS plan USES tiebreak_laws tiebreak_generate tiebreak_files)
+
+if(TIEBREAK_PARTS MATCHES "all|check")
+  find_package(Threads REQUIRED)
+  tiebreak_library(campaign
+    campaign/budget.cc campaign/campaign.cc campaign/law_picker.cc campaign/meter.cc
+    campaign/runner.cc campaign/tally.cc campaign/worker.cc
+    FOLDERS triage USES tiebreak_trial tiebreak_outside_targets Threads::Threads)
+  # As objects, since the campaign calls it but is not linked to it.
+  add_library(tiebreak_engine OBJECT)
+  target_link_libraries(tiebreak_engine PUBLIC tiebreak_campaign)
+  if(TIEBREAK_LIBFUZZER)
+    target_sources(tiebreak_engine PRIVATE campaign/libfuzzer_engine.cc)
+    target_link_libraries(tiebreak_engine PUBLIC "${TIEBREAK_LIBFUZZER}")
+  else()
+    target_sources(tiebreak_engine PRIVATE campaign/blind_engine.cc)
+  endif()
+endif()
+if(TIEBREAK_PARTS STREQUAL "check")
+  return()
+endif()
+
 tiebreak_library(family_fuzzer entry_points/family_fuzzer.cc
                  USES tiebreak_trial tiebreak_highway_targets)
-
-# Needs no second process, so it also runs under an emulator and for coverage.
+# Needs no second process, so it also runs on a bare emulator and for coverage.
 tiebreak_program(check entry_points/check_main.cc USES tiebreak_family_fuzzer)
 if(TIEBREAK_PARTS STREQUAL "cross")
   return()
@@ -13,7 +33,7 @@ endif()
 
 separate_arguments(engine UNIX_COMMAND "${TIEBREAK_ENGINE}")
 if(NOT engine)
-  tiebreak_library(replay_main entry_points/replay_main.cc USES tiebreak_files)
+  tiebreak_library(replay_main entry_points/replay_main.cc USES tiebreak_trial)
   set(engine tiebreak_replay_main)
 endif()
 tiebreak_program(parser_fuzzer entry_points/parser.cc USES tiebreak_trial ${engine})
@@ -24,25 +44,13 @@ foreach(family IN LISTS TIEBREAK_KERNEL_FAMILIES)
   target_compile_definitions(${family}_fuzzer PRIVATE TIEBREAK_FAMILY="${family}")
   add_dependencies(fuzzers ${family}_fuzzer)
 endforeach()
-if(NOT TIEBREAK_PARTS STREQUAL "all")
+if(NOT TIEBREAK_PARTS STREQUAL "all" OR NOT TIEBREAK_LIBFUZZER)
   return()
 endif()
 
-execute_process(COMMAND "${CMAKE_CXX_COMPILER}" --print-resource-dir
-                OUTPUT_VARIABLE resource_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_library(TIEBREAK_LIBFUZZER
-             NAMES clang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR} clang_rt.fuzzer_no_main
-             HINTS "${resource_folder}/lib/linux" REQUIRED)
-find_package(Threads REQUIRED)
-tiebreak_library(campaign
-  campaign/budget.cc campaign/campaign.cc campaign/engine.cc campaign/law_picker.cc
-  campaign/meter.cc campaign/runner.cc campaign/tally.cc campaign/worker.cc
-  FOLDERS triage
-  USES tiebreak_trial tiebreak_outside_targets "${TIEBREAK_LIBFUZZER}" Threads::Threads)
-
-find_package(CLI11 2.5 REQUIRED)
-tiebreak_library(score_methods score/grouping.cc score/methods.cc USES tiebreak_campaign tiebreak_mutants)
-tiebreak_program(score score/main.cc USES tiebreak_score_methods CLI11::CLI11)
+tiebreak_library(score_methods score/grouping.cc score/methods.cc
+                 USES tiebreak_campaign tiebreak_python_targets tiebreak_mutants)
+tiebreak_program(score score/main.cc USES tiebreak_score_methods tiebreak_engine tiebreak_cli11)
 add_library(score_bridge MODULE EXCLUDE_FROM_ALL score/bridge.cc)
 target_link_libraries(score_bridge PRIVATE tiebreak_mutants tiebreak_files)
 add_dependencies(score score_bridge)

@@ -50,8 +50,9 @@ std::optional<Verdict> Trial::Screen(const Target& target) {
 }
 
 Verdict Trial::Assess(Outcome outcome) {
-  if (passed_ && outcome.answered() && outcome.backward.empty() &&
-      AllIdentical(*passed_, outcome.results)) {
+  const bool plain =
+      outcome.backward.empty() && outcome.restated.empty() && outcome.expected.empty();
+  if (passed_ && outcome.answered() && plain && AllIdentical(*passed_, outcome.results)) {
     return {.open_rule = passed_open_rule_, .outcome = std::move(outcome)};
   }
   if (outcome.untried()) {

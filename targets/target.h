@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,9 @@ struct Abilities {
   Compiles compiles = Compiles::kNever;
   double timeout = 3;                 // How long a small case may take, if the user has not said.
   std::vector<std::string> warnings;  // About how the target describes itself.
+  // Set if each member of its group is code of its own, as a plug-in's kernels are: the name that
+  // its owner gave it, if any. Such members differ in this and in their memory contracts.
+  std::optional<std::string> variant;
 
   Domain& operator[](Op op) { return domains[static_cast<size_t>(op)]; }
   const Domain& operator[](Op op) const { return domains[static_cast<size_t>(op)]; }
@@ -105,6 +109,7 @@ class Target {
 
 // Targets with the same abilities that all get each case, as Highway's instruction sets do.
 using TargetGroup = std::vector<std::unique_ptr<Target>>;
+using Members = std::span<const std::unique_ptr<Target>>;
 // Each process that needs the targets opens its own.
 using TargetFactory = std::function<TargetGroup()>;
 

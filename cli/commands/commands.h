@@ -4,29 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "cli/loaded_target.h"
-#include "cli/report/report.h"
-#include "fuzz/campaign/settings.h"
-#include "fuzz/triage/known_faults.h"
+#include "cli/named_target.h"
+#include "cli/runs/runs.h"
 
 namespace tiebreak {
-
-struct OutputFlags {
-  Path out = "tiebreak-out";
-  std::vector<Path> reports;
-  Path known;
-  std::string kernel;  // Its name in that file, if not the target's.
-};
 
 struct ExportFlags {
   std::string form;
   Path out;  // Empty for standard output.
   bool force = false;
 };
-
-// The entries of the --known file, checked on the target. The file may be missing if `accepting`.
-KnownFaults LoadKnown(const LoadedTarget& loaded, const OutputFlags& output,
-                      bool accepting = false);
 
 // Throws now if a report cannot be written, or would replace a file that is no report.
 inline void CheckReports(const TargetFlags& target, const OutputFlags& output,
@@ -36,7 +23,7 @@ inline void CheckReports(const TargetFlags& target, const OutputFlags& output,
 }
 
 int FuzzCommand(const TargetFlags& target, const OutputFlags& output, const RunSettings& settings,
-                Demands demands, bool accept);
+                Demands demands);
 int ReplayCommand(const TargetFlags& target, const OutputFlags& output,
                   const std::vector<Path>& paths);
 int ShrinkCommand(const TargetFlags& target, const OutputFlags& output, const Path& path,

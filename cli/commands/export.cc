@@ -3,9 +3,9 @@
 #include "cli/commands/commands.h"
 #include "cli/export/issue.h"
 #include "cli/export/reproducer.h"
-#include "cli/inputs.h"
 #include "cli/terminal.h"
 #include "fuzz/trial.h"
+#include "targets/host/system.h"
 
 namespace tiebreak {
 namespace {
@@ -41,9 +41,9 @@ void RequireFormFits(const std::string& form, const LoadedTarget& loaded) {
 }
 
 std::string CppFor(const Reproducer& reproducer, const std::string& name, const Target& member) {
-  if (name.ends_with(".so")) return CppSource(reproducer, name, "");
-  const Path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return CppSource(reproducer, prefix / "lib/tiebreak/highway.so",
+  if (name.ends_with(".so")) return CppSource(reproducer, name, member.abilities());
+  const Path prefix = OwnProgram().parent_path().parent_path();
+  return CppSource(reproducer, prefix / "lib/tiebreak/highway.so", member.abilities(),
                    member.name().substr(member.name().find(':') + 1));
 }
 
@@ -85,9 +85,8 @@ int ExportCommand(const TargetFlags& target, const Path& path, const ExportFlags
     RequireWritable(out);
     RequireFree(out, flags.force);
   }
-  const LoadedTarget loaded = LoadTarget(name, target);
+  const auto [loaded, scenario] = LoadTargetFor(path, target);
   RequireFormFits(flags.form, loaded);
-  const Scenario scenario = ReadOneInput(path, Scope(loaded.abilities(), loaded.profile));
   if (onnx) {
     const Reproducer reproducer = StrictReproducer(scenario, loaded.profile);
     WriteOnnxFolder(reproducer, target.python, out);

@@ -1,5 +1,4 @@
 #include "cli/commands/commands.h"
-#include "cli/inputs.h"
 #include "cli/terminal.h"
 #include "core/files/case_file.h"
 #include "core/files/case_json.h"
@@ -12,8 +11,7 @@ int KeepCommand(const TargetFlags& target, const Path& path, const Path& destina
   RequireInput(destination.extension() == ".json", destination.string(),
                ": a case file's name ends in .json");
   RequireInput(!std::filesystem::exists(destination), destination.string(), ": it exists already");
-  const LoadedTarget loaded = LoadTarget(target.targets.front(), target);
-  Scenario scenario = ReadOneInput(path, Scope(loaded.abilities(), loaded.profile));
+  Scenario scenario = LoadTargetFor(path, target).scenario;
   scenario.why = why;
   scenario.expected = Judge(scenario.call, StrictProfile()).strict_answer();
   scenario.expects_error = !scenario.expected;

@@ -70,10 +70,8 @@ std::vector<std::string> Describe(const Observations& seen) {
   return lines;
 }
 
-}  // namespace
-
-int ProbeCommand(const TargetFlags& target) {
-  const LoadedTarget loaded = LoadTarget(target.targets.front(), target);
+// Whether the target answered anything.
+bool Probe(const LoadedTarget& loaded) {
   std::vector<std::vector<std::string>> rows{{"rule", "operator", "case", "promised", "observed"}};
   bool answered = false;
   for (const ProbeCase& probe : ProbeCases()) {
@@ -97,6 +95,15 @@ int ProbeCommand(const TargetFlags& target) {
   Print(Printable(Cat(loaded.name, " ", loaded.abilities().version, " beside the profile ",
                       loaded.profile.name(), ", at lengths ", Join(kSizes), ":")));
   Print(Table(rows, "lllll"));
+  return answered;
+}
+
+}  // namespace
+
+int ProbeCommand(const TargetFlags& target) {
+  bool answered = false;
+  for (const LoadedTarget& part : LoadTarget(target.targets.front(), target))
+    answered |= Probe(part);
   RequireInput(answered, "the target has none of the operators that are probed");
   return 0;
 }

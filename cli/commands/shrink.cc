@@ -1,5 +1,4 @@
 #include "cli/commands/commands.h"
-#include "cli/inputs.h"
 #include "cli/report/report.h"
 #include "cli/terminal.h"
 #include "fuzz/triage/replay.h"
@@ -11,8 +10,9 @@ int ShrinkCommand(const TargetFlags& target, const OutputFlags& output, const Pa
                   double seconds) {
   CheckReports(target, output, {path});
   RequireWritable(output.out / "case.json");
-  const LoadedTarget loaded = LoadTarget(target.targets.front(), target);
-  Scenario scenario = ReadOneInput(path, Scope(loaded.abilities(), loaded.profile));
+  TargetAndCase chosen = LoadTargetFor(path, target);
+  const LoadedTarget& loaded = chosen.loaded;
+  Scenario& scenario = chosen.scenario;
   // The reference, not the file, says what the smaller cases should give.
   scenario.expected.reset();
   scenario.expects_error = false;

@@ -1,13 +1,11 @@
 // A C++ reproducer: plugin.h, then host.cc.in, then a main() that holds the case.
-#include <dlfcn.h>
-
 #include <algorithm>
-#include <format>
 
 #include "cli/export/local_paths.h"
 #include "cli/export/reproducer.h"
+#include "cli/report/cpp_literal.h"
 #include "core/embedded.h"
-#include "targets/host/plugin_target.h"
+#include "targets/host/plugin_call.h"
 #include "targets/host/rows.h"
 #include "targets/host/stager.h"
 
@@ -16,14 +14,10 @@ namespace {
 
 constexpr int64_t kMostCommented = 64;
 
-// A string literal in which nothing but plain characters stands for itself.
-std::string Literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const char c : text) {
-    const bool plain = c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '?';
-    literal += plain ? std::string(1, c) : std::format("\\{:03o}", static_cast<unsigned char>(c));
-  }
-  return literal + '"';
+std::string Hex(uint64_t bits) {
+  std::array<char, 16> digits{};
+  char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), bits, 16).ptr;
+  return "0x" + std::string(digits.data(), end);
 }
 
 template <class Range>
@@ -35,21 +29,21 @@ std::string ValuesSource(const Tensor& tensor) {
   if (!tensor.present()) return "{}";
   const bool listed = tensor.size() <= kMostCommented;
   const Scalar fill = listed ? Scalar{tensor.dtype(), 0} : CommonValue(tensor);
-  std::string source = std::format("{{\"{}\", {}, {:#x}, {{", Name(tensor.dtype()),
-                                   Braced(tensor.shape()), fill.bits);
+  std::string source =
+      Cat("{\"", tensor.dtype(), "\", ", Braced(tensor.shape()), ", ", Hex(fill.bits), ", {");
   int64_t position = 0;
   for (const Scalar value : tensor) {
     if (listed || value != fill)
-      source += std::format("\n      {{{}, {:#x}}},  // {}", position, value.bits, Cat(value));
+      source += Cat("\n      {", position, ", ", Hex(value.bits), "},  // ", value);
     ++position;
   }
   return source + "\n  }}";
 }
 
 std::string OperandSource(const Case& c, const Tensor& tensor) {
-  return std::format("{{{}, {}, {{{}, {}}}, {:#x}}}", ValuesSource(tensor),
-                     Braced(tensor.strides()), tensor.placement().misalign,
-                     tensor.placement().at_page_end, WinningValue(c, tensor.dtype()).bits);
+  return Cat("{", ValuesSource(tensor), ", ", Braced(tensor.strides()), ", {",
+             tensor.placement().misalign, ", ", tensor.placement().at_page_end ? "true" : "false",
+             "}, ", Hex(WinningValue(c, tensor.dtype()).bits), "}");
 }
 
 std::string TensorCallSource(const Case& c) {
@@ -64,7 +58,7 @@ std::string TensorCallSource(const Case& c) {
 }
 
 // The operand is given with its reduced axes last, so that its rows follow each other.
-std::string RowCallSource(const Case& c) {
+std::string RowCallSource(const Case& c, const Domain& domain) {
   int64_t length = 0;
   int buffers = 0;  // The result, and then any for copies of rows.
   const Allocate count = [&](DType dtype, const Dims& shape) {
@@ -72,7 +66,9 @@ std::string RowCallSource(const Case& c) {
     return AllocateOnHeap(dtype, shape);
   };
   const Tensor result = Within("the kernel is never called", [&] {
-    return ReduceRows(c, count, [&](const Tensor& row, std::byte*) { length = row.size(); });
+    return ReduceRows(
+        c, count, [&](const Tensor& row, std::byte*) { length = row.size(); },
+        NeedsAlignedRows(domain));
   });
   const int rank = c.x().rank();
   const Dims axes = c.attrs.axes().value_or(Dims::Iota(rank));
@@ -87,17 +83,11 @@ std::string RowCallSource(const Case& c) {
              result.dtype(), "\", ", Braced(result.shape()), ");\n");
 }
 
-bool TakesRows(const Path& library, const Case& c) {
-  // A plug-in that is the target stays loaded. Highway's is not, and has no such kernel.
-  void* const handle = dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW | RTLD_NOLOAD);
-  if (handle == nullptr) return false;
-  const tiebreak_plugin& plugin =
-      *reinterpret_cast<decltype(&tiebreak_plugin_v1)>(dlsym(handle, "tiebreak_plugin_v1"))();
-  return std::ranges::any_of(
-      std::span(plugin.kernels, plugin.kernel_count), [&](const tiebreak_kernel& kernel) {
-        return kernel.row != nullptr && Parse<Op>(kernel.op, "operator") == c.op &&
-               Parse<DType>(kernel.dtype, "type") == ValueType(c);
-      });
+std::string CallSource(const Case& c, const Domain& domain) {
+  return Cat("  contract = {/*alignment=*/", domain.memory.alignment, ", /*read_past=*/",
+             domain.memory.read_past, ", /*in_place=*/",
+             domain.layouts.front().written ? "true" : "false", "};\n",
+             domain.by_rows ? RowCallSource(c, domain) : TensorCallSource(c));
 }
 
 std::string VerdictSource(const Reproducer& reproducer) {
@@ -112,7 +102,8 @@ std::string VerdictSource(const Reproducer& reproducer) {
 
 }  // namespace
 
-std::string CppSource(const Reproducer& reproducer, const Path& plugin, const std::string& isa) {
+std::string CppSource(const Reproducer& reproducer, const Path& plugin, const Abilities& member,
+                      const std::string& isa) {
   std::string source =
       "// Exits with 1 while the plug-in gets the last call in main() wrong, with 0 once it gives\n"
       "// what is expected, and with 2 if it cannot be loaded.\n"
@@ -126,8 +117,8 @@ std::string CppSource(const Reproducer& reproducer, const Path& plugin, const st
   source +=
       Cat("  Load(argc > 1 ? argv[1] : ", Literal(("." / SeenFrom(".", plugin)).string()), ");\n");
   if (reproducer.hang_seconds > 0) source += Cat("  alarm(", reproducer.hang_seconds, ");\n");
-  for (const Case& c : reproducer.calls)
-    source += TakesRows(plugin, c) ? RowCallSource(c) : TensorCallSource(c);
+  if (member.variant) source += Cat("  variant = ", Literal(*member.variant), ";\n");
+  for (const Case& c : reproducer.calls) source += CallSource(c, member[c.op]);
   return Cat(source, "  return ", VerdictSource(reproducer), ";\n}\n");
 }
 

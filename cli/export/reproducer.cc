@@ -65,6 +65,7 @@ Reproducer ReproducerFor(const Scenario& scenario, const LoadedTarget& loaded, c
   std::erase_if(reproducer.calls,
                 [&](const Case& c) { return Trial(c, loaded.profile).Screen(member).has_value(); });
   for (Case& c : reproducer.calls) c = AsDeclared(member.abilities()[c.op], c);
+  reproducer.memory = member.abilities()[scenario.call.op].memory;
   if (!verdict.failed()) {
     Expect(actual.answered() ? std::optional(actual.results) : std::nullopt, reproducer);
     return reproducer;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/loaded_target.h"
+#include "cli/named_target.h"
 #include "core/case.h"
 #include "core/files/files.h"
 #include "reference/judge/verdict.h"
@@ -24,9 +24,10 @@ struct Reproducer {
   std::vector<Case> calls;  // Only the last is checked.
   Goal goal = Goal::kRefusal;
   Tensors results;
-  Place place;                // To be shown, if it differs.
-  std::string why;            // One line.
-  std::string caveat;         // Likewise; empty unless other answers may be right too.
+  Place place;         // To be shown, if it differs.
+  std::string why;     // One line.
+  std::string caveat;  // Likewise; empty unless other answers may be right too.
+  MemoryContract memory;
   bool memory_fault = false;  // The target touched what is not its own.
   int64_t hang_seconds = 0;   // If it hung: how long to wait.
 };
@@ -37,9 +38,10 @@ Reproducer StrictReproducer(const Scenario& scenario, const Profile& profile);
 Reproducer ReproducerFor(const Scenario& scenario, const LoadedTarget& loaded, const Target& member,
                          const Verdict& verdict);
 
-// By default it loads `plugin`, as seen from the current folder. For the Highway plug-in, `isa` is
-// the instruction set.
-std::string CppSource(const Reproducer& reproducer, const Path& plugin, const std::string& isa);
+// By default it loads `plugin`, as seen from the current folder. `member` are the abilities of the
+// kernel to call. For the Highway plug-in, `isa` is the instruction set.
+std::string CppSource(const Reproducer& reproducer, const Path& plugin, const Abilities& member,
+                      const std::string& isa = "");
 // `folder` is where the source is to lie.
 std::string PythonSource(const Reproducer& reproducer, const AdapterSpec& adapter,
                          const Path& folder);

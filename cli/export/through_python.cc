@@ -41,7 +41,7 @@ class Exporter {
                {"caveat", reproducer.caveat},
                {"memory_fault", reproducer.memory_fault},
                {"hang_seconds", reproducer.hang_seconds}};
-    for (const Case& c : reproducer.calls) setup["calls"].push_back(Describe(c));
+    for (const Case& c : reproducer.calls) setup["calls"].push_back(Describe(c, reproducer.memory));
     return setup;
   }
 
@@ -58,23 +58,25 @@ class Exporter {
   }
 
  private:
-  Json Describe(const Tensor& tensor) {
+  Json Describe(const Tensor& tensor, MemoryContract memory = {}) {
     const PageLayout layout =
-        LayOutOnPages(tensor.Footprint().size(), tensor.dtype(), tensor.placement());
+        LayOutOnPages(tensor.Footprint().size(), tensor.dtype(), tensor.placement(), memory);
     return {{"npy", Store(tensor)},
             {"dtype", Name(tensor.dtype())},
             {"strides", ToJson(tensor.strides())},
             {"misalign", layout.start / SizeOf(tensor.dtype())}};
   }
 
-  Json Describe(const Case& c) {
-    Json call{{"op", Name(c.op)},
-              {"attrs", KernelAttrs(c)},
-              {"changed", NamesIn(c.attrs.Changed())},
-              {"at_page_end", c.x().placement().at_page_end},
-              {"results", Json::array()}};
+  Json Describe(const Case& c, MemoryContract memory) {
+    Json call{
+        {"op", Name(c.op)},
+        {"attrs", KernelAttrs(c)},
+        {"changed", NamesIn(c.attrs.Changed())},
+        {"at_page_end", c.x().placement().at_page_end && memory.alignment + memory.read_past == 1},
+        {"results", Json::array()}};
     for (const Tensor& input : c.inputs)
-      call["inputs"].emplace_back(Describe(input))["poison"] = WinningValue(c, input.dtype()).bits;
+      call["inputs"].emplace_back(Describe(input, memory))["poison"] =
+          WinningValue(c, input.dtype()).bits;
     for (const Tensor& result : ShapesOfResults(c))
       call["results"].push_back(
           {{"dtype", Name(result.dtype())}, {"shape", ToJson(result.shape())}});

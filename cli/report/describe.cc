@@ -1,7 +1,6 @@
 #include "cli/report/describe.h"
 
 #include <algorithm>
-#include <format>
 #include <ranges>
 #include <sstream>
 
@@ -86,7 +85,9 @@ Comparison Compare(const std::optional<Tensor>& expected, const std::optional<Te
 std::string Indented(const LabelledLines& lines) {
   std::string text;
   for (const auto& [label, line] : lines)
-    text += std::format("\n  {:<9} {}", label, Printable(line));
+    text +=
+        Cat("\n  ", label, std::string(std::max<size_t>(label.size(), 9) + 1 - label.size(), ' '),
+            Printable(line));
   return text;
 }
 

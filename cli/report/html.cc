@@ -1,6 +1,5 @@
 // The report for people: one page that needs no other file and runs no script.
 #include <algorithm>
-#include <format>
 
 #include "cli/report/describe.h"
 #include "cli/report/markup.h"
@@ -137,11 +136,11 @@ std::string HtmlReport(const Report& report) {
   std::string summary;
   std::string sections;
   for (const Run& run : report.runs) {
-    summary += Tag("li", Cat(Tag("b", Escaped(run.target)), " ", Escaped(run.abilities.version),
-                             " under the profile ", Escaped(run.profile.name()), ": ",
-                             Grouped(run.results.tally.cases), " cases in ",
-                             std::format("{:.1f}", run.results.seconds),
-                             " s; new findings: ", run.NewFindings()));
+    summary +=
+        Tag("li", Cat(Tag("b", Escaped(run.target)), " ", Escaped(run.abilities.version),
+                      " under the profile ", Escaped(run.profile.name()), ": ",
+                      Grouped(run.results.tally.cases), " cases in ", Fixed(run.results.seconds, 1),
+                      " s; new findings: ", run.NewFindings()));
     for (const std::string& shortfall : run.Shortfalls())
       summary += Tag("li", Escaped(shortfall), "findings");
     for (const std::string& warning : run.Warnings())

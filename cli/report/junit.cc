@@ -1,6 +1,5 @@
 // The report for CI servers: a suite for each target, and a test for each operator and finding.
 #include <algorithm>
-#include <format>
 #include <sstream>
 
 #include "cli/report/describe.h"
@@ -32,8 +31,8 @@ class Suite {
 
   std::string Xml(double seconds) const {
     return Cat("  <testsuite name=\"", name_, "\" tests=\"", tests_, "\" failures=\"", failures_,
-               "\" errors=\"", errors_, "\" skipped=\"", skipped_, "\" time=\"",
-               std::format("{:.3f}", seconds), "\">\n", body_,
+               "\" errors=\"", errors_, "\" skipped=\"", skipped_, "\" time=\"", Fixed(seconds, 3),
+               "\">\n", body_,
                warnings_.empty() ? "" : Cat("    <system-err>", warnings_, "</system-err>\n"),
                "  </testsuite>\n");
   }

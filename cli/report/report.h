@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/loaded_target.h"
+#include "cli/runs/loaded_target.h"
 #include "fuzz/campaign/campaign.h"
 
 namespace tiebreak {

@@ -1,6 +1,5 @@
 // The report on the terminal.
 #include <algorithm>
-#include <format>
 
 #include "cli/report/coverage.h"
 #include "cli/report/describe.h"
@@ -74,7 +73,7 @@ std::vector<std::string> Notes(const Run& run) {
   std::vector<std::string> notes;
   if (run.members.size() > 1) notes.push_back(Cat("Each case ran on: ", Join(run.members), "."));
   const Ops missing = run.settings ? run.settings->ops - run.abilities.ops : Ops{};
-  if (!missing.empty() && !run.in_test)
+  if (!missing.empty() && !run.in_test && !run.abilities.variant)
     notes.push_back(Cat("The target does not have: ", Join(missing), "."));
   std::ranges::move(CoverageNotes(run), std::back_inserter(notes));
   NoteLaws(run, notes);
@@ -139,7 +138,7 @@ std::string VerdictText(const Run& run) {
     work += Cat(" and ", Plural(results.tally.refused, "right refusal"));
   if (run.settings) {
     work += Cat(" and ", Plural(results.tally.law_checks, "law check"), ", ",
-                std::format("{:.1f}", results.seconds), " s, seed ", run.settings->seed);
+                Fixed(results.seconds, 1), " s, seed ", run.settings->seed);
   }
   if (found == 0 && !run.Shortfalls().empty()) {
     return Cat(Painted(Colour::kRed, "Inconclusive"), " after ", work, ".");
@@ -160,8 +159,13 @@ std::string ComparisonsText(const Finding& finding) {
 }
 
 std::string FindingText(const Run& run, const Finding& finding) {
+  LabelledLines reach = DescribeReach(finding, run.profile);
+  // That names the members only where it has compared several.
+  if (finding.failing.size() + finding.agreeing.size() <= 1 && run.abilities.variant &&
+      finding.target != run.target)
+    reach.emplace_back("wrong on", finding.target);
   return Cat(Painted(Colour::kRed, finding.Signature()), Indented(DescribeCase(finding)),
-             ComparisonsText(finding), Indented(DescribeReach(finding, run.profile)),
+             ComparisonsText(finding), Indented(reach),
              run.in_test ? Indented({{"case", finding.file.string()}})
                          : Indented({{"replay", run.ReplayCommand(finding)}}));
 }

@@ -1,4 +1,4 @@
-// The attributes of top_k, ragged_top_k and sort.
+// The attributes of top_k, ragged_top_k, sort, partial_sort and nth_element.
 #pragma once
 
 #include "core/attrs/values.h"

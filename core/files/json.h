@@ -13,6 +13,7 @@
 
 namespace tiebreak {
 
+static_assert(NLOHMANN_JSON_VERSION_MINOR >= 11, "tiebreak needs nlohmann/json 3.11 or later");
 using Json = nlohmann::ordered_json;
 
 inline constexpr uintmax_t kMaxJsonBytes = uintmax_t{256} << 20;

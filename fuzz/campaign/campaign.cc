@@ -1,7 +1,5 @@
 #include "fuzz/campaign/campaign.h"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <cstring>
 #include <deque>
@@ -15,6 +13,7 @@
 #include "targets/host/child.h"
 #include "targets/host/clock.h"
 #include "targets/host/shared_memory.h"
+#include "targets/host/system.h"
 
 namespace tiebreak {
 namespace {
@@ -125,7 +124,7 @@ class Supervisor {
         Planner(plan, scope_, 0, ProgressOf(plan.op())).Report();
     for (const PlanReport::Unanswered& unanswered : report.unanswered) {
       Finding finding = UnansweredFinding(unanswered.names, Decode(unanswered.recipe, scope_).call,
-                                          *campaign_.group->front(), *scope_.profile);
+                                          *campaign_.group, *scope_.profile);
       if (ExcuseUnanswered(finding, results_.findings)) continue;
       if (!campaign_.out.empty()) Save(finding, campaign_.out);
       campaign_.found(results_.findings.emplace_back(std::move(finding)));
@@ -236,13 +235,17 @@ class Supervisor {
   void Ration(WorkerState& shared, size_t position) const {
     const Finding& finding = triage_[position];
     if (finding.unsteady()) return;  // No case is to blame.
+    MemberSet members;
+    for (size_t i = 0; i < std::min(members.size(), campaign_.group->size()); ++i)
+      members[i] = finding.Concerns(*(*campaign_.group)[i]);
     const auto listed = std::span(shared.costly).first(shared.costly_count);
     const auto same = std::ranges::find(listed, position, &CostlyFault::finding);
     if (same != listed.end()) {
       same->cause = finding.cause;
       same->when = finding.when;
+      same->members = members;
     } else if (listed.size() < shared.costly.size()) {
-      shared.costly[shared.costly_count++] = {position, finding.cause, finding.when};
+      shared.costly[shared.costly_count++] = {position, finding.cause, finding.when, members};
     }
   }
 
@@ -302,9 +305,7 @@ class Supervisor {
 }  // namespace
 
 Results RunCampaign(const Campaign& campaign) {
-  // Large cases would otherwise spend most of their time faulting fresh pages in.
-  mallopt(M_MMAP_MAX, campaign.settings.huge ? 64 : 0);
-  mallopt(M_TRIM_THRESHOLD, 400 << 20);
+  KeepFreedMemory(campaign.settings.huge ? 64 : 0);
   return Supervisor(campaign).Run();
 }
 

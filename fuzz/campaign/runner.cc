@@ -54,10 +54,18 @@ std::invoke_result_t<Use, Target&> Runner::Watched(const Case& c, size_t member,
   return result;
 }
 
+// The members on which the call is too like a costly fault that has had its share of the time.
+MemberSet Runner::Spared(const Case& c, Trial& trial) const {
+  MemberSet spared;
+  if (shared_.meter.Spent() >= shared_.resume_at) return spared;
+  for (const CostlyFault* const risk : RisksOf(c, trial)) {
+    if ((risk->harmless & GroupBit(c)) == 0) spared |= risk->members;
+  }
+  return spared;
+}
+
 bool Runner::Avoids(const Case& c, Trial& trial) {
-  const auto risky = [&](const CostlyFault* risk) { return (risk->harmless & GroupBit(c)) == 0; };
-  if (shared_.meter.Spent() >= shared_.resume_at || std::ranges::none_of(RisksOf(c, trial), risky))
-    return false;
+  if (Spared(c, trial).count() < group_.size()) return false;
   ++shared_.tally[c.op].avoided;
   Skip(c, trial);
   return true;
@@ -97,27 +105,22 @@ void Runner::Charge(const Case& c, const Judge& judge) {
 Verdict Runner::Run(const Recipe& recipe, const Case& c, Trial& trial) {
   ++shared_.attempts;
   Charge(c, trial.judge());
-  const TargetGroup& group = GroupFor(c.op);
-  if (const std::optional<Verdict> screened = trial.Screen(*group.front())) {
+  if (const std::optional<Verdict> screened = trial.Screen(*group_.front())) {
     shared_.tally.Record(c, *screened);
     return *screened;
   }
-  const std::vector<CostlyFault*> risks = RisksOf(c, trial);
+  MemberSet spared = Spared(c, trial);
+  if (spared.count() == group_.size()) spared.reset();  // The call is owed.
+  std::vector<CostlyFault*> risks = RisksOf(c, trial);
+  std::erase_if(risks, [&](const CostlyFault* risk) { return (risk->members & ~spared).none(); });
   for (CostlyFault* const risk : risks) risk->harmless &= ~GroupBit(c);  // In case it ends here.
   ++shared_.tally.calls;
   Failure& current = shared_.current;
   current.recent[current.runs++ % Failure::kRemembered] = recipe;
   current.law = -1;
   const double start = shared_.meter.Spent();
-  Verdict verdict;
-  for (size_t member = 0; member < group.size() && verdict.state == Verdict::State::kPassed;
-       ++member) {
-    Verdict next = trial.Assess(Watched(c, member, [&](Target& target) { return target.Run(c); }));
-    // A result counts as omitted only if no member gives it.
-    if (member == 0 || !next.passed() ||
-        std::ranges::all_of(next.outcome.results, &Tensor::present))
-      verdict = std::move(next);
-  }
+  std::map<size_t, Verdict> failures;
+  Verdict verdict = RunMembers(c, trial, spared, failures);
   shared_.tally.Record(c, verdict);
   if (verdict.failed()) ++shared_.failed;
   if (verdict.passed() && verdict.outcome.status == Status::kAsserted) {
@@ -128,8 +131,33 @@ Verdict Runner::Run(const Recipe& recipe, const Case& c, Trial& trial) {
   if (verdict.outcome.status < Status::kMemoryFault) {
     for (CostlyFault* const risk : risks) risk->harmless |= GroupBit(c);
   }
-  if (verdict.failed())
-    Tell(Cause::Of(c, trial.judge(), Symptom::Of(verdict)), verdict.fault, start);
+  for (const auto& [member, failure] : failures) {
+    current.member = member;
+    Tell(Cause::Of(c, trial.judge(), Symptom::Of(failure)), failure.fault, start);
+  }
+  return verdict;
+}
+
+// The worst verdict stands for all. One kernel's failure says nothing about a variant of it, so
+// each of those gets the call.
+Verdict Runner::RunMembers(const Case& c, Trial& trial, const MemberSet& spared,
+                           std::map<size_t, Verdict>& failures) {
+  const TargetGroup& group = GroupFor(c.op);
+  Verdict verdict;
+  bool first = true;
+  for (size_t member = 0; member < group.size() && (verdict.passed() || scope_.abilities.variant);
+       ++member) {
+    if (member < spared.size() && spared[member]) continue;
+    Verdict next = trial.Assess(Watched(c, member, [&](Target& target) { return target.Run(c); }));
+    if (next.failed()) failures[member] = next;
+    const std::string variant = group[member]->abilities().variant.value_or("");
+    if (next.outcome.untried() && !variant.empty())
+      next.outcome.message = Cat(variant, ": ", next.outcome.message);
+    // A result counts as omitted only if no member gives it.
+    const bool tells_more = std::exchange(first, false) || !next.passed() ||
+                            std::ranges::all_of(next.outcome.results, &Tensor::present);
+    if (verdict.passed() ? tells_more : next.failed()) verdict = std::move(next);
+  }
   return verdict;
 }
 

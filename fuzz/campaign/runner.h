@@ -2,6 +2,7 @@
 // of any failure.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "fuzz/campaign/worker.h"
@@ -30,6 +31,9 @@ class Runner {
   const TargetGroup& GroupFor(Op op) const { return shared_.isolated.Has(op) ? isolated_ : group_; }
   template <class Use>
   std::invoke_result_t<Use, Target&> Watched(const Case& c, size_t member, const Use& use);
+  MemberSet Spared(const Case& c, Trial& trial) const;
+  Verdict RunMembers(const Case& c, Trial& trial, const MemberSet& spared,
+                     std::map<size_t, Verdict>& failures);
   std::vector<CostlyFault*> RisksOf(const Case& c, Trial& trial) const;
   int64_t& AssertingLike(const Case& c, const Judge& judge) const;
   void Charge(const Case& c, const Judge& judge);

@@ -59,15 +59,15 @@ class Worker {
       const Recipe recipe = Recipe::Of(input).Mutated(Draw(seed), OpsBehind());
       return std::vector(recipe.input().begin(), recipe.input().end());
     };
-    RunLibFuzzer(Hash(seed_, shared_.restarts), Recipe::kMaxBytes, settings_.corpus, mutate,
-                 [this](Input input) {
-                   Recipe recipe = Recipe::Of(input);
-                   if (!scope_.ops.Has(recipe.op()))
-                     recipe = recipe.For(scope_.ops.Nth(recipe.Digest()));
-                   shared_.step = {recipe.op(), Origin::kSearch, shared_.meter.Spent()};
-                   RunTakes(Steered(recipe));
-                   PayForStep();
-                 });
+    RunEngine(Hash(seed_, shared_.restarts), Recipe::kMaxBytes, settings_.corpus, mutate,
+              [this](Input input) {
+                Recipe recipe = Recipe::Of(input);
+                if (!scope_.ops.Has(recipe.op()))
+                  recipe = recipe.For(scope_.ops.Nth(recipe.Digest()));
+                shared_.step = {recipe.op(), Origin::kSearch, shared_.meter.Spent()};
+                RunTakes(Steered(recipe));
+                PayForStep();
+              });
   }
 
  private:

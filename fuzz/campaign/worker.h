@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <bitset>
 #include <cstdint>
 
 #include "fuzz/campaign/meter.h"
@@ -35,11 +36,15 @@ struct Failure {
   int64_t calls = 0;
 };
 
+// By their places in a group. Any past the last place is in no set.
+using MemberSet = std::bitset<256>;
+
 // A crash, hang or memory fault that has been found. Cases like it are rationed.
 struct CostlyFault {
   size_t finding = 0;  // Its position among the findings.
   Cause cause;
   When when;
+  MemberSet members;      // Those that it is a fault of.
   uint64_t harmless = 0;  // A bit for each rank and class of size in which such a case last passed.
 };
 

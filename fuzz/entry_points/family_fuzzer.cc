@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "fuzz/entry_points/engines.h"
 #include "fuzz/trial.h"
 #include "targets/highway/targets.h"
 
@@ -16,12 +17,9 @@ std::optional<std::string> FirstFailure(const Recipe& recipe, const Scope& scope
   for (const auto& member : group) {
     const Verdict verdict = Replay(scenario, trial, *member, *scope.profile);
     if (!verdict.failed()) continue;
-    const Fault& fault = verdict.fault;
-    // The instruction set stays out of the signature, since it changes with the machine.
-    return Cat(member->name(), ": ", fault.detail,
-               "\nTo see the smallest case, give this input to `tiebreak shrink`.\n"
-               "Assertion failure: ",
-               c.op, "-", fault.kind, fault.broke.empty() ? "" : "-", fault.broke, "\n");
+    return Cat(member->name(), ": ", verdict.fault.detail,
+               "\nTo see the smallest case, give this input to `tiebreak shrink`.\n",
+               CrashLine(c.op, verdict.fault));
   }
   return std::nullopt;
 }

@@ -11,8 +11,7 @@
 
 namespace tiebreak {
 
-// The report of the first member that fails, if any. ClusterFuzz files a crash under the text
-// after "Assertion failure:", which here names the operator, the kind and the rule.
+// The report of the first member that fails, if any.
 std::optional<std::string> FirstFailure(const Recipe& recipe, const Scope& scope,
                                         const TargetGroup& group);
 

@@ -227,6 +227,7 @@ Scope::Scope(const Abilities& target, const Profile& promises, Ops wanted, int64
       profile(&promises),
       max_elements(std::min(element_limit, target.max_elements)),
       largest_shape(element_limit >= kDefaultMaxElements ? target.max_elements : max_elements) {
+  for (Domain& domain : abilities.domains) domain = DrawnPart(domain);
   for (const Op op : wanted) ops.AddIf(!ValueTypes(target, op).empty(), op);
 }
 

@@ -1,4 +1,4 @@
-// top_k, ragged_top_k and sort.
+// top_k, ragged_top_k, sort, partial_sort and nth_element.
 #include "reference/semantics/select.h"
 
 #include <algorithm>
@@ -148,7 +148,8 @@ class SelectFamily : public Generator {
     const Dims shape = DrawShape(in, rank, {axis});
     const int64_t n = shape[axis];
     // A sort has no k, but as many elements of each row stand out.
-    const int64_t k = in.op == Op::kSort ? DrawExtent(in.values, n) : DrawK(in, n);
+    const int64_t k = in.op == Op::kSort ? DrawExtent(in.values, n)
+                                         : DrawK(in, std::max<int64_t>(GreatestK(in.op, n), 0));
     if (in.op != Op::kSort) attrs.k = k;
     Case c(in.op, attrs, Tensors(1));
     const Tensor rows = DrawData(in, ElementCount(shape.Without(axis)), n, SelectDirection(c), k);
@@ -174,6 +175,8 @@ class SelectFamily : public Generator {
   Usage UsageOf(Op op) const override {
     constexpr int64_t kBatch = Usage::kBatch;
     if (op == Op::kSort) return {.models = LogitModels(), .cost = {150, 100}};
+    if (SortsInPart(op))
+      return {.counted = Counted::kChosen, .models = LogitModels(50), .cost = {150, 100}};
     Usage usage{.counted = Counted::kChosen, .cost = {20, 100, 100}};
     if (op == Op::kTopK) usage.models = LogitModels(50);
     for (const int64_t length : {65'536, 8192, 163'840, 1 << 20})
@@ -204,7 +207,8 @@ class SelectFamily : public Generator {
   std::optional<Case> Remove(const Case& c, const Link& link, Cut cut) const override {
     Case rest = RemoveLinked(c, StructureOf(c), link, cut);
     auto& attrs = rest.attrs.As<SelectAttrs>();
-    attrs.k = std::min(attrs.k, rest.x().shape()[NormalAxis(attrs.axis, c.x().rank())]);
+    attrs.k =
+        std::min(attrs.k, GreatestK(c.op, rest.x().shape()[NormalAxis(attrs.axis, c.x().rank())]));
     if (c.op != Op::kRaggedTopK || link.data_axis == 0) return rest;
     // Unlike an index, the end of a window may come to lie at the end of the row.
     const auto moved = [&](int64_t edge) {
@@ -247,12 +251,12 @@ class SelectFamily : public Generator {
   void ShrinkExtents(Shrinker& shrinker) const override {
     const Case& c = shrinker.best();
     const Selection selection(c);
-    if (c.op != Op::kSort && selection.rows() == 1 && selection.k > 1 && !shrinker.large())
+    if (!Permutes(c.op) && selection.rows() == 1 && selection.k > 1 && !shrinker.large())
       CutWithK(shrinker, StructureOf(c).links[selection.axis]);
   }
 
   void ShrinkValues(Shrinker& shrinker) const override {
-    if (shrinker.best().op != Op::kSort && Selection(shrinker.best()).rows() == 1)
+    if (!Permutes(shrinker.best().op) && Selection(shrinker.best()).rows() == 1)
       DemoteLeaders(shrinker);
   }
 

@@ -109,7 +109,7 @@ std::optional<Detection> Uniform(const TargetFactory& open, const RunSettings& s
 std::optional<Detection> RawBytes(const TargetFactory& open, RunSettings settings) {
   settings.max_elements = kRawBytes;
   return RunBaseline(open, settings, [&](Baseline& baseline) {
-    RunLibFuzzer(settings.seed, kRawBytes, {}, {}, [&](std::span<const uint8_t> input) {
+    RunEngine(settings.seed, kRawBytes, {}, {}, [&](std::span<const uint8_t> input) {
       std::span<const uint8_t> rest = input.subspan(std::min(input.size(), kHeaderBytes));
       baseline.Try(input.first(input.size() - rest.size()), [&](DType dtype) {
         uint64_t bits = 0;

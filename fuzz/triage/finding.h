@@ -8,6 +8,7 @@
 #include "core/files/files.h"
 #include "fuzz/triage/explanation.h"
 #include "fuzz/triage/when.h"
+#include "targets/target.h"
 
 namespace tiebreak {
 
@@ -15,6 +16,10 @@ struct Finding {
   bool intermittent() const { return failed_replays < replays; }
   // Whether how it fails depends on more than its call.
   bool unsteady() const { return intermittent() || cause.traits.Has(Trait::kEarlierCalls); }
+  // Variants are separate code, so a finding stands only for those that fail on its case.
+  bool Concerns(const Target& member) const {
+    return !member.abilities().variant || std::ranges::count(failing, member.name()) > 0;
+  }
   // The key: findings with one signature are one fault. A case that is not shrunk, or that does not
   // fail by itself, says nothing sure about what the fault needs.
   std::string Signature() const {

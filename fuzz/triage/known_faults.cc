@@ -56,20 +56,36 @@ KnownFaults::KnownFaults(const std::vector<KnownFinding>& entries, Owner owner,
     Within(Cat("known[", i, "]"), [&] { ReadScope(entries[i], unused); });
   }
   for (const KnownFinding& entry : entries) {
-    const std::string& kernel = entry.kernel;
-    if (kernel.empty() || IsWithin(kernel, owner_.name) || IsWithin(owner_.name, kernel)) {
-      Check(entry);
-    } else if (std::ranges::count(others_, kernel) == 0) {
-      others_.push_back(kernel);
+    if (const Members members = MembersOf(entry); !members.empty()) {
+      Check(entry, members);
+    } else if (std::ranges::count(others_, entry.kernel) == 0) {
+      others_.push_back(entry.kernel);
     }
   }
 }
 
+std::string KnownFaults::NameOf(const Target& member) const {
+  const std::string variant = member.abilities().variant.value_or("");
+  return variant.empty() ? owner_.name : Cat(owner_.name, "::", variant);
+}
+
+Members KnownFaults::MembersOf(const KnownFinding& entry) const {
+  const std::string& kernel = entry.kernel;
+  if (kernel.empty()) return group_;
+  if (!group_.front()->abilities().variant)
+    return IsWithin(kernel, owner_.name) || IsWithin(owner_.name, kernel) ? Members(group_)
+                                                                          : Members();
+  const auto member =
+      std::ranges::find(group_, kernel, [&](const auto& each) { return NameOf(*each); });
+  return {member, member == group_.end() ? member : member + 1};
+}
+
 // Nothing, if the entry's case passes or cannot be judged.
-std::optional<Finding> KnownFaults::Replayed(const KnownFinding& entry, bool& judged) const {
+std::optional<Finding> KnownFaults::Replayed(const KnownFinding& entry, Members members,
+                                             bool& judged) const {
   const Case& call = entry.scenario.call;
   if (const std::vector<std::string> names = UnansweredIn(entry.origin); !names.empty()) {
-    Finding finding = UnansweredFinding(names, call, *group_.front(), profile_);
+    Finding finding = UnansweredFinding(names, call, members, profile_);
     const bool declined =
         finding.actual.status == Status::kUnsupported && !Lacks(group_.front()->abilities(), call);
     return declined ? std::optional(finding) : std::nullopt;
@@ -82,31 +98,35 @@ std::optional<Finding> KnownFaults::Replayed(const KnownFinding& entry, bool& ju
         .fault = {kind.value_or(Kind{}), "", "it fails only now and then"},
         .actual = Outcome::Unsupported("it was not kept"),
         .failed_replays = 0};
+    for (const auto& member : members) finding.failing.push_back(member->name());
     AddExpected(finding, profile_);
     return finding;
   }
-  for (const auto& member : group_) {
+  for (const auto& member : members) {
     member->SetTimeout(kind == Kind::kTimeout ? Timeout::OnceHung(timeout_) : Timeout{timeout_});
     if (!entry.scenario.before.empty()) member->Reset();
   }
   std::optional<Finding> finding;
   for (int tries = 1; !finding && judged && tries <= entry.tries; ++tries) {
-    finding = FindingIn(entry.scenario, group_, profile_,
+    finding = FindingIn(entry.scenario, members, profile_,
                         [&](const Verdict& verdict) { judged = verdict.judged(); });
     if (finding) finding->replays = tries;
   }
   return finding;
 }
 
-void KnownFaults::Check(const KnownFinding& entry) {
+void KnownFaults::Check(const KnownFinding& entry, Members members) {
   bool judged = true;
-  std::optional<Finding> finding = Replayed(entry, judged);
+  std::optional<Finding> finding = Replayed(entry, members, judged);
   if (!judged) return;
   const bool changed = finding && !finding->unsteady() && !entry.origin.empty() &&
                        entry.origin != OriginText(*finding) &&
                        !(entry.may_be_memory && finding->fault.kind == Kind::kMemory);
   if (!finding || changed) {
-    if (entry.kernel.empty() ? owner_.alone : entry.kernel == owner_.name) gone_.push_back(entry);
+    const std::string name = NameOf(*members.front());
+    if (entry.kernel.empty() ? owner_.alone
+                             : entry.kernel == name && (owner_.unique || name != owner_.name))
+      gone_.push_back(entry);
     if (!finding) return stale_.push_back(entry.signature);
     finding->fault.detail +=
         Cat("; when it was accepted, this case failed otherwise (", entry.origin, ")");
@@ -116,12 +136,14 @@ void KnownFaults::Check(const KnownFinding& entry) {
   finding->minimal = entry.minimal;
   if (entry.when.is_null() && finding->fault.broke != kDeclaration) {
     Target& member = entry.intermittent
-                         ? *group_.front()
+                         ? *members.front()
                          : **std::ranges::find(group_, finding->target, &Target::name);
+    const std::vector<std::string> failing = finding->failing;
     Diagnosis diagnosis(member, profile_, {timeout_, kDefaultMaxElements});
     if (!finding->unsteady()) diagnosis.Shrink(*finding);
     diagnosis.Survey(*finding);
     AddExpected(*finding, profile_);
+    finding->failing = failing;
   }
   ReadScope(entry, *finding);
   live_.push_back(std::move(*finding));
@@ -142,8 +164,7 @@ KnownEdit KnownFaults::Accept(const std::vector<Finding>& found) const {
   for (const Finding& finding : found) {
     if (finding.known) continue;
     const Op op = finding.cause.op;
-    KnownFinding entry{.kernel = owner_.name,
-                       .signature = finding.Signature(),
+    KnownFinding entry{.signature = finding.Signature(),
                        .origin = OriginText(finding),
                        .intermittent = finding.intermittent(),
                        .minimal = finding.minimal || finding.replayed,
@@ -155,7 +176,14 @@ KnownEdit KnownFaults::Accept(const std::vector<Finding>& found) const {
       entry.rule[Name(explanation.rule)] = Name(explanation.choice);
       entry.note = explanation.Words();
     }
-    edit.added.push_back(std::move(entry));
+    // Each variant has an entry of its own, so that none is excused for another's fault.
+    for (const auto& member : group_) {
+      if (std::ranges::count(finding.failing, member->name()) == 0 &&
+          member->name() != finding.target)
+        continue;
+      if (std::exchange(entry.kernel, NameOf(*member)) != NameOf(*member))
+        edit.added.push_back(entry);
+    }
   }
   return edit;
 }

@@ -11,10 +11,12 @@ namespace tiebreak {
 
 class KnownFaults {
  public:
-  // The entries of a file are also those of each kernel in it, whose name is FILE::NAME.
+  // The entries of a Python file are also those of each kernel in it, whose name is FILE::NAME. A
+  // variant is named likewise, but has only its own.
   struct Owner {
     std::string name;
     bool alone = false;  // No other kernel shares the entries that name none.
+    bool unique = true;  // No other kernel has the name.
   };
 
   // Replays each of the owner's entries. The members of the group must be in processes of their
@@ -36,8 +38,10 @@ class KnownFaults {
   KnownEdit Accept(const std::vector<Finding>& found) const;
 
  private:
-  void Check(const KnownFinding& entry);
-  std::optional<Finding> Replayed(const KnownFinding& entry, bool& judged) const;
+  std::string NameOf(const Target& member) const;
+  Members MembersOf(const KnownFinding& entry) const;
+  void Check(const KnownFinding& entry, Members members);
+  std::optional<Finding> Replayed(const KnownFinding& entry, Members members, bool& judged) const;
 
   Owner owner_;
   const TargetGroup& group_;

@@ -16,8 +16,7 @@ Finding FindingOf(Scenario scenario, const Verdict& verdict, const Target& targe
           .types = {cause.dtype}};
 }
 
-std::optional<Finding> FindingIn(const Scenario& scenario, const TargetGroup& group,
-                                 const Profile& profile,
+std::optional<Finding> FindingIn(const Scenario& scenario, Members group, const Profile& profile,
                                  const std::function<void(const Verdict&)>& seen) {
   Trial trial(scenario.call, profile);
   Verdict verdict;
@@ -58,7 +57,7 @@ void AddExpected(Finding& finding, const Profile& profile) {
   scenario.expects_error = !scenario.expected;
 }
 
-void CompareMembers(Finding& finding, const TargetGroup& group, const Profile& profile) {
+void CompareMembers(Finding& finding, Members group, const Profile& profile) {
   for (const auto& member : group) {
     const bool shown = member->name() == finding.target;
     if (!shown && finding.fault.kind == Kind::kTimeout) continue;  // Each would take as long.

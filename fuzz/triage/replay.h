@@ -14,8 +14,7 @@ Finding FindingOf(Scenario scenario, const Verdict& verdict, const Target& targe
 
 // Replays a scenario on each member, and gives it as a finding if any fails. `seen` gets the
 // verdict on that member, or else on the last.
-std::optional<Finding> FindingIn(const Scenario& scenario, const TargetGroup& group,
-                                 const Profile& profile,
+std::optional<Finding> FindingIn(const Scenario& scenario, Members group, const Profile& profile,
                                  const std::function<void(const Verdict&)>& seen);
 
 // A broken law as the one call of it that the judge faults, if there is one.
@@ -24,6 +23,6 @@ Scenario BlameOneCall(const Scenario& scenario, Target& target, const Profile& p
 // Fills in the answer that is expected, in the finding and in its case file.
 void AddExpected(Finding& finding, const Profile& profile);
 // The same, and which members fail on the finding's case.
-void CompareMembers(Finding& finding, const TargetGroup& group, const Profile& profile);
+void CompareMembers(Finding& finding, Members group, const Profile& profile);
 
 }  // namespace tiebreak

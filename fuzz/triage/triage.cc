@@ -86,7 +86,8 @@ Triage::Positions Triage::Covering(const Cause& cause, bool unsteady, Target& ta
   for (const auto& [i, finding] : findings_) {
     const bool explained = !finding.explanations.empty();
     if (finding.cause.op != cause.op || finding.unsteady() != unsteady ||
-        !finding.when.Holds(cause) || (explained && cause.symptom.Costly()) ||
+        !finding.Concerns(target) || !finding.when.Holds(cause) ||
+        (explained && cause.symptom.Costly()) ||
         (finding.limits && !finding.limits->declared.empty() && Outside(*finding.limits, call())))
       continue;
     covering.push_back(i);
@@ -160,9 +161,10 @@ std::optional<size_t> Triage::Likeliest(const Positions& covering, const Symptom
   return likeliest;
 }
 
-const Finding* Triage::UnsteadyLike(const Cause& cause) const {
+const Finding* Triage::UnsteadyLike(const Cause& cause, const Target& member) const {
   for (const Finding& other : std::views::values(findings_)) {
-    if (other.unsteady() && other.cause.op == cause.op && other.cause.kind() == cause.kind())
+    if (other.unsteady() && other.cause.op == cause.op && other.cause.kind() == cause.kind() &&
+        other.Concerns(member))
       return &other;
   }
   return nullptr;
@@ -219,7 +221,7 @@ std::optional<size_t> Triage::Handle(const Observation& failure) {
   }
   // Should this process be killed while it shrinks, the case is not lost.
   std::optional<ProvisionalCaseFile> unshrunk;
-  if (covering.empty() && UnsteadyLike(cause) == nullptr && !settings_.out.empty())
+  if (covering.empty() && UnsteadyLike(cause, target) == nullptr && !settings_.out.empty())
     unshrunk.emplace(settings_.out, Cat("unshrunk_", cause.op), scenario());
   const std::optional<size_t> position = Trace(failure, scenario());
   if (position && !covering.empty()) last_traced_[likeness] = *position;
@@ -274,7 +276,7 @@ bool Triage::TraceRemainder(const Observation& failure, const Case& call, Positi
   covering = Covering(*rest, rest->cause);
   double& work = remainder_work_.at(SizeClass(failure.cause.size));
   if (!covering.empty() && work > kAuditShare * failure.work) return false;
-  if (UnsteadyLike(rest->cause) != nullptr) {
+  if (UnsteadyLike(rest->cause, MemberOf(*rest)) != nullptr) {
     if (Finding again = *rest; !diagnosis.Steady(again)) return false;
   }
   TraceSteady(*rest, covering, diagnosis);
@@ -287,7 +289,8 @@ std::optional<size_t> Triage::Trace(const Observation& failure, const Scenario& 
   Diagnosis diagnosis = DiagnosisOn(*group_[failure.member], covering);
   std::optional<Finding> first = diagnosis.Try({.call = scenario.call, .law = scenario.law}, false,
                                                failure.cause.kind() == Kind::kTimeout);
-  if (first && UnsteadyLike(first->cause) != nullptr && !diagnosis.Steady(*first)) first.reset();
+  if (first && UnsteadyLike(first->cause, MemberOf(*first)) != nullptr && !diagnosis.Steady(*first))
+    first.reset();
   std::optional<size_t> position;
   for (int round = 0; first && round < kMostFaultsInCall; ++round) {
     covering = Covering(*first, first->cause);
@@ -344,7 +347,7 @@ std::optional<Finding> Triage::Unsteady(const Observation& failure, const Scenar
                .fault = failure.fault,
                .actual = Outcome::Unsupported("it was not kept"),
                .target = group_[failure.member]->name()};
-  const Finding* const like = UnsteadyLike(failure.cause);
+  const Finding* const like = UnsteadyLike(failure.cause, MemberOf(seen));
   const bool hang = failure.cause.kind() == Kind::kTimeout;
   if (hang && like == nullptr) {
     if (!diagnosis.Run({scenario.call}).passed()) return seen;
@@ -383,6 +386,9 @@ std::optional<size_t> Triage::Absorb(Finding& finding) {
     const auto& [number, other] = numbered;
     if (other.known || other.cause.op != finding.cause.op || other.unsteady() != finding.unsteady())
       return false;
+    for (const auto& member : group_) {
+      if (other.Concerns(*member) && !finding.Concerns(*member)) return false;
+    }
     const bool same_kind = other.cause.kind() == finding.cause.kind();
     if (finding.unsteady()) {
       if (!same_kind) return false;
@@ -406,8 +412,10 @@ std::optional<size_t> Triage::Absorb(Finding& finding) {
 // As a new finding, or under the one that has its key.
 size_t Triage::File(Finding finding, Diagnosis& diagnosis) {
   diagnosis.Survey(finding);
+  const Target& member = MemberOf(finding);
   for (auto& [number, same] : findings_) {
-    if (same.limits || (same.Signature() != finding.Signature() && !OneRule(same, finding)))
+    if (same.limits || !same.Concerns(member) ||
+        (same.Signature() != finding.Signature() && !OneRule(same, finding)))
       continue;
     if (!same.known && same.failed_replays == 0 && finding.failed_replays > 0) break;
     same.when.Widen(finding.when);
@@ -417,13 +425,13 @@ size_t Triage::File(Finding finding, Diagnosis& diagnosis) {
     return number;
   }
   finding.count = 0;
-  const std::optional<size_t> earlier = Absorb(finding);
   if (settings_.budget.seconds_left() < timeout()) {
     AddExpected(finding, profile_);
     finding.failing = {finding.target};
   } else {
     CompareMembers(finding, group_, profile_);
   }
+  const std::optional<size_t> earlier = Absorb(finding);
   if (!settings_.out.empty()) Save(finding, settings_.out);
   const size_t number = earlier ? *earlier : next_++;
   findings_[number] = std::move(finding);

@@ -74,7 +74,7 @@ class Triage {
   bool Slides(const Finding& from, const Finding& to) const;
   std::optional<size_t> WithKeyOf(const Finding& shrunk, const Positions& covering) const;
   std::optional<size_t> Likeliest(const Positions& covering, const Symptom& symptom) const;
-  const Finding* UnsteadyLike(const Cause& cause) const;
+  const Finding* UnsteadyLike(const Cause& cause, const Target& member) const;
   Diagnosis DiagnosisOn(Target& target, const Positions& covering) const;
   Traits NeedsOf(const Positions& covering) const;
   std::optional<Finding> Remainder(const Case& call, Positions covering, Traits removed,

@@ -20,9 +20,13 @@ std::vector<std::string> NamesAfter(const std::string& lead, const std::string& 
 }  // namespace
 
 Finding UnansweredFinding(const std::vector<std::string>& names, const Case& declined,
-                          Target& target, const Profile& profile) {
+                          Members group, const Profile& profile) {
   Verdict verdict = Verdict::Failed({Kind::kRejected, Cat(kDeclaration)});
-  verdict.outcome = target.Run(declined);
+  const auto declines = [&](const std::unique_ptr<Target>& member) {
+    return (verdict.outcome = member->Run(declined)).status == Status::kUnsupported;
+  };
+  const auto found = std::ranges::find_if(group, declines);
+  const Target& target = found != group.end() ? **found : *group.back();
   verdict.fault.detail =
       Cat("every call with ", Join(names, " or "), " was unsupported (", verdict.outcome.message,
           "); answer such calls, or leave them out of the declaration");
@@ -46,7 +50,7 @@ bool ExcuseUnanswered(const Finding& finding, std::vector<Finding>& findings) {
     return NamesAfter(Cat(kLead), each.actual.exception);
   };
   const auto known = std::ranges::find_if(findings, [&](const Finding& other) {
-    return other.known && other.cause.op == finding.cause.op &&
+    return other.known && other.cause.op == finding.cause.op && other.failing == finding.failing &&
            std::ranges::all_of(names_of(finding), [&](const std::string& name) {
              return std::ranges::count(names_of(other), name) > 0;
            });

@@ -12,7 +12,7 @@ inline constexpr std::string_view kDeclaration = "declaration";
 
 // `names` are the declared values that were never answered, and `declined` is a call with one.
 Finding UnansweredFinding(const std::vector<std::string>& names, const Case& declined,
-                          Target& target, const Profile& profile);
+                          Members group, const Profile& profile);
 
 // The names in the "origin" of a known-findings entry, if it is of this sort.
 std::vector<std::string> UnansweredIn(const std::string& origin);

@@ -1,7 +1,7 @@
 /* The C interface between tiebreak and a plug-in. C++ users want tiebreak/tiebreak.h instead.
  *
- * A plug-in is a shared library that defines tiebreak_plugin_v1. The structs of version 1 never
- * change; a later version gets a function of its own, and this one stays supported.
+ * A plug-in is a shared library that defines tiebreak_plugin_v1 or tiebreak_plugin_v2. The structs
+ * of a version never change, and each version stays supported.
  *
  * Operators, types and attributes are named by strings, as in case files: "argmax", "f32", "axes".
  */
@@ -18,8 +18,9 @@ extern "C" {
 
 typedef enum tiebreak_status {
   TIEBREAK_ANSWERED = 0,
-  TIEBREAK_REFUSED = 1,    /* The call is invalid. */
-  TIEBREAK_UNSUPPORTED = 2 /* The kernel does not implement it; counted, never judged. */
+  TIEBREAK_REFUSED = 1,     /* The call is invalid. */
+  TIEBREAK_UNSUPPORTED = 2, /* The kernel does not implement it; counted, never judged. */
+  TIEBREAK_MISTAKE = 3      /* The code around the kernel is wrong, whatever the call. */
 } tiebreak_status;
 
 typedef struct tiebreak_tensor {
@@ -43,7 +44,8 @@ typedef struct tiebreak_call {
   const char* (*word)(const struct tiebreak_call* call, const char* name);
   /* Call this once for each result, in order; they are row-major. NULL means that the shape is
    * impossible. A further call replaces the last result, whose memory stays valid. For one of
-   * several results that the kernel does not compute, pass NULL as `dtype`. */
+   * several results that the kernel does not compute, pass NULL as `dtype`. A `dtype` such as
+   * "scratch:f32" gives memory that is watched alike, but is no result. */
   void* (*allocate)(const struct tiebreak_call* call, const char* dtype, size_t rank,
                     const int64_t* shape);
   void* host; /* Private. */
@@ -74,6 +76,27 @@ __attribute__((visibility("default"))) const tiebreak_plugin* tiebreak_plugin_v1
 /* Optional: the limits of an operator's kernels as a JSON object, or NULL if they have none.
  * docs/limits.md gives the keys. It is called after tiebreak_plugin_v1. */
 __attribute__((visibility("default"))) const char* tiebreak_limits_v1(const char* op);
+
+/* Version 2 adds what is declared of each kernel. Any pointer here may be NULL. */
+typedef struct tiebreak_declaration {
+  tiebreak_kernel kernel;
+  const char* name; /* Tells apart the kernels of one operator and type. */
+  const char* profile;
+  const char* limits; /* As tiebreak_limits_v1 gives them, but for this kernel alone. */
+  /* At most one of these. The results of `before` replace the first operands. */
+  const tiebreak_kernel* before;
+  const tiebreak_kernel* reference;
+  const char* mistake; /* Why the declaration cannot be used. */
+} tiebreak_declaration;
+
+typedef struct tiebreak_declarations {
+  size_t count;
+  const tiebreak_declaration* items;
+  /* Why this thread's last call was not answered; the function may be NULL. */
+  const char* (*message)(void);
+} tiebreak_declarations;
+
+__attribute__((visibility("default"))) const tiebreak_declarations* tiebreak_plugin_v2(void);
 
 #ifdef __cplusplus
 }

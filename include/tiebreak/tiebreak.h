@@ -1,175 +1,273 @@
-// Makes a plug-in of your kernels. Needs C++17, and no library.
+// Declares your kernels. Needs C++17, and no library. tiebreak/check.h tests them where they are,
+// and TIEBREAK_PLUGIN makes them a plug-in or a fuzzer:
 //
 //   TIEBREAK_PLUGIN(plugin) {
 //     plugin.Profile("numpy");
 //     plugin.Argmax(my_argmax);  // size_t my_argmax(const float*, size_t)
-//     plugin.Argmin(my_argmin).Length(64, 1 << 20, 64);  // void my_argmin(const float*, int, int,
-//     int*)
+//     plugin.Sort([](int* x, size_t n) { my_sort(x, x + n); }).Length(1, 1 << 20);
 //   }
 #ifndef TIEBREAK_TIEBREAK_H_
 #define TIEBREAK_TIEBREAK_H_
 
-#include <cstring>
-#include <limits>
-#include <map>
+#include <cstddef>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "tiebreak/call.h"
 #include "tiebreak/kernel_limits.h"
 #include "tiebreak/plugin.h"
 
 namespace tiebreak {
+inline namespace api {
 
+// A kernel is a function, or a lambda with no `auto` parameter. Each static_assert lists the
+// signatures that fit, in which a Count or an Index is any integer type. For 16-bit floats that are
+// held in uint16_t or a struct, `dtype` is "f16" or "bf16". Limits chain on to what is returned.
 class Plugin {
  public:
   // What the kernels promise: a built-in profile or the path of a profile file.
   void Profile(std::string name) { profile_ = std::move(name); }
 
-  // Each takes a kernel over one contiguous row, which is never empty. Call it once for each type.
-  // For 16-bit floats held in uint16_t or a struct, name the type: "f16" or "bf16". What they
-  // return limits the operator, in all its types.
-  template <class Index, class T, class Count>
-  KernelLimits& Argmax(Index (*kernel)(const T*, Count), const char* dtype = TypeName<T>()) {
-    return AddRow<int64_t>("argmax", dtype, kernel);
+  // Over one contiguous row, or over each row of a row-major matrix. Neither is ever empty.
+  template <class F, class Type = std::nullptr_t>
+  KernelLimits& Argmax(F kernel, Type dtype = nullptr) {
+    static_assert(kFits<detail::Locating, F>,
+                  "Argmax takes Index (const T* x, Count n), or "
+                  "void (const T* x, Count rows, Count columns, Index* out)");
+    return Declare<detail::Locating>("argmax", std::move(kernel), dtype);
   }
-  template <class Index, class T, class Count>
-  KernelLimits& Argmin(Index (*kernel)(const T*, Count), const char* dtype = TypeName<T>()) {
-    return AddRow<int64_t>("argmin", dtype, kernel);
+  template <class F, class Type = std::nullptr_t>
+  KernelLimits& Argmin(F kernel, Type dtype = nullptr) {
+    static_assert(kFits<detail::Locating, F>,
+                  "Argmin takes Index (const T* x, Count n), or "
+                  "void (const T* x, Count rows, Count columns, Index* out)");
+    return Declare<detail::Locating>("argmin", std::move(kernel), dtype);
   }
-  template <class T, class Count>
-  KernelLimits& ReduceMax(T (*kernel)(const T*, Count), const char* dtype = TypeName<T>()) {
-    return AddRow<T>("reduce_max", dtype, kernel);
+  template <class F, class Type = std::nullptr_t>
+  KernelLimits& ReduceMax(F kernel, Type dtype = nullptr) {
+    static_assert(kFits<detail::Reducing, F>,
+                  "ReduceMax takes T (const T* x, Count n), or "
+                  "void (const T* x, Count rows, Count columns, T* out)");
+    return Declare<detail::Reducing>("reduce_max", std::move(kernel), dtype);
   }
-  template <class T, class Count>
-  KernelLimits& ReduceMin(T (*kernel)(const T*, Count), const char* dtype = TypeName<T>()) {
-    return AddRow<T>("reduce_min", dtype, kernel);
-  }
-
-  // The same for a kernel over a row-major matrix, which is never empty. Its parameters are the
-  // matrix, the number of rows, the number of columns, and room for one result for each row.
-  template <class T, class Rows, class Columns, class Index>
-  KernelLimits& Argmax(void (*kernel)(const T*, Rows, Columns, Index*),
-                       const char* dtype = TypeName<T>()) {
-    return AddMatrix<true>("argmax", dtype, kernel);
-  }
-  template <class T, class Rows, class Columns, class Index>
-  KernelLimits& Argmin(void (*kernel)(const T*, Rows, Columns, Index*),
-                       const char* dtype = TypeName<T>()) {
-    return AddMatrix<true>("argmin", dtype, kernel);
-  }
-  template <class T, class Rows, class Columns>
-  KernelLimits& ReduceMax(void (*kernel)(const T*, Rows, Columns, T*),
-                          const char* dtype = TypeName<T>()) {
-    return AddMatrix<false>("reduce_max", dtype, kernel);
-  }
-  template <class T, class Rows, class Columns>
-  KernelLimits& ReduceMin(void (*kernel)(const T*, Rows, Columns, T*),
-                          const char* dtype = TypeName<T>()) {
-    return AddMatrix<false>("reduce_min", dtype, kernel);
+  template <class F, class Type = std::nullptr_t>
+  KernelLimits& ReduceMin(F kernel, Type dtype = nullptr) {
+    static_assert(kFits<detail::Reducing, F>,
+                  "ReduceMin takes T (const T* x, Count n), or "
+                  "void (const T* x, Count rows, Count columns, T* out)");
+    return Declare<detail::Reducing>("reduce_min", std::move(kernel), dtype);
   }
 
-  // Any operator, over whole tensors; see tiebreak/plugin.h.
+  // Ascending. Where indices or values show the order of equal elements, it must be stable.
+  template <class F, class Type = std::nullptr_t>
+  KernelLimits& Sort(F kernel, Type dtype = nullptr) {
+    static_assert(kFits<detail::Sorting, F>,
+                  "Sort takes void (T* x, Count n), void (const T* x, Count n, T* out), or "
+                  "void (T* keys, V* values, Count n)");
+    return Declare<detail::Sorting>("sort", std::move(kernel), dtype);
+  }
+  template <class F, class Type = std::nullptr_t>
+  KernelLimits& Argsort(F kernel, Type dtype = nullptr) {
+    static_assert(kFits<detail::Argsorting, F>,
+                  "Argsort takes void (const T* x, Count n, Index* out)");
+    return Declare<detail::Argsorting>("sort", std::move(kernel), dtype);
+  }
+  // The least k come first, in order. `out` gets only those.
+  template <class F, class Type = std::nullptr_t>
+  KernelLimits& PartialSort(F kernel, Type dtype = nullptr) {
+    static_assert(kFits<detail::PartlySorting, F>,
+                  "PartialSort takes void (T* x, Count n, Count k), "
+                  "void (const T* x, Count n, Count k, T* out), or "
+                  "void (T* keys, V* values, Count n, Count k)");
+    const bool copies = HasForm<detail::PartlySorting, F>(detail::Form::kCopy);
+    return Declare<detail::PartlySorting>(copies ? "top_k" : "partial_sort", std::move(kernel),
+                                          dtype, true)
+        .Descending(false);
+  }
+  // As std::nth_element, for k below n. `out` gets all n.
+  template <class F, class Type = std::nullptr_t>
+  KernelLimits& Select(F kernel, Type dtype = nullptr) {
+    static_assert(kFits<detail::Selecting, F>,
+                  "Select takes void (T* x, Count n, Count k), "
+                  "void (const T* x, Count n, Count k, T* out), or "
+                  "void (T* keys, V* values, Count n, Count k)");
+    return Declare<detail::Selecting>("nth_element", std::move(kernel), dtype, true);
+  }
+  // The greatest k, in order.
+  template <class F, class Type = std::nullptr_t>
+  KernelLimits& TopK(F kernel, Type dtype = nullptr) {
+    static_assert(kFits<detail::Choosing, F>,
+                  "TopK takes void (const T* x, Count n, Count k, T* values, Index* indices), "
+                  "void (const T* x, Count n, Count k, Index* indices), or "
+                  "void (T* x, Count n, Count k)");
+    const bool in_place = HasForm<detail::Choosing, F>(detail::Form::kInPlace);
+    return Declare<detail::Choosing>(in_place ? "partial_sort" : "top_k", std::move(kernel), dtype,
+                                     true)
+        .Descending();
+  }
+
+  // Any operator. The operands are contiguous unless a Layout says otherwise.
+  template <class F, class Type = std::nullptr_t>
+  KernelLimits& Add(const std::string& op, F kernel, Type dtype = nullptr) {
+    static_assert(kFits<detail::Calling, F>, "Add takes void (const tiebreak::Call<T, Index>&)");
+    return Declare<detail::Calling>(op, std::move(kernel), dtype);
+  }
+  // A kernel that is written to the C interface.
   KernelLimits& Add(const tiebreak_kernel& kernel) {
-    kernels_.push_back(kernel);
-    return limits_[kernel.op != nullptr ? kernel.op : ""];
+    KernelLimits& added = New(kernel.op != nullptr ? kernel.op : "");
+    added.declared_.dtype = kernel.dtype != nullptr ? kernel.dtype : "";
+    added.kernel_ = {std::shared_ptr<void>(kernel.context, [](void*) {}), kernel.row,
+                     kernel.tensor};
+    return added.Takes(kernel.attributes != nullptr ? kernel.attributes : "");
   }
 
-  tiebreak_plugin Describe() const { return {profile_.c_str(), kernels_.size(), kernels_.data()}; }
-  const char* DescribeLimits(const char* op) { return limits_[op].Describe(); }
+  // The two versions of the C interface. Each is valid until it is asked for again, or the plug-in
+  // changes.
+  tiebreak_plugin Describe() const {
+    kernels_.clear();
+    for (const auto& each : limits_) kernels_.push_back(KernelOf(*each, each->kernel_));
+    return {profile_.c_str(), kernels_.size(), kernels_.data()};
+  }
+  tiebreak_declarations Declarations() const {
+    declarations_.clear();
+    for (const auto& each : limits_) declarations_.push_back(DeclarationOf(*each));
+    return {declarations_.size(), declarations_.data(),
+            [] { return detail::LastMessage().c_str(); }};
+  }
 
  private:
-  template <class T>
-  static const char* TypeName() {
-    static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8, "name the type: \"f16\" or \"bf16\"");
-    const char* const kind = std::is_floating_point_v<T> ? "f" : std::is_signed_v<T> ? "i" : "u";
-    static const std::string kName = kind + std::to_string(8 * sizeof(T));
-    return std::is_same_v<T, bool> ? "bool" : kName.c_str();
+  template <template <class> class Family, class F>
+  static constexpr bool kFits = Family<detail::Signature<F>>::kFits;
+
+  template <template <class> class Family, class F>
+  static constexpr bool HasForm([[maybe_unused]] detail::Form form) {
+    if constexpr (kFits<Family, F>) return Family<detail::Signature<F>>::kForm == form;
+    return false;
   }
 
-  template <class Result, class Returned, class T, class Count>
-  KernelLimits& AddRow(const char* op, const char* dtype, Returned (*kernel)(const T*, Count)) {
-    const auto row = [](void* context, const void* data, size_t count, void* result) {
-      if (static_cast<size_t>(static_cast<Count>(count)) != count) return TIEBREAK_UNSUPPORTED;
-      const auto answer = static_cast<Result>(reinterpret_cast<decltype(kernel)>(context)(
-          static_cast<const T*>(data), static_cast<Count>(count)));
-      std::memcpy(result, &answer, sizeof answer);
-      return TIEBREAK_ANSWERED;
-    };
-    return Add({op, dtype, row, nullptr, nullptr, reinterpret_cast<void*>(kernel)});
+  KernelLimits& New(const std::string& op) {
+    limits_.push_back(std::make_unique<KernelLimits>());
+    limits_.back()->op_ = op;
+    return *limits_.back();
   }
 
-  template <class T>
-  static bool Holds(int64_t count) {
-    return static_cast<uint64_t>(count) <= static_cast<uint64_t>(std::numeric_limits<T>::max());
-  }
-
-  template <bool kIndices, class T, class Rows, class Columns, class Out>
-  KernelLimits& AddMatrix(const char* op, const char* dtype,
-                          void (*kernel)(const T*, Rows, Columns, Out*)) {
-    const auto tensor = [](void* context, const tiebreak_call* call) {
-      const tiebreak_tensor& x = call->inputs[0];
-      const int64_t rows = x.shape[0];
-      const int64_t columns = x.shape[1];
-      if (!Holds<Rows>(rows) || !Holds<Columns>(columns)) return TIEBREAK_UNSUPPORTED;
-      const char* type = x.dtype;
-      if constexpr (kIndices) {
-        if (!Holds<Out>(columns - 1)) return TIEBREAK_UNSUPPORTED;
-        type = TypeName<Out>();
+  template <template <class> class Family, class F, class Type>
+  KernelLimits& Declare(const std::string& op, [[maybe_unused]] F kernel,
+                        [[maybe_unused]] const Type& dtype, bool takes_k = false) {
+    KernelLimits& added = New(op);
+    if (takes_k) added.Takes("k");
+    if constexpr (kFits<Family, F>) {
+      using Fitting = Family<detail::Signature<F>>;
+      if constexpr (std::is_null_pointer_v<Type>) {
+        constexpr const char* kName = detail::TypeName<typename Fitting::Element>();
+        static_assert(kName != nullptr,
+                      "name the type after the kernel, such as \"f16\" or \"bf16\"");
+        added.declared_.dtype = kName;
+      } else {
+        added.declared_.dtype = dtype;
       }
-      // The kernel writes to memory of the host's, where a stray write is caught.
-      auto* const out = static_cast<Out*>(call->allocate(call, type, 1, &rows));
-      reinterpret_cast<decltype(kernel)>(context)(static_cast<const T*>(x.data),
-                                                  static_cast<Rows>(rows),
-                                                  static_cast<Columns>(columns), out);
-      if constexpr (kIndices) {
-        auto* const wide = static_cast<int64_t*>(call->allocate(call, "i64", 1, &rows));
-        for (int64_t row = 0; row < rows; ++row) wide[row] = static_cast<int64_t>(out[row]);
-      }
-      return TIEBREAK_ANSWERED;
+      added.family_ = &detail::kFamilyTag<Family>;
+      added.form_ = Fitting::kForm;
+      added.kernel_ = added.Checked<Fitting>("the kernel", std::move(kernel));
+      Imply(added, detail::TypeName<typename Fitting::Index>());
+    }
+    return added;
+  }
+
+  // The limits that go with a form.
+  static void Imply(KernelLimits& kernel, const char* index_type) {
+    using detail::Form;
+    const Form form = kernel.form_;
+    Value& limits = kernel.implied_;
+    if (form == Form::kRow) return;
+    limits.At("layout") = "contiguous";
+    if (form == Form::kCall) {
+      limits.At("index_type") = index_type;
+    } else if (form == Form::kMatrix) {
+      kernel.Takes("axis").Own("rank", 2).Own("axis", 1).Own("layout", "contiguous");
+      limits.At("rows") = Range{1, INT64_MAX};
+    } else {
+      kernel.Own("rank", 1).Own("layout", "contiguous").Own("valid_only", true);
+      if (form == Form::kInPlace || form == Form::kPairs) kernel.InPlace();
+      if (index_type != nullptr) kernel.Own("index_dtype", index_type);
+      // Without indices, only the signs of zeros and the bits of NaNs would show it.
+      if (index_type == nullptr && (kernel.op_ == "sort" || kernel.op_ == "top_k"))
+        limits.At("stable") = false;
+    }
+  }
+
+  static const char* OrNull(const std::string& text) {
+    return text.empty() ? nullptr : text.c_str();
+  }
+
+  static tiebreak_kernel KernelOf(const KernelLimits& kernel, const detail::Bound& bound) {
+    return {kernel.op_.c_str(), OrNull(kernel.declared_.dtype),      bound.row,
+            bound.tensor,       kernel.declared_.attributes.c_str(), bound.context.get()};
+  }
+
+  // Reductions and kernels in C that have no name share their limits between types.
+  Value LimitsOf(const KernelLimits& kernel) const {
+    const auto joined = [](const std::string& key) { return key == "values" || key == "shapes"; };
+    Value limits = kernel.own_;
+    limits.Inherit(kernel.shared_, joined);
+    const auto shares = [](const KernelLimits& each) {
+      return each.name_.empty() && each.form_ <= detail::Form::kMatrix;
     };
-    return Add({op, dtype, nullptr, tensor, "axis", reinterpret_cast<void*>(kernel)}).ForMatrices();
+    for (size_t i = limits_.size(); shares(kernel) && i-- > 0;) {
+      const KernelLimits& other = *limits_[i];
+      if (other.op_ == kernel.op_ && shares(other) &&
+          other.declared_.dtype != kernel.declared_.dtype)
+        limits.Inherit(other.shared_, joined);
+    }
+    limits.Inherit(kernel.implied_, joined);
+    return limits;
+  }
+
+  tiebreak_declaration DeclarationOf(KernelLimits& kernel) const {
+    kernel.json_ = LimitsOf(kernel).Json();
+    kernel.before_kernel_ = KernelOf(kernel, kernel.before_);
+    kernel.reference_kernel_ = KernelOf(kernel, kernel.reference_);
+    return {KernelOf(kernel, kernel.kernel_),
+            OrNull(kernel.name_),
+            (kernel.profile_.empty() ? profile_ : kernel.profile_).c_str(),
+            kernel.json_.c_str(),
+            kernel.before_.context ? &kernel.before_kernel_ : nullptr,
+            kernel.reference_.context ? &kernel.reference_kernel_ : nullptr,
+            OrNull(kernel.mistake_)};
   }
 
   std::string profile_ = "strict";
-  std::vector<tiebreak_kernel> kernels_;
-  std::map<std::string, KernelLimits> limits_;
+  std::vector<std::unique_ptr<KernelLimits>> limits_;
+  mutable std::vector<tiebreak_kernel> kernels_;
+  mutable std::vector<tiebreak_declaration> declarations_;
 };
 
-#ifdef __FLT16_MAX__
-template <>
-inline const char* Plugin::TypeName<_Float16>() {
-  return "f16";
-}
-#endif
-#ifdef __BFLT16_MAX__
-template <>
-inline const char* Plugin::TypeName<__bf16>() {
-  return "bf16";
-}
-#endif
-
+}  // namespace api
 }  // namespace tiebreak
 
-// Write this once in a plug-in, followed by a body that adds the kernels.
+// Write this once in a plug-in or a fuzzer, followed by a body that adds the kernels.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TIEBREAK_PLUGIN(plugin)                               \
-  static void TiebreakAddKernels(tiebreak::Plugin&);          \
-  static tiebreak::Plugin& TiebreakKernels() {                \
-    static tiebreak::Plugin kernels;                          \
-    return kernels;                                           \
-  }                                                           \
-  extern "C" const char* tiebreak_limits_v1(const char* op) { \
-    return TiebreakKernels().DescribeLimits(op);              \
-  }                                                           \
-  extern "C" const tiebreak_plugin* tiebreak_plugin_v1() {    \
-    static const tiebreak_plugin kDescription = [] {          \
-      TiebreakAddKernels(TiebreakKernels());                  \
-      return TiebreakKernels().Describe();                    \
-    }();                                                      \
-    return &kDescription;                                     \
-  }                                                           \
+#define TIEBREAK_PLUGIN(plugin)                                                          \
+  static void TiebreakAddKernels(tiebreak::Plugin&);                                     \
+  static const tiebreak::Plugin& TiebreakKernels() {                                     \
+    static const tiebreak::Plugin kKernels = [] {                                        \
+      tiebreak::Plugin kernels;                                                          \
+      TiebreakAddKernels(kernels);                                                       \
+      return kernels;                                                                    \
+    }();                                                                                 \
+    return kKernels;                                                                     \
+  }                                                                                      \
+  extern "C" const tiebreak_plugin* tiebreak_plugin_v1() {                               \
+    static const tiebreak_plugin kDescription = TiebreakKernels().Describe();            \
+    return &kDescription;                                                                \
+  }                                                                                      \
+  extern "C" const tiebreak_declarations* tiebreak_plugin_v2() {                         \
+    static const tiebreak_declarations kDeclarations = TiebreakKernels().Declarations(); \
+    return &kDeclarations;                                                               \
+  }                                                                                      \
   static void TiebreakAddKernels(tiebreak::Plugin& plugin)
 // NOLINTEND(bugprone-macro-parentheses)
 

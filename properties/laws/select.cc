@@ -1,4 +1,4 @@
-// Laws of top_k, ragged_top_k and sort.
+// Laws of the top-k and the sorts.
 #include "reference/semantics/select.h"
 
 #include <algorithm>
@@ -134,9 +134,15 @@ std::vector<Law> SelectLaws() {
       {"top-1", "top-1 is argmax", {kTopK}, TopOne},
       {"top-k-of-sort", "top-k is a prefix of the stable sort", {kTopK}, PrefixOfSort},
       {"top-k-nested", "top-k is a prefix of top-(k+1)", {kTopK, kRaggedTopK}, Nested},
-      {"select-gathers", "the indices gather the values", {kTopK, kSort}, IndicesGather},
+      {"select-gathers",
+       "the indices gather the values",
+       {kTopK, kSort, kPartialSort, kNthElement},
+       IndicesGather},
       {"top-k-of-parts", "the top-k of the parts' top-k is the top-k", {kTopK}, OfParts},
-      {"permutation", "the indices of a sort are a permutation", {kSort}, Permutation},
+      {"permutation",
+       "the indices of a sort are a permutation",
+       {kSort, kPartialSort, kNthElement},
+       Permutation},
       {"ragged-tail",
        "what lies outside a row's window changes nothing",
        {kRaggedTopK},

@@ -9,12 +9,13 @@
 #include "reference/judge/choices.h"
 #include "reference/judge/families.h"
 #include "reference/judge/orders.h"
+#include "reference/judge/partial_sort.h"
 
 namespace tiebreak {
 namespace {
 
 bool TiesOpen(const Case& c, const Rules& rules) {
-  return !c.attrs.As<SelectAttrs>().stable ||
+  return SortsInPart(c.op) || !c.attrs.As<SelectAttrs>().stable ||
          rules.Allow(c.op == Op::kSort ? Rule::kStability : Rule::kTieOrder, Choice::kAny);
 }
 
@@ -203,6 +204,7 @@ class SelectFamily : public FamilyJudge {
  public:
   std::unique_ptr<Examiner> Examine(const Case& c, const Model& model,
                                     const Tensors& answer) const override {
+    if (SortsInPart(c.op)) return ExaminePartialSort(c, model, answer);
     return std::make_unique<SelectExaminer>(c, model, answer);
   }
 
@@ -214,7 +216,7 @@ class SelectFamily : public FamilyJudge {
   }
 
   bool LeavesOpen(const Case& c) const override {
-    return AttrTraits(c).HasAny({Trait::kUnsorted, Trait::kUnstable});
+    return SortsInPart(c.op) || AttrTraits(c).HasAny({Trait::kUnsorted, Trait::kUnstable});
   }
 
   bool SwapsEquals(const Case& c, const Rules& rules) const override { return TiesOpen(c, rules); }

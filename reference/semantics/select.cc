@@ -1,4 +1,4 @@
-// top_k, ragged_top_k and sort.
+// top_k, ragged_top_k, sort, partial_sort and nth_element.
 #include "reference/semantics/select.h"
 
 #include <algorithm>
@@ -122,10 +122,11 @@ void CheckK(Op op, int64_t k, int64_t most) {
 
 Selection::Selection(const Case& c)
     : axis(NormalAxis(c.attrs.As<SelectAttrs>().axis, c.x().rank())),
-      k(c.op == Op::kSort ? c.x().shape()[axis] : c.attrs.As<SelectAttrs>().k),
+      k(Permutes(c.op) ? c.x().shape()[axis] : c.attrs.As<SelectAttrs>().k),
       direction(SelectDirection(c)),
       shape(c.x().shape().With(axis, k)) {
-  CheckK(c.op, k, c.x().shape()[axis]);
+  if (c.op != Op::kSort)
+    CheckK(c.op, c.attrs.As<SelectAttrs>().k, GreatestK(c.op, c.x().shape()[axis]));
 }
 
 Tensor Candidates(const Case& c, int axis, int64_t row) {
@@ -144,7 +145,7 @@ Tensors EvaluateSelect(const Case& c, Evaluation& evaluation) {
   const bool ragged = c.op == Op::kRaggedTopK;
   if (ragged) CheckLengths(c);
   const Selection selection(c);
-  if (selection.k == 0 && c.op != Op::kSort) evaluation.Note(Rule::kZeroK);
+  if (selection.k == 0 && !Permutes(c.op)) evaluation.Note(Rule::kZeroK);
   const DType index_dtype = c.attrs.index_dtype();
   const Tensor values = Tensor::Uninitialized(c.x().dtype(), selection.shape);
   const Tensor indices = Tensor::Full(selection.shape, Scalar::FromInt(index_dtype, kNoIndex));

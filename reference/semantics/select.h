@@ -1,4 +1,4 @@
-// What the semantics, judge, laws and generator of top_k, ragged_top_k and sort have in common.
+// What the semantics, judge, laws and generator of the top-k and the sorts have in common.
 #pragma once
 
 #include <cstdint>
@@ -15,12 +15,20 @@ namespace tiebreak {
 // What ragged_top_k gives where a row has run out.
 inline constexpr int64_t kNoIndex = -1;
 
-inline Direction SelectDirection(const Case& c) {
-  const auto& attrs = c.attrs.As<SelectAttrs>();
-  return (c.op == Op::kSort ? attrs.descending : attrs.largest) ? Direction::kMax : Direction::kMin;
+// Whether the results hold the whole of each row, in another order.
+inline bool Permutes(Op op) { return Info(op).results.front().like_first; }
+// Whether they are in order only as far as `k` asks. The reference sorts the whole row even so.
+inline bool SortsInPart(Op op) { return op == Op::kPartialSort || op == Op::kNthElement; }
+inline int64_t GreatestK(Op op, int64_t length) {
+  return op == Op::kNthElement ? length - 1 : length;
 }
 
-// A call of any of the three, as the choice of the first `k` of each row. A sort chooses them all.
+inline Direction SelectDirection(const Case& c) {
+  const auto& attrs = c.attrs.As<SelectAttrs>();
+  return (Permutes(c.op) ? attrs.descending : attrs.largest) ? Direction::kMax : Direction::kMin;
+}
+
+// A call as the choice of the first `k` of each row. Any kind of sort chooses them all.
 struct Selection {
   // Throws InvalidCase if the call is malformed.
   explicit Selection(const Case& c);

@@ -158,6 +158,22 @@ Domain UsualDomain(Op op) {
           .all_operands = Info(op).operands.back().presence != Presence::kOnRequest};
 }
 
+// Ranks, strides and large batches would test only the loop around such a kernel. A few rows stay,
+// so that one call holds every pattern of values.
+Domain DrawnPart(Domain domain) {
+  constexpr int64_t kMostRows = 19;
+  if (!domain.by_rows || domain.rank.declared() || domain.axis.declared() ||
+      domain.rows.declared() || !domain.shapes.empty() || domain.Find(Attr::kAxes) != nullptr)
+    return domain;
+  domain.rank = Numbers({{1, 2}});
+  domain.axis = Numbers({{-1, -1}});
+  domain.rows = Numbers({{1, kMostRows}});
+  domain.one_axis = true;
+  domain.layouts.front().limit = LayoutLimit::kContiguous;
+  if (domain.Find(Attr::kKeepdims) == nullptr) domain.fixed_attrs.Add(Attr::kKeepdims);
+  return domain;
+}
+
 DTypes OwnTypes(const Domain& domain, Op op) {
   if (Info(op).operands.back().typing == Typing::kUsual || domain.all_operands == false) return {};
   return domain.own_types & Info(op).types;

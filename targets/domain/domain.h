@@ -68,6 +68,12 @@ inline NameList NamesOf(Meaning) {
   return kNames;
 }
 
+// What a kernel needs of its buffers. This shapes no case, only how a case is laid out in memory.
+struct MemoryContract {
+  size_t alignment = 1;  // In bytes; a power of two, and no more than a page.
+  size_t read_past = 0;  // The bytes after a buffer that may be read.
+};
+
 struct Domain {
   bool OwnOperator() const { return meaning != Meaning::kOperator; }
   bool Takes(Attr attr) const { return !fixed_attrs.Has(attr); }
@@ -93,7 +99,9 @@ struct Domain {
   Numbers length;
   Numbers rows;
   std::array<OperandLayout, kMostOperands> layouts{};  // Of each operand.
-  bool aligned = false;
+  bool aligned = false;                                // To a page.
+  MemoryContract memory;
+  bool by_rows = false;  // The kernel is called on each row, and sees nothing else of a case.
   ValueKinds ruled_out;
   std::optional<ValueRange> value_range;
   bool valid_only = false;
@@ -109,6 +117,8 @@ struct Domain {
 inline AttrSet AttrsBut(Op op, AttrSet taken) { return Info(op).attrs - taken; }
 // What outside code takes unless it says otherwise: the usual operands, in their usual types.
 Domain UsualDomain(Op op);
+// The part of a domain that is worth drawing from: all of it, unless the kernel sees only rows.
+Domain DrawnPart(Domain domain);
 // The types that the last operand can have in place of its usual one.
 DTypes OwnTypes(const Domain& domain, Op op);
 // The types of value that calls of `op` can have.

@@ -7,7 +7,7 @@ namespace tiebreak::highway {
 Ops Operators() {
   Ops ops;
   for (const Op op : Ops::All()) ops.AddIf(kKernels[Info(op).family] != nullptr, op);
-  return ops;
+  return ops - Ops{Op::kPartialSort, Op::kNthElement};
 }
 
 Tensors Compute(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool) {

@@ -10,7 +10,9 @@ namespace tiebreak::highway {
 // Those of the families that have a kernel.
 Ops Operators();
 // Those that share their work with a thread pool.
-inline Ops ThreadedOperators() { return OpsOf(Family::kReduce) | OpsOf(Family::kSelect); }
+inline Ops ThreadedOperators() {
+  return (OpsOf(Family::kReduce) | OpsOf(Family::kSelect)) & Operators();
+}
 
 // `c.op` is one of Operators(). Throws InvalidCase, naming the cause, if the case has no answer.
 Tensors Compute(const Isa& isa, const Case& c, const Allocate& allocate,

@@ -1,10 +1,10 @@
 // Tells a process that is compiling from one that hangs.
 #pragma once
 
-#include <sys/types.h>
-
-#include <cstdint>
 #include <optional>
+#include <utility>
+
+#include "targets/host/system.h"
 
 namespace tiebreak {
 
@@ -13,15 +13,18 @@ namespace tiebreak {
 class BuildWatch {
  public:
   // For a call that starts now, in the group of processes that `leader` leads.
-  explicit BuildWatch(pid_t leader);
+  explicit BuildWatch(pid_t leader) : leader_(leader) {}
 
   // Whether the group has had page faults since the last look, or holds a process that the call
   // started.
-  bool Building();
+  bool Building() {
+    const auto [faults, started] = GroupActivity(leader_, start_);
+    return std::exchange(faults_, faults).value_or(faults) != faults || started;
+  }
 
  private:
   pid_t leader_;
-  int64_t start_;  // In clock ticks since boot.
+  int64_t start_ = ProcessTicks();
   std::optional<int64_t> faults_;
 };
 

@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -19,6 +17,7 @@
 #include "targets/host/clock.h"
 #include "targets/host/guarded_pages.h"
 #include "targets/host/output.h"
+#include "targets/host/system.h"
 
 namespace tiebreak {
 namespace {
@@ -28,7 +27,7 @@ constexpr off_t kMaxOutputBytes = 16384;
 
 [[noreturn]] void BecomeChild(const std::function<void(int)>& body, int socket, int log,
                               pid_t parent) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  DieWithParent();
   if (getppid() != parent) _exit(1);
   setpgid(0, 0);  // Ctrl-C is the parent's to handle.
   for (const int signal : {SIGINT, SIGTERM, SIGABRT}) std::signal(signal, SIG_DFL);
@@ -77,7 +76,7 @@ class Fork : public Process {
 
 }  // namespace
 
-Child::Child(const Starter& start) : log_(memfd_create("tiebreak-output", MFD_CLOEXEC)) {
+Child::Child(const Starter& start) : log_(NamelessFile("tiebreak-output")) {
   Checked(fcntl(log_.fd(), F_SETFL, O_APPEND));
   const auto [ours, theirs] = SocketPair();
   socket_.emplace(ours);
@@ -135,7 +134,7 @@ void Send(int socket, std::string_view message) {
 }
 
 std::optional<std::string> Receive(int socket) {
-  static std::array<char, kMaxMessageBytes> buffer;
+  thread_local std::array<char, kMaxMessageBytes> buffer;
   ssize_t count = 0;
   do {
     count = recv(socket, buffer.data(), buffer.size(), 0);

@@ -1,6 +1,7 @@
 #include "targets/host/declared_limits.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "core/files/attrs_json.h"
@@ -76,7 +77,7 @@ std::vector<Dims> ReadShapes(const Json& json) {
   return shapes;
 }
 
-// One for every operand, or an object with one for each that it names.
+// One for every operand, or an object with one for each that it names, and "*" for the rest.
 std::string ReadLayouts(Op op, const Json& json, Domain& domain) {
   const auto read = [](const Json& name) { return Parse<LayoutLimit>(AsText(name), "layout"); };
   if (!json.is_object()) {
@@ -86,8 +87,10 @@ std::string ReadLayouts(Op op, const Json& json, Domain& domain) {
   std::vector<std::string_view> operands;
   for (const Operand& operand : Info(op).operands) operands.push_back(operand.name);
   std::vector<std::string> words;
+  if (json.contains("*")) domain.layouts.fill({read(json["*"])});
   for (const auto& [operand, name] : json.items()) {
-    domain.layouts[Choose(operand, operands, Cat("operand of ", op))].limit = read(name);
+    if (operand != "*")
+      domain.layouts[Choose(operand, operands, Cat("operand of ", op))].limit = read(name);
     words.push_back(Cat(AsText(name), " for ", operand));
   }
   return Join(words);
@@ -102,6 +105,13 @@ ValueRange ReadValueRange(Op op, const Json& json) {
   const ValueRange range{read(json[0]), read(json[1])};
   RequireInput(range.low <= range.high, "its low end is above its high end");
   return range;
+}
+
+size_t ReadBytes(const Json& json) {
+  constexpr int64_t kSmallestPage = 4096;
+  RequireInput(AsInt(json) >= 0 && AsInt(json) <= kSmallestPage, "expected from 0 to ",
+               kSmallestPage, " bytes, not ", Excerpt(json));
+  return static_cast<size_t>(AsInt(json));
 }
 
 // True, false or both.
@@ -122,8 +132,14 @@ std::string Read(Op op, std::string_view key, const Json& json, Domain& domain) 
   if (key == "layout") return ReadLayouts(op, json, domain);
   if (key == "values") return Cat("without ", Join(domain.ruled_out = ReadValueKinds(json)));
   if (key == "shapes") return Cat((domain.shapes = ReadShapes(json)).size());
-  if (key == "aligned") {
+  if (key == "aligned" && json.is_boolean()) {
     domain.aligned = AsBool(json);
+  } else if (key == "aligned") {
+    domain.memory.alignment = ReadBytes(json);
+    RequireInput(std::has_single_bit(domain.memory.alignment), Excerpt(json),
+                 " is no power of two");
+  } else if (key == "may_read_past") {
+    domain.memory.read_past = ReadBytes(json);
   } else if (key == "value_range") {
     domain.value_range = ReadValueRange(op, json);
   } else if (key == Info(op).operands.back().name) {
@@ -197,9 +213,9 @@ Attr TakenAttr(Op op, std::string_view name, Domain& domain) {
 }
 
 void DeclareLimits(Op op, const Json& json, Domain& domain) {
-  std::vector<std::string_view> keys{"rank",   "length",      "rows",      "axis",
-                                     "layout", "aligned",     "values",    "valid_only",
-                                     "shapes", "value_range", "index_rank"};
+  std::vector<std::string_view> keys{"rank",   "length",      "rows",       "axis",
+                                     "layout", "aligned",     "values",     "valid_only",
+                                     "shapes", "value_range", "index_rank", "may_read_past"};
   if (Info(op).least_operands() < Info(op).operands.size())
     keys.push_back(Info(op).operands.back().name);
   std::ranges::copy(NamesIn(AttrsBut(op, {Attr::kAxis})), std::back_inserter(keys));
@@ -240,6 +256,19 @@ void DeclareLimits(Op op, const Json& json, Domain& domain) {
                " has one row, not ", domain.rows);
   RequireInput(domain.LeastElements() <= kLargestShape, "the smallest call has over 2^28 elements");
   for (const Dims& shape : domain.shapes) CheckShape(domain, op, shape);
+}
+
+void DeclareResults(Op op, bool in_place, Domain& domain) {
+  domain.layouts.front().written = in_place;
+  RequireInput(!in_place || Info(op).results.front().like_first, "in_place: the result of ", op,
+               " is not like its first operand; take `out` instead");
+  if (TypedByAttr(op) || !Info(op).attrs.Has(Attr::kDType)) return;
+  for (const Attrs& choice : ValuesOf(domain, op, Attr::kDType).value_or(AttrLimit{}).choices) {
+    const ResultDType dtype = *choice.Find<ResultDType>(Attr::kDType);
+    RequireInput(!dtype || IsFloat(*dtype), "dtype must be a float type");
+    RequireInput(!dtype || !in_place || ValueTypes(domain, op) == DTypes{*dtype},
+                 "in_place: the result has the type of the first operand, so leave out dtype");
+  }
 }
 
 void CheckRequiredAttrs(Op op, const Domain& domain) {

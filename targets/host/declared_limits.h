@@ -15,6 +15,9 @@ Attr TakenAttr(Op op, std::string_view name, Domain& domain);
 // its value. Throws InputError for limits that are misspelt or contradict each other.
 void DeclareLimits(Op op, const Json& json, Domain& domain);
 
+// After DeclareLimits. Throws InputError if the kernel could not give such results.
+void DeclareResults(Op op, bool in_place, Domain& domain);
+
 // Throws InputError if the kernel has no way to learn an attribute that has no default.
 void CheckRequiredAttrs(Op op, const Domain& domain);
 

@@ -1,10 +1,8 @@
 // File descriptors, and system calls that fail.
 #pragma once
 
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <system_error>
 
@@ -14,13 +12,6 @@ namespace tiebreak {
 inline int Checked(int result) {
   if (result == -1) throw std::system_error(errno, std::generic_category());
   return result;
-}
-
-// The two ends of a socket that keeps message boundaries.
-inline std::array<int, 2> SocketPair() {
-  std::array<int, 2> ends{};
-  Checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()));
-  return ends;
 }
 
 // Owns a file descriptor.

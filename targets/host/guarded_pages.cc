@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "core/outcome.h"
+#include "targets/host/system.h"
 
 namespace tiebreak {
 namespace {
@@ -42,9 +43,8 @@ class Slot {
  private:
   void Reserve(size_t bytes) {
     const size_t size = ((bytes + bytes / 8) / kGuardBytes + 3) * kGuardBytes;
-    void* const mapped =
-        mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapped == MAP_FAILED) throw std::bad_alloc();
+    void* const mapped = ReserveAddresses(size);
+    if (mapped == nullptr) throw std::bad_alloc();
     munmap(reserved_.data(), reserved_.size());
     reserved_ = {static_cast<std::byte*>(mapped), size};
     open_ = 0;

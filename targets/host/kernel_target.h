@@ -21,7 +21,9 @@ class BrokenKernel : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Its operands, and what it allocates, are staged between guard pages.
-std::unique_ptr<Target> MakeKernelTarget(std::string name, Kernel kernel, Abilities abilities);
+// Its operands, and what it allocates, are staged between guard pages. `own` is its `before` or
+// its `reference`, for the operators that are declared with one.
+std::unique_ptr<Target> MakeKernelTarget(std::string name, Kernel kernel, Abilities abilities,
+                                         Kernel own = {});
 
 }  // namespace tiebreak

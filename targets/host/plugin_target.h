@@ -1,8 +1,6 @@
-// A plug-in as a target; include/tiebreak/plugin.h is the other side.
+// A plug-in as targets.
 #pragma once
 
-#include <map>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,16 +10,15 @@
 
 namespace tiebreak {
 
-// An attribute as a plug-in sees it.
-struct PluginAttr {
-  std::vector<int64_t> numbers;
-  std::string word;
-};
-std::map<std::string, PluginAttr> PluginAttrsOf(const Case& c);
-
-// Both throw InputError if the plug-in cannot be used. The library stays loaded.
-std::unique_ptr<Target> OpenPlugin(const Path& library);
-std::unique_ptr<Target> MakePluginTarget(std::string name, const tiebreak_plugin& plugin,
-                                         decltype(&tiebreak_limits_v1) limits_of = nullptr);
+// A run has one domain for each operator, and gives each case to every member of one group. So the
+// kernels fall into parts, one for each run: those that take the same calls are members side by
+// side, and a member has as many operators as it can. A member with no name of its own is `label`.
+//
+// This takes the thread's floating-point mode for the kernels, and leaves it the default one. The
+// kernels must outlive the parts. Throws InputError if they cannot be used.
+std::vector<TargetFactory> PluginParts(const std::string& label,
+                                       const tiebreak_declarations& plugin);
+// The same for a library, which stays loaded.
+std::vector<TargetFactory> OpenPlugin(const Path& library);
 
 }  // namespace tiebreak

@@ -4,7 +4,7 @@
 
 namespace tiebreak {
 
-Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kernel) {
+Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kernel, bool aligned) {
   const auto& attrs = c.attrs.As<ReduceAttrs>();
   const Tensor& x = c.x();
   Dims starts = x.shape();
@@ -24,7 +24,8 @@ Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kern
   }
   Tensor result = allocate(GivesIndices(c.op) ? DType::kI64 : x.dtype(), shape);
 
-  const bool in_place = x.Slice(Dims::Filled(x.rank(), 0), extents).IsRowMajor();
+  const bool in_place =
+      x.Slice(Dims::Filled(x.rank(), 0), extents).IsRowMajor() && !(aligned && result.size() > 1);
   const Tensor copy = in_place ? Tensor() : allocate(x.dtype(), extents);
   std::byte* answer = result.origin();
   for (const Dims& start : Coordinates(starts)) {

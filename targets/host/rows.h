@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 
+#include "targets/domain/domain.h"
 #include "targets/kernel.h"
 
 namespace tiebreak {
@@ -13,9 +14,14 @@ namespace tiebreak {
 using RowKernel = std::function<void(const Tensor& row, std::byte* result)>;
 
 inline bool LiftsFromRows(Op op) { return Info(op).family == Family::kReduce; }
+inline bool NeedsAlignedRows(const Domain& domain) {
+  return domain.aligned || domain.memory.alignment > 1;
+}
 inline AttrSet LiftedAttrs() { return {Attr::kAxes, Attr::kKeepdims}; }
 
-// Contiguous rows are passed where they lie. Any other is copied into scratch from `allocate`.
-Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kernel);
+// Contiguous rows are passed where they lie. Any other is copied into scratch from `allocate`, and
+// so is each of several rows that must start `aligned`.
+Tensor ReduceRows(const Case& c, const Allocate& allocate, const RowKernel& kernel,
+                  bool aligned = false);
 
 }  // namespace tiebreak

@@ -2,9 +2,10 @@
 
 #include <sys/stat.h>
 
+#include "targets/host/system.h"
 namespace tiebreak {
 
-SharedFile::SharedFile() : file_(memfd_create("tiebreak-tensors", MFD_CLOEXEC)) {}
+SharedFile::SharedFile() : file_(NamelessFile("tiebreak-tensors")) {}
 SharedFile::~SharedFile() { munmap(mapped_.data(), mapped_.size()); }
 
 std::byte* SharedFile::Map(size_t bytes) {

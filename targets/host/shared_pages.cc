@@ -1,6 +1,5 @@
 #include "targets/host/shared_pages.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -8,9 +7,10 @@
 #include <cstdint>
 #include <new>
 
+#include "targets/host/system.h"
 namespace tiebreak {
 
-SharedPages::SharedPages() : file_(memfd_create("tiebreak-buffers", MFD_CLOEXEC)) {}
+SharedPages::SharedPages() : file_(NamelessFile("tiebreak-buffers")) {}
 
 SharedPages::~SharedPages() {
   for (const Slot& slot : slots_) munmap(slot.mapped.data(), slot.mapped.size());
@@ -28,8 +28,7 @@ std::span<std::byte> SharedPages::Take(size_t slot, size_t bytes) {
         mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_SHARED, fd(), static_cast<off_t>(size_));
     if (memory == MAP_FAILED) throw std::bad_alloc();
     munmap(own.mapped.data(), own.mapped.size());
-    fallocate(fd(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(own.start),
-              static_cast<off_t>(own.mapped.size()));
+    DiscardRange(fd(), own.start, own.mapped.size());
     own = {{static_cast<std::byte*>(memory), room}, size_};
     size_ += room;
   }

@@ -13,14 +13,8 @@ namespace tiebreak {
 namespace {
 
 // Slots hold the operands, then what Allocate gives, then the lasting buffers.
-constexpr size_t kMostAllocated = 4;
+constexpr size_t kMostAllocated = 12;
 constexpr size_t kFirstLasting = kMostOperands + kMostAllocated;
-
-void Forbid(std::span<const std::span<std::byte>> sides, bool forbidden) {
-  const auto mark = forbidden ? __asan_poison_memory_region : __asan_unpoison_memory_region;
-  if (mark == nullptr) return;
-  for (const std::span<std::byte> side : sides) mark(side.data(), side.size());
-}
 
 void Fill(std::span<std::byte> bytes, Scalar value) {
   Tensor(value.dtype, {std::ssize(bytes) / SizeOf(value.dtype)}, {1}, bytes.data())
@@ -71,25 +65,36 @@ Tensor WithGapsFilled(const Tensor& tensor, Scalar value) {
 }  // namespace
 
 Scalar WinningValue(const Case& c, DType dtype) {
-  const bool* const largest = c.attrs.Find<bool>(Attr::kLargest);
-  return (largest != nullptr ? *largest : Info(c.op).seeks == Direction::kMax)
-             ? Scalar::Highest(dtype)
-             : Scalar::Lowest(dtype);
+  bool greatest = Info(c.op).seeks == Direction::kMax;
+  for (const Attr attr : Info(c.op).attrs& AttrSet{Attr::kLargest, Attr::kDescending})
+    greatest = *c.attrs.Find<bool>(attr);
+  return greatest ? Scalar::Highest(dtype) : Scalar::Lowest(dtype);
 }
 
-PageLayout LayOutOnPages(size_t bytes, DType dtype, Placement placement) {
+PageLayout LayOutOnPages(size_t bytes, DType dtype, Placement placement, MemoryContract memory) {
+  const size_t unit = std::max(memory.alignment, static_cast<size_t>(SizeOf(dtype)));
+  // One unit past a page is the least alignment that the contract allows.
   const size_t lead =
-      placement.at_page_end ? 0 : static_cast<size_t>(placement.misalign) * SizeOf(dtype);
-  const size_t pages = (std::max<size_t>(lead + bytes, 1) - 1) / PageBytes() + 1;
-  return {pages * PageBytes(), placement.at_page_end ? pages * PageBytes() - bytes : lead};
+      placement.at_page_end ? 0 : static_cast<size_t>(placement.misalign) * unit % PageBytes();
+  const size_t reach = bytes + memory.read_past;
+  const size_t whole = ((std::max<size_t>(lead + reach, 1) - 1) / PageBytes() + 1) * PageBytes();
+  return {whole, placement.at_page_end ? (whole - reach) / unit * unit : lead};
+}
+
+void Stager::Margins::Forbid(bool forbidden) const {
+  const auto mark = forbidden ? __asan_poison_memory_region : __asan_unpoison_memory_region;
+  if (mark == nullptr) return;
+  for (const std::span<std::byte> side : {sides[0], sides[1].subspan(readable)})
+    mark(side.data(), side.size());
 }
 
 Stager::~Stager() {
-  for (const Margins& margins : margins_) Forbid(margins.sides, false);
+  for (const Margins& margins : margins_) margins.Forbid(false);
 }
 
-Outcome Stager::Run(const Case& c, bool in_place, const Call& call) {
+Outcome Stager::Run(const Case& c, MemoryContract memory, bool in_place, const Call& call) {
   if (c.inputs.size() > kMostOperands) return Outcome::Without(Status::kRefused, "too many inputs");
+  memory_ = memory;
   original_ = c;
   for (Tensor& input : original_.inputs) {
     if (MayHaveGaps(input)) input = WithGapsFilled(input, WinningValue(c, input.dtype()));
@@ -125,7 +130,8 @@ Outcome Stager::Attempt(bool in_place, const Call& call) {
   for (size_t i = 0; i < staged_.inputs.size(); ++i) {
     Tensor& input = staged_.inputs[i];
     const size_t bytes = input.Footprint().size();
-    input = input.CopyTo(Place(i, bytes, LayOutOnPages(bytes, input.dtype(), input.placement()),
+    input = input.CopyTo(Place(i, bytes,
+                               LayOutOnPages(bytes, input.dtype(), input.placement(), memory_),
                                WinningValue(original_, input.dtype())));
   }
   Outcome outcome = call(staged_);
@@ -138,14 +144,17 @@ Outcome Stager::Attempt(bool in_place, const Call& call) {
 }
 
 Tensor Stager::Allocate(DType dtype, const Dims& shape) {
-  RequireInput(allocated_ < kMostAllocated, "a kernel has at most ", kMostAllocated, " results");
-  const PageLayout layout = LayOutOnPages(ByteCount(dtype, shape), dtype, staged_.x().placement());
+  RequireInput(allocated_ < kMostAllocated, "a kernel has at most ", kMostAllocated,
+               " results and scratch buffers");
+  const PageLayout layout =
+      LayOutOnPages(ByteCount(dtype, shape), dtype, staged_.x().placement(), memory_);
   return Poisoned(kMostOperands + allocated_++, dtype, shape, layout);
 }
 
 std::byte* Stager::AllocateLasting(size_t number, DType dtype, int64_t count, size_t alignment) {
-  PageLayout layout = LayOutOnPages(ByteCount(dtype, {count}), dtype, {.at_page_end = true});
-  layout.start -= layout.start % alignment;
+  const PageLayout layout =
+      LayOutOnPages(ByteCount(dtype, {count}), dtype, {.at_page_end = true},
+                    {std::max(alignment, memory_.alignment), memory_.read_past});
   return Poisoned(kFirstLasting + number, dtype, {count}, layout).origin();
 }
 
@@ -160,13 +169,13 @@ Tensor Stager::Poisoned(size_t slot, DType dtype, const Dims& shape, PageLayout 
 
 std::byte* Stager::Place(size_t slot, size_t bytes, PageLayout layout, Scalar margin) {
   margins_.resize(std::max(margins_.size(), slot + 1));
-  Forbid(std::exchange(margins_[slot], {}).sides, false);
+  std::exchange(margins_[slot], {}).Forbid(false);
   const std::span<std::byte> pages = pages_.Take(slot, layout.bytes);
   const size_t start = (pages.size() - layout.bytes) / 2 + layout.start;
-  const Margins& margins =
-      margins_[slot] = {{pages.first(start), pages.subspan(start + bytes)}, margin};
+  const Margins& margins = margins_[slot] = {
+      {pages.first(start), pages.subspan(start + bytes)}, margin, memory_.read_past};
   for (const std::span<std::byte> side : margins.sides) Fill(side, margin);
-  Forbid(margins.sides, true);
+  margins.Forbid(true);
   return pages.data() + start;
 }
 
@@ -175,7 +184,7 @@ const char* Stager::Damage(bool in_place) {
   const char* damage = nullptr;
   for (size_t slot = margins_.size(); slot-- > 0;) {
     Margins& margins = margins_[slot];
-    Forbid(margins.sides, false);
+    margins.Forbid(false);
     for (const std::span<std::byte> side : margins.sides) {
       if (IsFilled(side, margins.value)) continue;
       Fill(side, margins.value);

@@ -11,6 +11,7 @@
 
 #include "core/case.h"
 #include "core/outcome.h"
+#include "targets/domain/domain.h"
 #include "targets/host/pages.h"
 
 namespace tiebreak {
@@ -23,7 +24,8 @@ struct PageLayout {
   size_t bytes = 0;
   size_t start = 0;
 };
-PageLayout LayOutOnPages(size_t bytes, DType dtype, Placement placement);
+// As near to `placement` as the contract allows.
+PageLayout LayOutOnPages(size_t bytes, DType dtype, Placement placement, MemoryContract memory);
 
 class Stager {
  public:
@@ -38,12 +40,12 @@ class Stager {
 
   // A changed operand, a write beside a buffer and an unwritten result are memory faults. With
   // `in_place`, the elements of the first operand may change. `call` may be made twice.
-  Outcome Run(const Case& c, bool in_place, const Call& call);
+  Outcome Run(const Case& c, MemoryContract memory, bool in_place, const Call& call);
 
   // The rest are for `call`. This gives a row-major tensor, placed as the first operand is.
   Tensor Allocate(DType dtype, const Dims& shape);
   // A buffer that stays valid and watched, through later calls too, until its `number` is used
-  // again. It ends as near the end of a page as `alignment` allows.
+  // again. It ends as near the end of a page as `alignment` and the contract allow.
   std::byte* AllocateLasting(size_t number, DType dtype, int64_t count, size_t alignment);
 
  private:
@@ -51,6 +53,10 @@ class Stager {
   struct Margins {
     std::array<std::span<std::byte>, 2> sides;
     Scalar value;
+    size_t readable = 0;  // At the start of the second.
+
+    // Tells ASan, if it is there.
+    void Forbid(bool forbidden) const;
   };
 
   Outcome Attempt(bool in_place, const Call& call);
@@ -64,6 +70,7 @@ class Stager {
   std::vector<Margins> margins_;  // By slot.
   Case original_;                 // With the winning value in its gaps.
   Case staged_;
+  MemoryContract memory_;
   bool second_attempt_ = false;
   size_t allocated_ = 0;
   DTypes poisoned_;  // The types of what the call has allocated.

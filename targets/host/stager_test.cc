@@ -17,7 +17,7 @@ struct Bench {
   Outcome Run(const Kernel& kernel, bool in_place = false, Op op = Op::kArgmax) {
     Tensor x = Tensor::Uninitialized(DType::kI64, {kCount}, {2});
     x.FillFootprint(Scalar::FromInt(DType::kI64, 7));
-    return stager.Run(Case(op, std::nullopt, {x}), in_place, [&](const Case& staged) {
+    return stager.Run(Case(op, std::nullopt, {x}), {}, in_place, [&](const Case& staged) {
       const Tensor result = stager.Allocate(DType::kI64, {kCount});
       kernel(Elements(staged.x().origin()), Elements(result.origin()));
       return Outcome::Answer({result});

@@ -38,17 +38,6 @@ void ReadLastOperand(Op op, const Json& function, DTypes usable, Domain& domain)
   }
 }
 
-void CheckResultType(Op op, const Domain& domain) {
-  if (TypedByAttr(op) || !Info(op).attrs.Has(Attr::kDType)) return;
-  for (const Attrs& choice : ValuesOf(domain, op, Attr::kDType).value_or(AttrLimit{}).choices) {
-    const ResultDType dtype = *choice.Find<ResultDType>(Attr::kDType);
-    RequireInput(!dtype || IsFloat(*dtype), "dtype must be a float type");
-    RequireInput(
-        !dtype || !domain.layouts.front().written || ValueTypes(domain, op) == DTypes{*dtype},
-        "in_place: the result has the type of the first operand, so leave out dtype");
-  }
-}
-
 Domain ReadDomain(Op op, const Json& function) {
   const DTypes usable = ReadTypes(function["usable_types"]);
   const DTypes types = Field(function, "TYPES", ReadTypes);
@@ -67,12 +56,8 @@ Domain ReadDomain(Op op, const Json& function) {
   domain.fixed_attrs = AttrsBut(op, taken);
   DeclareLimits(op, function["limits"], domain);
   CheckRequiredAttrs(op, domain);
-  domain.layouts.front().written = AsBool(function["in_place"]);
-  RequireInput(!domain.layouts.front().written || Info(op).results.front().like_first,
-               "in_place: the result of ", op,
-               " is not like its first operand; take `out` instead");
+  DeclareResults(op, AsBool(function["in_place"]), domain);
   domain.declared = function["declared"];  // The limits also hold those of its framework.
-  CheckResultType(op, domain);
   domain.meaning = Parse<Meaning>(AsText(function["meaning"]), "meaning");
   domain.backward = AsBool(function["backward"]);
   // Neither a gradient nor another's reference says what an invalid call should do.

@@ -1,7 +1,6 @@
 #include "targets/python/interpreter.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
@@ -13,6 +12,7 @@
 #include "core/embedded.h"
 #include "core/operators.h"
 #include "targets/host/output.h"
+#include "targets/host/system.h"
 
 namespace tiebreak {
 namespace {
@@ -79,9 +79,9 @@ std::unique_ptr<Child> StartPython(const std::string& interpreter, std::string_v
       setup["sources"][stem == "__init__" ? "tiebreak" : Cat("tiebreak.", stem)] = text;
     for (const auto [stem, text] : PythonFiles()) setup["sources"][stem] = text;
     const std::string text = CompactJson(setup);
-    const Descriptor file(memfd_create("tiebreak-setup", 0));
+    const Descriptor file(NamelessFile("tiebreak-setup"));
     if (pwrite(file.fd(), text.data(), text.size(), 0) == std::ssize(text)) {
-      fcntl(socket, F_SETFD, 0);
+      for (const int fd : {socket, file.fd()}) fcntl(fd, F_SETFD, 0);
       for (const int fd : files) fcntl(fd, F_SETFD, 0);
       // ONNX Runtime would report each of many thousand sessions to its maker.
       setenv("ORT_DISABLE_TELEMETRY", "1", 0);

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "targets/host/system.h"
 #include "targets/python/abilities.h"
 #include "targets/python/interpreter.h"
 

@@ -4,6 +4,7 @@
 
 #include "core/files/attrs_json.h"
 #include "core/files/tensor_json.h"
+#include "targets/host/own_function.h"
 #include "targets/host/replies.h"
 
 namespace tiebreak {
@@ -40,28 +41,16 @@ Outcome PythonTarget::RunOwnFunction(const Case& c) {
   const Meaning meaning = abilities()[c.op].meaning;
   Tensors shapes = abilities().reference_takes_out.Has(c.op) ? result_shapes_(c) : Tensors{};
   if (abilities()[c.op].layouts.front().written && !shapes.empty()) shapes.erase(shapes.begin());
-  Outcome outcome = stager_.Run(
-      c, false, [&](const Case& staged) { return CallStaged(staged, shapes, {{"own", true}}); });
-  if (outcome.answered()) return outcome;
-  // Whatever went wrong, the kernel is not to blame.
-  const bool declined = outcome.untried() || outcome.status == Status::kRefused;
-  outcome.status = declined ? Status::kSkipped : Status::kError;
-  outcome.message = Cat("in `", meaning, "`: ", outcome.message);
-  return outcome;
+  Outcome outcome = stager_.Run(c, {}, false, [&](const Case& staged) {
+    return CallStaged(staged, shapes, {{"own", true}});
+  });
+  return OfOwnFunction(meaning, std::move(outcome));
 }
 
 Outcome PythonTarget::Call(const Case& c) {
-  const Meaning meaning = abilities()[c.op].meaning;
-  if (meaning == Meaning::kOperator) return CallKernel(c, {}, {});
-  Outcome own = RunOwnFunction(c);
-  if (!own.answered()) return own;
-  Tensors restated;
-  Tensors expected;
-  (meaning == Meaning::kBefore ? restated : expected) = std::move(own.results);
-  Outcome outcome = CallKernel(c, restated, expected);
-  outcome.restated = std::move(restated);
-  outcome.expected = std::move(expected);
-  return outcome;
+  return AfterOwnFunction(*this, c, [&](const Tensors& restated, const Tensors& expected) {
+    return CallKernel(c, restated, expected);
+  });
 }
 
 Outcome PythonTarget::CallKernel(const Case& c, const Tensors& restated, const Tensors& expected) {
@@ -80,8 +69,9 @@ Outcome PythonTarget::CallKernel(const Case& c, const Tensors& restated, const T
   Json request = Json::object();
   if (backward) request["backward"] = true;
   if (!expected.empty()) request["results"] = expected.size();
-  Outcome outcome = stager_.Run(
-      c, in_place, [&](const Case& staged) { return CallStaged(staged, shapes, request); });
+  Outcome outcome = stager_.Run(c, domain.memory, in_place, [&](const Case& staged) {
+    return CallStaged(staged, shapes, request);
+  });
   if (backward && outcome.answered()) {
     const auto first = outcome.results.end() - std::ssize(c.inputs) - 1;
     outcome.backward.assign(first, outcome.results.end());

@@ -1,4 +1,4 @@
-// A target opened for testing, with the profile that it is held to.
+// Opens the target that the command line names.
 #pragma once
 
 #include <optional>
@@ -6,9 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/files/files.h"
-#include "reference/profile.h"
-#include "targets/target.h"
+#include "cli/runs/loaded_target.h"
 
 namespace tiebreak {
 
@@ -31,19 +29,14 @@ struct TargetFlags {
 // none.
 Tensors ShapesOfResults(const Case& c);
 
-struct LoadedTarget {
-  std::string name;
-  TargetFactory open;
-  TargetGroup group;  // Isolated.
-  Profile profile;
-  double timeout = 0;
-  std::vector<std::string> flags;  // Those that open it again.
-  bool in_test = false;            // It is the kernel of tiebreak.check, which no command can name.
-
-  const Abilities& abilities() const { return group.front()->abilities(); }
-};
-
 // Throws InputError, with the choices, for a name that is no target.
-LoadedTarget LoadTarget(const std::string& name, const TargetFlags& flags);
+Parts LoadTarget(const std::string& name, const TargetFlags& flags);
+
+// The part of the first target that fails on the input at `path`, or else the first that it is for.
+struct TargetAndCase {
+  LoadedTarget loaded;
+  Scenario scenario;
+};
+TargetAndCase LoadTargetFor(const Path& path, const TargetFlags& flags);
 
 }  // namespace tiebreak

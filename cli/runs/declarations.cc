@@ -1,4 +1,4 @@
-#include "cli/declarations.h"
+#include "cli/runs/declarations.h"
 
 #include "fuzz/generate/decode.h"
 #include "properties/judged_domain.h"

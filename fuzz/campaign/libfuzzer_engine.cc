@@ -33,10 +33,12 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t mos
   return std::min(mutated.size(), most);
 }
 
+bool EngineIsGuided() { return true; }
+
 void ReportFeature(uint64_t feature) { counters[feature % counters.size()] = 1; }
 
-void RunLibFuzzer(uint64_t seed, size_t max_bytes, const Path& corpus, const Mutator& mutate,
-                  const std::function<void(Input)>& run) {
+void RunEngine(uint64_t seed, size_t max_bytes, const Path& corpus, const Mutator& mutate,
+               const std::function<void(Input)>& run) {
   std::vector<std::string> flags{
       "tiebreak",
       Cat("-seed=", 1 + seed % INT32_MAX),  // 0 would ask for a random one.

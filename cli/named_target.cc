@@ -1,12 +1,12 @@
-#include "cli/loaded_target.h"
+#include "cli/named_target.h"
 
 #include <cstdlib>
 
-#include "cli/declarations.h"
+#include "cli/runs/inputs.h"
+#include "fuzz/triage/replay.h"
 #include "properties/reference_target.h"
 #include "reference/semantics/reference.h"
 #include "targets/highway/targets.h"
-#include "targets/host/isolate.h"
 #include "targets/host/plugin_target.h"
 #include "targets/host/recording.h"
 #include "targets/python/adapter_target.h"
@@ -36,7 +36,6 @@ std::optional<AdapterSpec> AdapterFor(const std::string& target, const TargetFla
 
 TargetFactory FactoryFor(const std::string& name, const std::optional<AdapterSpec>& adapter) {
   if (adapter) return [adapter] { return OpenAdapter(*adapter, ShapesOfResults); };
-  if (name.ends_with(".so")) return [name] { return GroupOf(OpenPlugin(name)); };
   if (name == "reference") return [] { return GroupOf(MakeReferenceTarget()); };
   if (name == Recording::kName) return [] { return GroupOf(std::make_unique<Recording>()); };
   if (name == "highway:threads") return [] { return GroupOf(OpenThreadedHighway()); };
@@ -65,38 +64,46 @@ std::string DefaultTarget() {
   return name != nullptr && *name != '\0' ? name : "highway";
 }
 
-LoadedTarget LoadTarget(const std::string& name, const TargetFlags& flags) {
+Parts LoadTarget(const std::string& name, const TargetFlags& flags) {
   // A misspelt profile should not have to wait for a large library to load.
   std::optional<Profile> profile;
   if (!flags.profile.empty()) profile = LoadProfile(flags.profile);
   const std::optional<AdapterSpec> adapter = AdapterFor(name, flags);
-  const TargetFactory open = flags.launcher
-                                 ? LaunchedTargets(flags.launcher->first, name, ShapesOfResults)
-                                 : FactoryFor(name, adapter);
+  const std::vector<TargetFactory> factories =
+      flags.launcher ? std::vector{LaunchedTargets(flags.launcher->first, name, ShapesOfResults)}
+      : !adapter && name.ends_with(".so") ? OpenPlugin(name)
+                                          : std::vector{FactoryFor(name, adapter)};
   RequireInput(adapter || flags.options.empty(), name, " takes no --option");
-  TargetGroup group = Isolate(open());
-  const Abilities abilities = group.front()->abilities();
-  if (!profile) {
-    // A profile file that a target names lies beside the target.
-    const bool file = NamesJson(abilities.profile);
-    profile = Within(name, [&] {
-      return LoadProfile(file ? (Path(name).parent_path() / abilities.profile).string()
-                              : abilities.profile);
-    });
-  }
-  LoadedTarget loaded{name, open, std::move(group), *profile,
-                      flags.timeout > 0 ? flags.timeout : abilities.timeout};
-  loaded.in_test = flags.launcher.has_value();
-  for (const auto& member : loaded.group) member->SetTimeout({loaded.timeout});
-  Within(name, [&] { CheckDeclarations(*loaded.group.front(), loaded.profile); });
+  std::vector<std::string> words;
   const auto remember = [&](const char* flag, const std::string& value) {
-    if (!value.empty()) loaded.flags.insert(loaded.flags.end(), {flag, value});
+    if (!value.empty()) words.insert(words.end(), {flag, value});
   };
   remember("--target", name == "highway" && name == DefaultTarget() ? "" : name);
   remember("--profile", flags.profile);
   remember("--python", flags.python);
   for (const std::string& option : flags.options) remember("--option", option);
-  return loaded;
+  Parts parts = LoadParts(name, name, factories, profile, flags.timeout);
+  for (LoadedTarget& part : parts) {
+    part.flags = words;
+    part.in_test = flags.launcher.has_value();
+  }
+  return parts;
+}
+
+TargetAndCase LoadTargetFor(const Path& path, const TargetFlags& flags) {
+  Parts parts = LoadTarget(flags.targets.front(), flags);
+  std::vector<std::pair<LoadedTarget*, Scenario>> takers;
+  for (LoadedTarget& part : parts) {
+    Scenario scenario = ReadOneInput(path, Scope(part.abilities(), part.profile));
+    if (IsFor(scenario.call, part, parts)) takers.emplace_back(&part, std::move(scenario));
+  }
+  auto chosen = std::ranges::find_if(takers, [&](const auto& taker) {
+    const auto& [part, scenario] = taker;
+    return takers.size() > 1 &&
+           FindingIn(scenario, part->group, part->profile, [](const Verdict&) {});
+  });
+  if (chosen == takers.end()) chosen = takers.begin();
+  return {std::move(*chosen->first), std::move(chosen->second)};
 }
 
 }  // namespace tiebreak

@@ -1,4 +1,4 @@
-#include "cli/inputs.h"
+#include "cli/runs/inputs.h"
 
 #include <algorithm>
 #include <fstream>

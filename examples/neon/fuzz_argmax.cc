@@ -1,0 +1,3 @@
+#include "my_kernels.h"
+
+TIEBREAK_PLUGIN(plugin) { declare(plugin); }
