@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -40,14 +41,20 @@ size_t NeedsAlignment(const int* x, size_t n) {
   return Argmax(x, n);
 }
 
-TEST_CASE_METHOD(Checker, "a default check completes its plan, and finds a fault past 2^24") {
-  plugin.Argmax([](const int8_t* x, size_t n) {
-    return static_cast<size_t>(static_cast<float>(std::max_element(x, x + n) - x));
-  });
-  options = {.out = folder};
-  const tiebreak::Result result = Check();
-  REQUIRE(result.findings.size() == 1);
-  CHECK_THAT(result.findings[0], ContainsSubstring("huge"));
+TEST_CASE_METHOD(Checker, "a default check gives the kernel of each type a winner past 2^24") {
+  std::array<size_t, 2> farthest{};
+  const auto noting = [&]<class T>(size_t place) {
+    return [&farthest, place](const T* x, size_t n) {
+      const size_t best = std::max_element(x, x + n) - x;
+      farthest[place] = std::max(farthest[place], best);
+      return best;
+    };
+  };
+  plugin.Argmax(noting.operator()<int8_t>(0));
+  plugin.Argmax(noting.operator()<uint8_t>(1));
+  options = {.isolate = false, .out = folder};
+  Passes();
+  CHECK(std::ranges::min(farthest) > size_t{1} << 24);
 }
 
 TEST_CASE_METHOD(Checker, "a finding names its variants, and its pasted test fails on them alone") {
@@ -155,7 +162,7 @@ TEST_CASE_METHOD(Checker, "a variant that declines its calls does not pass") {
 TEST_CASE_METHOD(Checker,
                  "a crash, a hang and an exception are findings, and change nothing here") {
   int calls = 0;
-  options.timeout = 0.2;
+  options.timeout = 0.1;
   const auto fails_by = [&](const char* name, void (*fail)()) {
     plugin
         .Argmax([&calls, fail](const int* x, size_t n) {

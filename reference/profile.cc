@@ -1,7 +1,6 @@
 #include "reference/profile.h"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 #include "core/embedded.h"
@@ -68,16 +67,16 @@ Profile::Profile(std::string name, std::string summary, std::vector<Entry> entri
 }
 
 const Profile::Entry& Profile::EntryFor(Op op, Rule rule) const {
-  for (const Entry& entry : std::views::reverse(entries_)) {
-    if (entry.rule == rule && entry.ops.Has(op)) return entry;
+  for (size_t i = entries_.size(); i-- > 0;) {
+    if (entries_[i].rule == rule && entries_[i].ops.Has(op)) return entries_[i];
   }
   Throw<InputError>("no entry settles the rule \"", rule, "\" for ", op,
                     R"(; add one, or "extends": "open" to leave open what is not listed)");
 }
 
 Citation Profile::DefinitionOf(Op op) const {
-  for (const Definition& definition : std::views::reverse(definitions_)) {
-    if (definition.ops.Has(op)) return definition.citation;
+  for (size_t i = definitions_.size(); i-- > 0;) {
+    if (definitions_[i].ops.Has(op)) return definitions_[i].citation;
   }
   return {Cat("the definition of ", op)};
 }

@@ -1,7 +1,6 @@
 #include "cli/report/describe.h"
 
 #include <algorithm>
-#include <ranges>
 #include <sstream>
 
 #include "cli/terminal.h"
@@ -68,14 +67,15 @@ Comparison Compare(const std::optional<Tensor>& expected, const std::optional<Te
   };
   const auto around = [&](int64_t middle) {
     const int64_t first = std::max<int64_t>(std::min(middle - 2, size - kMostCells), 0);
-    return std::views::iota(first, std::min(size, first + kMostCells));
+    return std::pair(first, std::min(size, first + kMostCells));
   };
-  if (std::ranges::none_of(around(position), differs)) {
-    const auto all = std::views::iota(int64_t{0}, size);
-    if (const auto found = std::ranges::find_if(all, differs); found != all.end())
-      position = *found;
-  }
-  for (const int64_t i : around(position))
+  const auto first_differing = [&](int64_t i, int64_t end) {
+    while (i < end && !differs(i)) ++i;
+    return i < end ? std::optional(i) : std::nullopt;
+  };
+  if (!std::apply(first_differing, around(position)))
+    position = first_differing(0, size).value_or(position);
+  for (auto [i, end] = around(position); i < end; ++i)
     comparison.cells.push_back({i, at(expected, i), at(actual, i), differs(i)});
   return comparison;
 }

@@ -7,8 +7,8 @@ jobs:
   fuzz:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      - uses: actions/checkout@v7
         with:
           repository: ${{ vars.TIEBREAK_REPOSITORY }}
           path: tiebreak
@@ -17,7 +17,7 @@ jobs:
           tiebreak/run tiebreak fuzz --target my_adapter.py --python .venv/bin/python
           --known known-findings.json --time 60 --report tiebreak-out/report.html
       - if: failure()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: findings
           path: tiebreak-out

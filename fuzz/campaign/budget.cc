@@ -15,7 +15,7 @@ constexpr double kEarlyPlanShare = 0.15;
 constexpr double kEarlyPlanShareIfInterpreted = 0.75;
 // A run that is bounded by count gives its plans this many modelled seconds for each case.
 constexpr double kPlanSecondsPerCase = 1e-3;
-// A run without bounds sweeps each operator for this many.
+// A run without bounds sweeps each operator for this many, or each type that has its own kernel.
 constexpr double kSweepSeconds = 2;
 
 }  // namespace
@@ -23,6 +23,7 @@ constexpr double kSweepSeconds = 2;
 RunBudget::RunBudget(const RunSettings& settings, const Scope& scope, int job,
                      const WorkerState& state)
     : settings_(settings),
+      scope_(scope),
       operators_(scope.ops.size()),
       interpreted_(scope.abilities.interpreted),
       case_limit_((settings.cases + settings.jobs - 1 - job) / settings.jobs),
@@ -76,7 +77,9 @@ double RunBudget::ForSweep(Op op) const {
     return (settings_.sweep_share * settings_.seconds / operators_ - state_.tally[op].seconds) /
            Slowness(op);
   if (settings_.cases > 0) return HUGE_VAL;
-  return kSweepSeconds / settings_.jobs -
+  const Domain& domain = scope_.abilities[op];
+  const int kernels = domain.kernel_per_type ? ValueTypes(domain, op).size() : 1;
+  return kSweepSeconds * kernels * Sweep::ShareFor(domain) / settings_.jobs -
          (state_.tally[op].seconds - state_.plans[static_cast<size_t>(op)].seconds);
 }
 

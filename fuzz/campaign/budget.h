@@ -24,6 +24,7 @@ class RunBudget {
   double Slowness(Op op) const;
 
   const RunSettings& settings_;
+  const Scope& scope_;
   int operators_;
   bool interpreted_;
   int64_t case_limit_;

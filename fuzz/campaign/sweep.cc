@@ -41,6 +41,11 @@ constexpr auto kTierTable = std::to_array<Tier>({
 });
 static_assert(kTierTable.size() == Sweep::kTiers);
 
+// The larger workloads are there for their batches.
+bool SuitsRowKernels(const Tier& tier) {
+  return tier.form != Form::kWorkloads || tier.most <= 1 << 17;
+}
+
 // Successive turns go through every short length, or through each side of each likely threshold.
 int64_t LengthInTurn(Draw& draw, int64_t above, int64_t most, int64_t turn) {
   if (above == 0) return 1 + turn * CoprimeStep(most) % most;
@@ -92,6 +97,16 @@ Sizes DrawLongExtent(Draw& draw, const SizeRange& range, int64_t extent, bool le
 
 }  // namespace
 
+double Sweep::ShareFor(const Domain& domain) {
+  double suiting = 0;
+  double all = 0;
+  for (const Tier& tier : kTierTable) {
+    suiting += !domain.OfRowKernels() || SuitsRowKernels(tier) ? tier.share : 0;
+    all += tier.share;
+  }
+  return suiting / all;
+}
+
 Recipe Sweep::Next(Op op, const SizeRange& range, uint64_t seed, double seconds) {
   const Usage& usage = range.usage();
   const double element_seconds = 1e-9 * Usage::Cost{}.element;
@@ -100,6 +115,7 @@ Recipe Sweep::Next(Op op, const SizeRange& range, uint64_t seed, double seconds)
   last_ = 0;
   for (size_t i = 0; i < kTiers; ++i) {
     const Tier& tier = kTierTable[i];
+    if (range.of_row_kernels() && !SuitsRowKernels(tier)) continue;
     const double each = tier.form == Form::kWorkloads ? element_seconds : 1e-9 * usage.cost.element;
     const double cost =
         each *

@@ -14,6 +14,9 @@ class Sweep {
  public:
   static constexpr size_t kTiers = 14;
 
+  // Of a whole sweep's time: what the tiers take that a domain gets.
+  static double ShareFor(const Domain& domain);
+
   // From the tier that is furthest behind, of those whose step is modelled to take no more than
   // `seconds`. Jobs and shards draw other steps by having other seeds.
   Recipe Next(Op op, const SizeRange& range, uint64_t seed, double seconds);

@@ -43,8 +43,8 @@ inline const Generator& GeneratorOf(Op op) { return generate::kGenerators[Info(o
 // The floats that models use, and then any others from the commonest down.
 inline std::vector<DType> UsualTypes(DTypes types) {
   std::vector<DType> order = ByPreference(types);
-  std::ranges::stable_partition(order,
-                                [](DType dtype) { return IsFloat(dtype) && SizeOf(dtype) <= 4; });
+  std::ranges::stable_sort(order, {},
+                           [](DType dtype) { return !IsFloat(dtype) || SizeOf(dtype) > 4; });
   return order;
 }
 

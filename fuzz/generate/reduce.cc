@@ -24,7 +24,7 @@ void Regroup(Shrinker& shrinker) {
   };
   if (attempt(c.x().Reshaped({c.x().size()}), 0) || (c.x().rank() == 2 && axes.size() == 1)) return;
   Dims order = Dims::Iota(c.x().rank());
-  std::ranges::stable_partition(order, [&](int64_t axis) { return !axes.Has(axis); });
+  std::ranges::stable_sort(order, {}, [&](int64_t axis) { return axes.Has(axis); });
   const Subspans spans = Subspans::Over(c.x().shape(), axes);
   const Tensor rows = c.x().Transposed(order).Reshaped({spans.count(), spans.length()});
   if (!attempt(rows, 1)) attempt(rows.Transposed({1, 0}).RowMajorCopy(), 0);

@@ -78,6 +78,7 @@ Plan::Plan(const Scope& scope, Op op, bool huge)
   AddPairs(batch, layouts);
   AddEach(models);
   AddEach(along_length(past_24));
+  AddPairs(along_length(past_24), domain.kernel_per_type ? types : Places{});
   AddPairs(types, values);
   AddPairs(types + attrs, attrs);
   AddPairs(forms, attrs + layouts + changes);
@@ -269,7 +270,7 @@ void Plan::Add(Places conditions, bool owed) {
   if (obligations_.size() > kMostObligations ||
       std::ranges::count(obligations_, conditions, &Obligation::conditions) > 0)
     return;
-  Obligation& added = obligations_.emplace_back(std::move(conditions), stage_);
+  Obligation& added = obligations_.emplace_back(Obligation{std::move(conditions), stage_});
   const Sizes sizes = Aim(added.conditions, 0, Draw(0)).pins()->GetSizes().value_or(Sizes{});
   added.seconds = range_.usage().SecondsAt(sizes);
   added.sized = owed || conditions_[added.conditions.front()].key == kSizesKey;

@@ -257,8 +257,8 @@ PlanReport Planner::Report() const {
       ReportDeclined(i, report);
   }
   // A pair says less than the conditions that were not met even alone.
-  std::ranges::stable_partition(report.left, [](const std::string& name) {
-    return name.find(" with ") == std::string::npos;
+  std::ranges::stable_sort(report.left, {}, [](const std::string& name) {
+    return name.find(" with ") != std::string::npos;
   });
   return report;
 }

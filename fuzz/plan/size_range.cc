@@ -37,7 +37,8 @@ std::string_view NameOf(Sizes::Extent extent, Counted counted) {
 SizeRange::SizeRange(const Scope& scope, Op op)
     : usage_(&UsageOf(op)),
       max_elements_(
-          static_cast<double>(std::max(scope.max_elements, scope.abilities[op].LeastElements()))) {
+          static_cast<double>(std::max(scope.max_elements, scope.abilities[op].LeastElements()))),
+      of_row_kernels_(scope.abilities[op].OfRowKernels()) {
   const Domain& domain = scope.abilities[op];
   const Rules& rules = (*scope.profile)[op];
   unique_ = OpsUnder(Rule::kDuplicates).Has(op) && usage_->counted == Counted::kIndices &&

@@ -15,6 +15,7 @@ class SizeRange {
   const Usage& usage() const { return *usage_; }
   const Sizes& least() const { return least_; }
   const Sizes& most() const { return most_; }
+  bool of_row_kernels() const { return of_row_kernels_; }
   bool Fits(const Sizes& sizes) const { return usage_->ElementsAt(sizes) <= max_elements_; }
 
   // The nearest sizes that the domain and the limit on elements allow.
@@ -43,6 +44,7 @@ class SizeRange {
   Numbers rows_;
   Numbers counts_;
   double max_elements_;
+  bool of_row_kernels_;
   bool unique_;            // No index may come twice.
   bool has_both_ = false;  // One call can have an outer and an inner extent.
   // Set if the limits are on the last axis and its rows, which are not the extents that Sizes has.

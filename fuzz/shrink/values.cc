@@ -52,7 +52,7 @@ bool TrySubstitution(Shrinker& shrinker, const std::vector<Scalar>& from,
   if (!to || *to == from) return false;
   const auto total = [](std::vector<Scalar> values) {
     std::ranges::sort(values, {}, &Scalar::bits);
-    values.erase(std::ranges::unique(values).begin(), values.end());
+    values.erase(std::unique(values.begin(), values.end()), values.end());
     double sum = 0;
     for (const Scalar value : values) sum += 1 + Complexity(value);
     return sum;

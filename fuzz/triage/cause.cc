@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <ranges>
 #include <utility>
 
 #include "fuzz/shrink/elements.h"
@@ -84,7 +83,7 @@ bool IsRule(std::string_view name) { return std::ranges::count(NamesOf(Rule{}), 
 Symptom Symptom::Of(const Verdict& verdict) {
   Symptom symptom{.kind = verdict.fault.kind, .offset = verdict.fault.offset};
   // The origin becomes part of a file's name.
-  std::ranges::transform(OriginOf(verdict) | std::views::take(symptom.origin.size() - 1),
+  std::ranges::transform(OriginOf(verdict).substr(0, symptom.origin.size() - 1),
                          symptom.origin.begin(), [](unsigned char c) {
                            return std::isalnum(c) != 0 || c == '_' ? static_cast<char>(c) : '-';
                          });

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <ranges>
 
 #include "core/files/case_file.h"
 #include "fuzz/triage/replay.h"
@@ -59,13 +58,15 @@ void Triage::Expect(Finding known) {
 }
 
 std::vector<Finding> Triage::findings() const {
-  const auto all = std::views::values(findings_);
-  return {all.begin(), all.end()};
+  std::vector<Finding> all;
+  all.reserve(findings_.size());
+  for (const auto& [number, finding] : findings_) all.push_back(finding);
+  return all;
 }
 
 bool Triage::Has(Kind kind) const {
-  return std::ranges::any_of(std::views::values(findings_),
-                             [&](const Finding& finding) { return finding.cause.kind() == kind; });
+  return std::ranges::any_of(
+      findings_, [&](const auto& numbered) { return numbered.second.cause.kind() == kind; });
 }
 
 void Triage::DoubleTimeout() {
@@ -162,7 +163,7 @@ std::optional<size_t> Triage::Likeliest(const Positions& covering, const Symptom
 }
 
 const Finding* Triage::UnsteadyLike(const Cause& cause, const Target& member) const {
-  for (const Finding& other : std::views::values(findings_)) {
+  for (const auto& [number, other] : findings_) {
     if (other.unsteady() && other.cause.op == cause.op && other.cause.kind() == cause.kind() &&
         other.Concerns(member))
       return &other;

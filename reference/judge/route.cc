@@ -51,7 +51,9 @@ class RouteExaminer : public ChoiceExaminer {
   std::optional<Flaw> FlawIn(int64_t token, const Rules& rules) const override {
     const Tensor& row = tokens_[token];
     if (auto flaw = ReadPicks(token, row, picks_)) return flaw;
-    auto& [scores, standings] = ArithmeticOf(rules) == Arithmetic::kWidened ? widened_ : narrow_;
+    auto& reading = ArithmeticOf(rules) == Arithmetic::kWidened ? widened_ : narrow_;
+    auto& scores = reading.scores;
+    Standings& standings = reading.standings;
     scores.MoveTo(token);
     if (auto flaw = ComputesWeights(call()) ? CheckWeights(token, scores)
                                             : CheckValues(token, row, picks_, rules))

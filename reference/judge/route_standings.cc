@@ -1,7 +1,5 @@
 #include "reference/judge/route_standings.h"
 
-#include <ranges>
-
 #include "reference/semantics/route.h"
 
 namespace tiebreak {
@@ -74,7 +72,9 @@ bool Standings::AtLeast(int64_t a, int64_t b) const {
 
 bool Standings::GroupAtLeast(int64_t a, int64_t b) const {
   const auto members = [&](int64_t group) {
-    return std::views::iota(group * size_, (group + 1) * size_);
+    std::vector<int64_t> experts(size_);
+    std::ranges::generate(experts, [next = group * size_]() mutable { return next++; });
+    return experts;
   };
   const auto nominal = [&](int64_t expert) { return Nominal(expert); };
   std::array<int64_t, 2> top{};

@@ -3,7 +3,6 @@
 #include "reference/semantics/select.h"
 
 #include <algorithm>
-#include <ranges>
 #include <unordered_map>
 
 #include "reference/judge/choices.h"
@@ -118,9 +117,9 @@ std::optional<Flaw> InferPicks(const Tensor& candidates, const Tensor& values, c
     unused.try_emplace(given);
     unused.try_emplace(key_of(eligible[place]));
   }
-  for (const int64_t index : std::views::reverse(eligible)) {
-    if (const auto alike = unused.find(key_of(index)); alike != unused.end())
-      alike->second.push_back(index);
+  for (size_t i = eligible.size(); i-- > 0;) {
+    if (const auto alike = unused.find(key_of(eligible[i])); alike != unused.end())
+      alike->second.push_back(eligible[i]);
   }
   picks.Reset(candidates.size(), values.size());
   for (int64_t place = 0; place < values.size(); ++place) {

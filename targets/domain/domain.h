@@ -80,6 +80,8 @@ struct Domain {
   // Whether the kernel's owner stated the limit `key`, and so has promised to answer all of it.
   bool Declares(std::string_view key) const { return std::ranges::count(declared, key) > 0; }
   bool LimitsExtents() const { return length.declared() || rows.declared(); }
+  // Whether it is of kernels that never get more than a row, and so have no batch to go wrong in.
+  bool OfRowKernels() const { return kernel_per_type && (by_rows || rank.most() <= 1); }
   // Of the smallest data that is not empty.
   int64_t LeastElements() const { return length.Over(1).least() * rows.Over(1).least(); }
   const AttrLimit* Find(Attr attr) const;
@@ -101,6 +103,7 @@ struct Domain {
   std::array<OperandLayout, kMostOperands> layouts{};  // Of each operand.
   bool aligned = false;                                // To a page.
   MemoryContract memory;
+  bool kernel_per_type = false;  // A call in one type says nothing about another.
   bool by_rows = false;  // The kernel is called on each row, and sees nothing else of a case.
   ValueKinds ruled_out;
   std::optional<ValueRange> value_range;

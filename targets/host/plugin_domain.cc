@@ -69,6 +69,7 @@ Domain PluginKernel::DomainIn(DTypes shared_types) const {
   domain.by_rows = kernel.row != nullptr;
   if (kernel.dtype != nullptr) {
     domain.declared = {"types"};
+    domain.kernel_per_type = true;
     RequireInput(TypedByAttr(op) || info.types.HasAll(types), "it does not take ", kernel.dtype);
   }
   Json all = limits;
