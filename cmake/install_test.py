@@ -1,9 +1,11 @@
 """The installed package, moved away from where it was installed."""
 
 import json
+import re
 import shutil
 import sys
 import tarfile
+import xml.etree.ElementTree as ET
 from pathlib import Path
 
 import pytest
@@ -127,6 +129,54 @@ def test_a_matrix_kernel_keeps_to_its_limits_and_a_fault_between_rows_is_found(t
     tiebreak.run("g++", "-std=c++17", "r.cc", "-ldl")
     assert "element 1" in tiebreak.run("./a.out", status=1)
     tiebreak.run("./a.out", "./right.so")
+
+
+def test_a_check_in_catch2_needs_nothing_on_the_path(tiebreak, prefix):
+    build_example(tiebreak, prefix, "catch2", "clang++")
+    assert "All tests passed" in tiebreak.run("env", "-i", "built/my_tests")
+    source = Path("example/my_tests.cc")
+    wrong = source.read_text().replace(".MayReadPast(12)", "")
+    source.write_text(wrong.replace("Check(plugin)", "Check(plugin, {.max_elements = 500})"))
+    tiebreak.run("cmake", "--build", "built")
+    # A reporter that takes over standard output and the signals sees one failure, and no crash.
+    tiebreak.run("built/my_tests", "--reporter", "junit::out=junit.xml", status=42)
+    (failure,) = ET.parse("junit.xml").iter("failure")
+    assert "wrong on  blocks" in failure.text
+    pasted = failure.text[failure.text.index("const tiebreak::Result") :].split('");')[0] + '");'
+    source.write_text(re.sub(r"const tiebreak::Result.*", lambda _: pasted, wrong))
+    tiebreak.run("cmake", "--build", "built")
+    assert "hit a guard page" in tiebreak.run("built/my_tests", status=42)
+
+
+def test_a_libfuzzer_program_gives_shrunk_findings(tiebreak, prefix, monkeypatch):
+    monkeypatch.setenv("TIEBREAK_OUT", "cases")
+
+    def crash_and_replay(edit):
+        build_example(tiebreak, prefix, "fuzzer", "clang++", edit)
+        tiebreak.run("built/top_k_fuzzer", *search, "-exact_artifact_path=crash", status=(1, 77))
+        return tiebreak.run("built/top_k_fuzzer", "crash", status=(1, 77))
+
+    build_example(tiebreak, prefix, "fuzzer", "clang++")
+    tiebreak.run("cmake", "--install", "built", "--component", "fuzzers", "--prefix", "out")
+    assert str(prefix) not in tiebreak.run("ldd", "out/top_k_fuzzer")
+    shutil.unpack_archive("out/top_k_fuzzer_seed_corpus.zip", "seeds")
+    assert len(list(Path("seeds").iterdir())) > 20
+    search = ("-seed=1", "-runs=1500", "seeds")
+    assert "Done 1500 runs" in tiebreak.run("out/top_k_fuzzer", *search)
+
+    output = crash_and_replay(("i < n; ++i", "i < n + (n == 3); ++i"))
+    assert "top_k/memory/f32/length-3" in output
+    assert "AddressSanitizer" in output.split("f32 [3]")[1]
+    output = crash_and_replay(("x[i] > values", "x[i] >= values"))
+    assert "f32 [2] = [0, 0]" in output
+    assert "Assertion failure: top_k-wrong-value-tie_order" in output
+
+    # A fault that is known lets the search go on.
+    flags = ("-std=c++17", "-shared", "-fPIC", f"-I{prefix}/include")
+    tiebreak.run("g++", *flags, "example/top_k_fuzzer.cc", "example/my_top_k.cc", "-oplugin.so")
+    known = ("--known", "built/top_k_fuzzer.known.json", "--kernel", "top_k_fuzzer", "--accept")
+    tiebreak.fuzz("plugin.so", *known, status=0)
+    assert "Done 1500 runs" in tiebreak.run("built/top_k_fuzzer", *search)
 
 
 MATRIX_MAX = """

@@ -6,17 +6,14 @@ tiebreak_library(trial trial.cc campaign/sweep.cc campaign/workloads.cc entry_po
 if(TIEBREAK_PARTS MATCHES "all|check")
   find_package(Threads REQUIRED)
   tiebreak_library(campaign
-    campaign/budget.cc campaign/campaign.cc campaign/law_picker.cc campaign/meter.cc
-    campaign/runner.cc campaign/tally.cc campaign/worker.cc
+    campaign/blind_engine.cc campaign/budget.cc campaign/campaign.cc campaign/law_picker.cc
+    campaign/meter.cc campaign/runner.cc campaign/tally.cc campaign/worker.cc
     FOLDERS triage USES tiebreak_trial tiebreak_outside_targets Threads::Threads)
-  # As objects, since the campaign calls it but is not linked to it.
-  add_library(tiebreak_engine OBJECT)
-  target_link_libraries(tiebreak_engine PUBLIC tiebreak_campaign)
+  # A program that links this has its own engine, so the linker leaves the blind one in the archive.
+  add_library(tiebreak_engine INTERFACE)
   if(TIEBREAK_LIBFUZZER)
-    target_sources(tiebreak_engine PRIVATE campaign/libfuzzer_engine.cc)
-    target_link_libraries(tiebreak_engine PUBLIC "${TIEBREAK_LIBFUZZER}")
-  else()
-    target_sources(tiebreak_engine PRIVATE campaign/blind_engine.cc)
+    target_sources(tiebreak_engine INTERFACE campaign/libfuzzer_engine.cc)
+    target_link_libraries(tiebreak_engine INTERFACE "${TIEBREAK_LIBFUZZER}")
   endif()
 endif()
 if(TIEBREAK_PARTS STREQUAL "check")

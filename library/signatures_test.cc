@@ -1,5 +1,6 @@
 // Each signature that tiebreak::Plugin takes, with a right kernel and a wrong one.
 #include <algorithm>
+#include <array>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <vector>
 
@@ -232,17 +233,24 @@ TEST_CASE_METHOD(Short, "a typed call may work in place, with attributes and a r
   Expect({"overwrites"});
 }
 
-TEST_CASE_METHOD(Checker, "a pool's padding is always listed") {
+TEST_CASE_METHOD(Checker, "a pool's automatic padding is listed") {
   plugin
       .Add("argmax_pool",
-           [](const tiebreak::Call<float>& call) {
-             if (call.Numbers("padding") != tiebreak::Shape{0, 0}) std::abort();
-             std::ranges::fill_n(call.IndexResult(call.Data().shape()).data(), call.Data().size(),
-                                 0);
+           [](const tiebreak::Call<int>& call) {
+             const auto x = call.Data();
+             const tiebreak::Shape padding = call.Numbers("padding");
+             const auto out = call.IndexResult({x.size() + padding.at(0) + padding.at(1) - 3});
+             for (int64_t i = 0; i < out.size(); ++i) {
+               std::array<int, 4> window{};
+               for (int64_t cell = 0, at = i - padding[0]; cell < 4; ++cell, ++at)
+                 window[cell] = at >= 0 && at < x.size() ? x[at] : 0;
+               out[i] = std::ranges::max_element(window) - window.begin();
+             }
            })
       .Rank(1)
-      .Attribute("window", {1})
-      .Attribute("padding", tiebreak::Shape())
+      .Length(1, 50)
+      .Attribute("window", {4})
+      .Takes("padding")
       .ValidOnly();
   Passes();
 }

@@ -13,7 +13,7 @@ inline size_t argmax_blocks(const int* x, size_t n) {
   size_t best = 0;
   for (size_t start = 0; start < n; start += 4) {
     std::array<int, 4> block{};
-    std::memcpy(block.data(), __builtin_assume_aligned(x + start, 16), sizeof block);
+    std::memcpy(block.data(), x + start, sizeof block);
     for (size_t lane = 0; lane < 4 && start + lane < n; ++lane) {
       if (block[lane] > x[best]) best = start + lane;
     }

@@ -7,7 +7,7 @@
 TEST_CASE("my kernels") {
   tiebreak::Plugin plugin;
   plugin.Argmax(argmax_plain).Name("plain");
-  plugin.Argmax(argmax_blocks).Name("blocks").Aligned(16).MayReadPast(12);
+  plugin.Argmax(argmax_blocks).Name("blocks").MayReadPast(12);
   plugin.PartialSort(my_partial_sort).Length(1, 5000);
   const tiebreak::Result result = tiebreak::Check(plugin);
   INFO(result.text);

@@ -1,5 +1,4 @@
-// What searches: libFuzzer as a library, or where the compiler has none, blind mutation. A program
-// links one of the two.
+// What searches: libFuzzer as a library, or in a program that does not link that, blind mutation.
 #pragma once
 
 #include <cstdint>

@@ -147,9 +147,10 @@ class SelectFamily : public Generator {
     if (!ragged && NamesAxis(in, 2)) attrs.axis = DrawAxisAttr(in, rank, axis);
     const Dims shape = DrawShape(in, rank, {axis});
     const int64_t n = shape[axis];
+    Require(GreatestK(in.op, n) >= 0, "an empty row has no nth element");
     // A sort has no k, but as many elements of each row stand out.
-    const int64_t k = in.op == Op::kSort ? DrawExtent(in.values, n)
-                                         : DrawK(in, std::max<int64_t>(GreatestK(in.op, n), 0));
+    const int64_t k =
+        in.op == Op::kSort ? DrawExtent(in.values, n) : DrawK(in, GreatestK(in.op, n));
     if (in.op != Op::kSort) attrs.k = k;
     Case c(in.op, attrs, Tensors(1));
     const Tensor rows = DrawData(in, ElementCount(shape.Without(axis)), n, SelectDirection(c), k);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <string_view>
+#include <tuple>
+
+#include "core/attrs/padding.h"
 
 namespace tiebreak {
 namespace {
@@ -43,10 +46,8 @@ Windows::Windows(const Dims& input, const PoolAttrs& attrs)
     if (input[axis] == 0) continue;  // An empty axis has no windows.
     const int64_t reach = (window_[axis] - 1) * dilation_[axis] + 1;
     if (attrs.padding.before.empty()) {
-      const int64_t last_start = (input[axis] - 1) / stride_[axis] * stride_[axis];
-      const int64_t total = std::max<int64_t>(last_start + reach - input[axis], 0);
-      padding_.before[axis] = total / 2;
-      padding_.after[axis] = total - total / 2;
+      std::tie(padding_.before[axis], padding_.after[axis]) =
+          AutomaticPadding(input[axis], stride_[axis], reach);
     }
     const int64_t padded = padding_.before[axis] + input[axis] + padding_.after[axis];
     Require(reach <= padded, "the window is larger than the padded input on axis ", axis);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/attrs/padding.h"
 #include "core/files/attrs_json.h"
 #include "targets/host/kernel_target.h"
 #include "targets/host/rows.h"
@@ -36,6 +37,31 @@ void Collect(const Json& json, PluginAttr& attr) {
   if (json.is_number_float()) attr.word = CompactJson(json);
   if (!json.is_array()) return;
   for (const Json& item : json) Collect(item, attr);
+}
+
+// The automatic padding follows from the extents of the data, so a desample gets those too.
+void ListPadding(const Case& c, std::map<std::string, PluginAttr>& attrs) {
+  constexpr int64_t kLargest = int64_t{1} << 29;
+  const auto rank = static_cast<size_t>(c.x().rank());
+  const auto usable = [&](const char* name) {
+    const std::vector<int64_t>& numbers = attrs[name].numbers;
+    return numbers.size() == rank &&
+           std::ranges::all_of(numbers, [](int64_t n) { return n >= 1 && n <= kLargest; });
+  };
+  if (!usable("window") || !usable("stride") || !usable("dilation")) return;  // It is malformed.
+  const std::vector<int64_t>& stride = attrs["stride"].numbers;
+  std::vector<int64_t> extents(DataShape(c).begin(), DataShape(c).end());
+  if (Info(c.op).attrs.Has(Attr::kShape) && !c.attrs.shape()) {
+    for (size_t axis = 0; axis < rank; ++axis) extents[axis] *= stride[axis];
+    attrs["shape"].numbers = extents;
+  }
+  for (size_t axis = 0; axis < std::min(rank, extents.size()); ++axis) {
+    const int64_t reach = (attrs["window"].numbers[axis] - 1) * attrs["dilation"].numbers[axis] + 1;
+    const auto [before, after] = extents[axis] > 0
+                                     ? AutomaticPadding(extents[axis], stride[axis], reach)
+                                     : std::pair<int64_t, int64_t>();
+    attrs["padding"].numbers.insert(attrs["padding"].numbers.end(), {before, after});
+  }
 }
 
 // The host's side of one tiebreak_call.
@@ -127,7 +153,7 @@ std::map<std::string, PluginAttr> PluginAttrsOf(const Case& c) {
   std::map<std::string, PluginAttr> attrs;
   for (const auto& [name, value] : json.items()) Collect(value, attrs[name]);
   if (Info(c.op).attrs.Has(Attr::kPadding) && attrs["padding"].numbers.empty())
-    attrs["padding"].numbers.resize(2 * static_cast<size_t>(c.x().rank()));
+    ListPadding(c, attrs);
   return attrs;
 }
 
