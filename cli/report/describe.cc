@@ -6,6 +6,7 @@
 #include "cli/terminal.h"
 #include "core/files/attrs_json.h"
 #include "fuzz/triage/grade.h"
+#include "reference/semantics/select.h"
 
 namespace tiebreak {
 namespace {
@@ -207,6 +208,9 @@ std::vector<Comparison> CompareResults(const Finding& finding) {
     comparisons.push_back(
         Compare(nth(expected), nth(finding.actual.results), alike ? place.position : -1));
     if (several) comparisons.back().result = results[i];
+    // Most of a partial sort may differ from the whole one that is shown as expected.
+    for (Comparison::Cell& cell : comparisons.back().cells)
+      cell.differs &= !SortsInPart(finding.scenario.call.op) || cell.position == place.position;
     if (!refused) continue;
     comparisons.back().expected = "another answer";
     for (Comparison::Cell& cell : comparisons.back().cells) cell.expected.clear();

@@ -42,7 +42,16 @@ Run::Run(const LoadedTarget& loaded)
       flags(loaded.flags),
       abilities(loaded.abilities()),
       in_test(loaded.in_test) {
-  for (const auto& member : loaded.group) members.push_back(member->name());
+  for (const auto& member : loaded.group) {
+    members.push_back(member->name());
+    const std::string variant = member->abilities().variant.value_or("");
+    for (const Op op : abilities.ops) {
+      const auto [alignment, read_past] = member->abilities()[op].memory;
+      const std::string kernel = Cat(variant, variant.empty() ? "" : " ", op);
+      if (alignment > 1) contracts.push_back(Cat(kernel, " is aligned to ", alignment));
+      if (read_past > 0) contracts.push_back(Cat(kernel, " may read ", read_past, " past the end"));
+    }
+  }
 }
 
 std::string Run::ReplayCommand(const Finding& finding) const {

@@ -38,6 +38,7 @@ struct Run {
   std::string target;
   Profile profile;
   std::vector<std::string> members;
+  std::vector<std::string> contracts;  // In words, for each member and operator that has one.
   std::vector<std::string> flags;
   Abilities abilities;
   bool in_test = false;                 // As in LoadedTarget.

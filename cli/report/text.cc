@@ -72,6 +72,8 @@ std::vector<std::string> Notes(const Run& run) {
   const Tally& tally = run.results.tally;
   std::vector<std::string> notes;
   if (run.members.size() > 1) notes.push_back(Cat("Each case ran on: ", Join(run.members), "."));
+  if (!run.contracts.empty())
+    notes.push_back(Printable(Cat("In bytes: ", Join(run.contracts, "; "), ".")));
   const Ops missing = run.settings ? run.settings->ops - run.abilities.ops : Ops{};
   if (!missing.empty() && !run.in_test && !run.abilities.variant)
     notes.push_back(Cat("The target does not have: ", Join(missing), "."));

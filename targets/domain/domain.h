@@ -113,7 +113,7 @@ struct Domain {
   std::vector<AttrLimit> attrs;
   std::vector<Dims> shapes;  // Every run tries these.
   std::vector<std::string> declared;
-  std::string text;  // The limits, for people.
+  std::string text;  // The limits, for people; less the memory contract.
 };
 
 // The attributes of `op` that are not in `taken`.

@@ -65,7 +65,10 @@ Child& ChildTarget::Running() {
 double ChildTarget::GraceFor(const Case& c) const {
   if (repeating_) return 0;
   const bool new_type = !called_[static_cast<size_t>(c.op)].Has(ValueType(c));
-  const double timeouts = hung_ ? Timeout::kGraceOnceHung : new_type ? kGraceForNewType : kGrace;
+  const bool precompiled = !abilities().interpreted && abilities().compiles == Compiles::kNever;
+  const double timeouts = hung_ || precompiled ? Timeout::kGraceOnceHung
+                          : new_type           ? kGraceForNewType
+                                               : kGrace;
   return std::min(timeouts * timeout_.seconds, timeout_.most_grace);
 }
 

@@ -212,6 +212,10 @@ Attr TakenAttr(Op op, std::string_view name, Domain& domain) {
   return Attr::kAxes;
 }
 
+bool InMemoryContract(std::string_view key, const Json& value) {
+  return key == "may_read_past" || (key == "aligned" && !value.is_boolean());
+}
+
 void DeclareLimits(Op op, const Json& json, Domain& domain) {
   std::vector<std::string_view> keys{"rank",   "length",      "rows",       "axis",
                                      "layout", "aligned",     "values",     "valid_only",
@@ -224,8 +228,8 @@ void DeclareLimits(Op op, const Json& json, Domain& domain) {
   for (const auto& item : json.items()) {
     const std::string_view key = keys[Choose(item.key(), keys, Cat("limit of ", op))];
     domain.declared.emplace_back(key);
-    words.push_back(
-        Cat(key, " ", Within(key, [&] { return Read(op, key, item.value(), domain); })));
+    const std::string value = Within(key, [&] { return Read(op, key, item.value(), domain); });
+    if (!InMemoryContract(key, item.value())) words.push_back(Cat(key, " ", value));
     const AttrSet attrs = Info(op).attrs;
     const bool axis = key == Name(Attr::kAxis);
     if (std::ranges::count(NamesIn(attrs), key) == 0 && !(axis && attrs.Has(Attr::kAxes))) continue;

@@ -10,6 +10,9 @@ namespace tiebreak {
 // `domain` then requires. Throws InputError if the operator has no such attribute.
 Attr TakenAttr(Op op, std::string_view name, Domain& domain);
 
+// Whether a limit leaves the calls as they are, and only says how they lie in memory.
+bool InMemoryContract(std::string_view key, const Json& value);
+
 // `json` is an object with a key for each limit. Numbers are one number, {"first", "last", "step"}
 // or a list of those. An attribute that is declared counts as taken, even if the kernel is not told
 // its value. Throws InputError for limits that are misspelt or contradict each other.

@@ -99,9 +99,10 @@ Domain PluginKernel::DomainIn(DTypes shared_types) const {
 }
 
 std::string PluginKernel::CallsKey() const {
-  nlohmann::json calls = limits;  // It sorts its keys.
-  calls.erase("may_read_past");
-  if (calls.contains("aligned") && calls["aligned"].is_number()) calls.erase("aligned");
+  nlohmann::json calls;  // It sorts its keys.
+  for (const auto& [key, value] : limits.items()) {
+    if (!InMemoryContract(key, value)) calls[key] = value;
+  }
   const Domain domain = DomainIn(types);
   return Cat(op, CompactJson(calls), CompactJson(settings), whole.profile, " ", domain.meaning, " ",
              domain.fixed_attrs.bits(), " ", domain.one_axis, domain.by_rows,
