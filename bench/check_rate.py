@@ -1,4 +1,4 @@
-"""Times `tiebreak.check` itself, in one build of the package or beside another."""
+"""Times `tiebreak.check`, in one build of the package or beside another, and `tiebreak::Check`."""
 
 from __future__ import annotations
 
@@ -80,6 +80,38 @@ def check_lines(package: Path, against: Path | None, rounds: int) -> list[str]:
         lines.append(line)
     seconds = _in_a_process(package, "crash")["seconds"]
     return [*lines, f"check of a NumPy kernel that crashes, with shrinking: {seconds:.1f} s"]
+
+
+def cpp_check_lines(program: Path, rounds: int) -> list[str]:
+    def compile_seconds(compiler: str, source: str) -> float:
+        headers = Path(__file__).parent.parent / "include"
+        command = [
+            compiler,
+            "-std=c++17",
+            "-O2",
+            f"-I{headers}",
+            "-xc++",
+            "-c",
+            "-",
+            "-o",
+            os.devnull,
+        ]
+        start = time.perf_counter()
+        subprocess.run(command, input=source, text=True, check=True)
+        return time.perf_counter() - start
+
+    with tempfile.TemporaryDirectory() as scratch:
+        lines = subprocess.check_output([program.absolute()], cwd=scratch, text=True).splitlines()
+    included = "#include <tiebreak/check.h>\n"
+    used = "int f(float*, int); bool g() { tiebreak::Plugin p; p.Argmax(f); return Check(p).ok; }"
+    for compiler in ("g++", "clang++"):
+        empty, alone, whole = (
+            statistics.median(compile_seconds(compiler, source) for _ in range(rounds))
+            for source in ("", included, included + used)
+        )
+        added = f"{alone - empty:.2f} s, and with one Check {whole - empty:.2f} s"
+        lines.append(f"tiebreak/check.h adds to {compiler} -O2: {added}")
+    return lines
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ def main() -> None:
         default="",
         metavar="TEXT",
         help='the workloads with this in their name; for cells of the grid, start it with "grid"; '
-        '"check" times tiebreak.check, and "judge" the judge',
+        '"check" times check in C++ and Python, and "judge" the judge',
     )
     parser.add_argument(
         "--against", type=Path, metavar="DIR", help="another build folder, to compare check with"

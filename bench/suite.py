@@ -13,7 +13,7 @@ from pathlib import Path
 import bridge
 import presentation
 import workloads
-from check_rate import check_lines
+from check_rate import check_lines, cpp_check_lines
 from grid import CELLS, Cell
 from heat_map import heat_map
 from judging import judging_lines
@@ -85,6 +85,7 @@ class Suite:
         (out / "bench.svg").write_text(heat_map({c: row.ratio() for c, row in cells.items()}))
 
     def _time_check(self) -> None:
+        self._say(*cpp_check_lines(self._programs / "cpp_check", self._rounds))
         self._say(*check_lines(self._programs.parent / "python", self._against, self._rounds))
 
     def _time_judge(self) -> None:

@@ -9,6 +9,8 @@ list(TRANSFORM folders APPEND "/*_test.cc" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 add_library(tiebreak_test_cases OBJECT ${sources} properties/testing/generators.cc)
 target_precompile_headers(tiebreak_test_cases REUSE_FROM tiebreak_precompiled)
+# GCC takes a scoped enumerator for a shadow of a constant.
+target_compile_options(tiebreak_test_cases PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-shadow>)
 set_source_files_properties(fuzz/generate/recipe_test.cc PROPERTIES
   COMPILE_DEFINITIONS "TIEBREAK_CORPUS=\"${PROJECT_SOURCE_DIR}/corpus\"")
 target_link_libraries(tiebreak_test_cases PUBLIC

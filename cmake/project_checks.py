@@ -89,13 +89,20 @@ def test_the_fuzzer_example_as_oss_fuzz_builds_it(tiebreak, monkeypatch):
     }
     output = tiebreak.run("out/top_k_fuzzer", "-seed=1", "-runs=20000", status=77)
     assert "Assertion failure: top_k-wrong-value-tie_order" in output
-    assert "x         f32 [2] = [0, 0]" in tiebreak.run("out/top_k_fuzzer", *here.glob("crash-*"), status=77)
+    assert "x         f32 [2] = [0, 0]" in tiebreak.run(
+        "out/top_k_fuzzer", *here.glob("crash-*"), status=77
+    )
 
 
 def test_neon_through_an_emulator(tiebreak):
     tiebreak.run(Path(sys.prefix, "bin/cmake"), "--install", tiebreak.build, "--prefix", "prefix")
     example(tiebreak, "neon")
-    build(tiebreak, "--toolchain=aarch64.cmake", "-DCMAKE_BUILD_TYPE=Release", f"-DCMAKE_PREFIX_PATH={Path.cwd()}/prefix")
+    build(
+        tiebreak,
+        "--toolchain=aarch64.cmake",
+        "-DCMAKE_BUILD_TYPE=Release",
+        f"-DCMAKE_PREFIX_PATH={Path.cwd()}/prefix",
+    )
     assert "Each case ran on: plain, neon" in tiebreak.run("ctest", "--test-dir", "built", "-V")
     assert "No findings" in tiebreak.run("built/fuzz_argmax", "--cases", 1000)
     refused = tiebreak("fuzz", "--target", "built/fuzz_argmax.so", status=2)
@@ -114,14 +121,16 @@ def test_neon_through_an_emulator(tiebreak):
 
 
 def test_all_of_tiebreak_on_arm(tiebreak):
-    """It downloads Highway, Catch2 and RapidCheck. $TIEBREAK_ARM_FLAGS are further flags for CMake."""
+    """It downloads Highway, Catch2 and RapidCheck. $TIEBREAK_ARM_FLAGS go to CMake."""
     folder = tiebreak.root / "build/arm"
     toolchain = tiebreak.root / "examples/neon/aarch64.cmake"
     flags = ["-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CXX_FLAGS_RELEASE=-O1 -DNDEBUG"]
     # ./run cross checks SVE, which would double this build.
     flags += ["-DCMAKE_CXX_FLAGS=-DHWY_COMPILE_ONLY_STATIC", "-DCMAKE_COMPILE_WARNING_AS_ERROR=ON"]
     flags += os.environ.get("TIEBREAK_ARM_FLAGS", "").split()
-    tiebreak.run("cmake", "-GNinja", "-S", tiebreak.root, "-B", folder, "--toolchain", toolchain, *flags)
+    tiebreak.run(
+        "cmake", "-GNinja", "-S", tiebreak.root, "-B", folder, "--toolchain", toolchain, *flags
+    )
     tiebreak.run("cmake", "--build", folder, JOBS)
     output = tiebreak.run("ctest", "--test-dir", folder, JOBS, "--output-on-failure")
     assert int(re.search(r"out of (\d+)", output)[1]) > 300

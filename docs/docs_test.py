@@ -65,18 +65,14 @@ def test_every_report_field_is_described(tiebreak, last_tie):
         assert f"`{field}`" in text("findings.md")
 
 
-@pytest.mark.parametrize(
-    ("language", "example"),
-    [
-        ("python", "python/my_adapter.py"),
-        ("cpp", "cpp/fuzz_my_argmax.cc"),
-        ("cpp", "matrix/fuzz_my_matrix_argmax.cc"),
-        ("cmake", "cpp/CMakeLists.txt"),
-    ],
-)
-def test_the_snippets_are_the_examples(language, example):
-    source = (DOCS.parent / "examples" / example).read_text()
-    assert any(snippet in source for snippet in blocks("your-kernel.md", language))
+@pytest.mark.parametrize("page", ["your-kernel.md", "cpp.md", "cpp-fuzzing.md"])
+def test_the_snippets_are_the_examples(page):
+    files = (DOCS.parent / "examples").rglob("*")
+    sources = [path.read_text() for path in files if path.suffix in (".py", ".cc", ".txt")]
+    snippets = blocks(page, "(?:python|cpp|cmake)")
+    assert snippets
+    for snippet in snippets:
+        assert any(snippet in source for source in sources), snippet
 
 
 def test_the_pytest_snippets_pass(tiebreak):

@@ -35,8 +35,8 @@ class PartFuzzer {
                 {.budget = {.timeout = part.timeout,
                             .max_elements = scope_.max_elements,
                             .seconds_left = [this] { return deadline_ - Now(); }},
-                 .out = output.out}) {
-    triage_.WindDown();
+                 .out = output.out,
+                 .found = [this](const Finding& finding) { found_ = finding; }}) {
     const KnownFaults known = LoadKnown(part, parts, output);
     for (const Finding& finding : known.live()) triage_.Expect(finding);
   }
@@ -44,40 +44,43 @@ class PartFuzzer {
   // With `forks_first`, a crash is shrunk and shown before it happens here.
   void Run(const Recipe& recipe, bool forks_first) {
     const Scenario scenario = ScenarioOf(recipe, scope_);
-    const Op op = scenario.call.op;
-    if (1e-9 * UsageOf(op).cost.element * static_cast<double>(SizeOf(scenario.call)) >
-        kMostModelledSeconds)
-      return;
-    Trial trial(scenario.call, part_.profile);
+    const Case& c = scenario.call;
+    if (1e-9 * UsageOf(c.op).cost.element * static_cast<double>(SizeOf(c)) > kMostModelledSeconds) return;
+    Trial trial(c, part_.profile);
     if (trial.judge().malformed()) return;
-    for (size_t i = 0; i < here_.size(); ++i) {
-      const Verdict verdict =
-          Replay(scenario, trial, *(forks_first ? part_.group : here_)[i], part_.profile);
-      if (!verdict.failed()) continue;
-      deadline_ = Now() + kShrinkSeconds;
-      const std::optional<size_t> found =
-          triage_.Handle({.cause = Cause::Of(scenario, trial.judge(), Symptom::Of(verdict)),
-                          .fault = verdict.fault,
-                          .member = i,
-                          .scenario = [&] { return Scenario{scenario.call}; },
-                          .earlier_calls = [&] { return scenario.before; },
-                          .work = 0});
-      if (!found || triage_[*found].known) continue;
-      const Finding& finding = triage_[*found];
-      std::fprintf(stderr, "\n%s\n\n", FindingText(tiebreak::Run(part_), finding).c_str());
-      // The engine and the sanitizers say most about a crash that they see for themselves.
-      if (verdict.outcome.status >= Status::kMemoryFault)
-        Replay(scenario, *here_[i], part_.profile);
-      std::fputs(CrashLine(op, finding.fault).c_str(), stderr);
-      std::abort();
+    work_ += ModelledSeconds(c, trial.judge(), scope_.abilities);
+    for (size_t member = 0; member < here_.size(); ++member) {
+      if (forks_first) Examine(scenario, trial, *part_.group[member], member);
+      Examine(scenario, trial, *here_[member], member);
     }
   }
 
  private:
+  // Aborts on a fault that is not known.
+  void Examine(const Scenario& scenario, Trial& trial, Target& target, size_t member) {
+    const Verdict verdict = Replay(scenario, trial, target, part_.profile);
+    if (!verdict.failed()) return;
+    deadline_ = Now() + kShrinkSeconds;
+    triage_.Handle({.cause = Cause::Of(scenario.call, trial.judge(), Symptom::Of(verdict)),
+                    .fault = verdict.fault,
+                    .member = member,
+                    .scenario = [&] { return Scenario{scenario.call}; },
+                    .earlier_calls = [&] { return scenario.before; },
+                    .work = work_});
+    if (!found_) return;
+    std::fprintf(stderr, "\n%s\n\n", FindingText(tiebreak::Run(part_), *found_).c_str());
+    // The engine and the sanitizers say most about a crash that they see for themselves.
+    if (verdict.outcome.status >= Status::kMemoryFault) Replay(scenario, *here_[member], part_.profile);
+    std::fputs(CrashLine(found_->cause.op, found_->fault).c_str(), stderr);
+    std::abort();
+  }
+
   const LoadedTarget& part_;
   Scope scope_;
   TargetGroup here_;
-  double deadline_ = 0;
+  double work_ = 0;      // Modelled seconds, by which the triage rations its own.
+  double deadline_ = 0;  // For shrinking.
+  std::optional<Finding> found_;
   Triage triage_;
 };
 

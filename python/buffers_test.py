@@ -197,3 +197,16 @@ def test_an_export_fails_until_the_kernel_is_fixed(tiebreak, declared, function)
     assert "expected" in tiebreak.run(sys.executable, "-I", "it.py", status=1)
     Path("it.py").write_text(re.sub("WRONG = 1", "WRONG = 0", Path("it.py").read_text()))
     tiebreak.run(sys.executable, "-I", "it.py")
+
+
+def test_a_memory_contract_in_bytes(tiebreak):
+    source = """
+    from tiebreak import kernel
+    @kernel("argmax", types="i32", rank=1, layout="contiguous", length=range(1, 99), LIMITS)
+    def best(x):
+        assert x.ctypes.data % 32 == 0
+        np.lib.stride_tricks.as_strided(x, (len(x) + 2,)).sum()
+        return x.argmax()
+    """
+    for limits, status in (("aligned=32, may_read_past=8", 0), ("aligned=32, may_read_past=4", 1)):
+        tiebreak.fuzz(tiebreak.adapter(source.replace("LIMITS", limits)), cases=500, status=status)

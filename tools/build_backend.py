@@ -40,7 +40,7 @@ def toolchain() -> Path:
 
 
 def drop_gcc_12(library: Path) -> None:
-    """Highway's one need of GCC 12's runtime is for printing f16, which tiebreak never asks of it."""
+    """Highway needs GCC 12's runtime only to print f16, which tiebreak never asks of it."""
     import lief
 
     binary = lief.ELF.parse(library)

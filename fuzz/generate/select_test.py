@@ -142,6 +142,19 @@ def test_a_declaration_that_no_call_fits_is_an_error(tiebreak, declaration, mess
     assert message in tiebreak("fuzz", "--target", adapter, status=2)
 
 
+def test_numpy_partitions_along_any_axis_but_sorts_no_prefix(tiebreak):
+    source = """
+    TYPES = "f32 i16"
+    def nth_element(x, k, axis):
+        indices = np.argpartition(x, k, axis)
+        return np.take_along_axis(x, indices, axis), indices
+    def partial_sort(x, k, axis):
+        return nth_element(x, k - 1, axis) if k else (x, None)
+    """
+    findings = tiebreak.fuzz(tiebreak.adapter(source), elements=2000)["findings"]
+    assert {finding["op"] for finding in findings} == {"partial_sort"}
+
+
 PLUGIN = """
 #include <tiebreak/tiebreak.h>
 #include <algorithm>

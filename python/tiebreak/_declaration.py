@@ -46,7 +46,7 @@ def kernel(
     rows: Numbers | None = None,
     layout: str | Mapping[str, str] | None = None,
     in_place: bool = False,
-    aligned: bool | None = None,
+    aligned: bool | int | None = None,
     values: str | Sequence[str] | None = None,
     value_range: tuple[float, float] | None = None,
     valid_only: bool | None = None,

@@ -1,7 +1,6 @@
 // Tells a process that is compiling from one that hangs.
 #pragma once
 
-#include <optional>
 #include <utility>
 
 #include "targets/host/system.h"
@@ -19,13 +18,16 @@ class BuildWatch {
   // started.
   bool Building() {
     const auto [faults, started] = GroupActivity(leader_, start_);
-    return std::exchange(faults_, faults).value_or(faults) != faults || started;
+    const int64_t earlier = std::exchange(faults_, faults);
+    return (earlier != kNotSeen && earlier != faults) || started;
   }
 
  private:
+  static constexpr int64_t kNotSeen = -1;
+
   pid_t leader_;
   int64_t start_ = ProcessTicks();
-  std::optional<int64_t> faults_;
+  int64_t faults_ = kNotSeen;
 };
 
 }  // namespace tiebreak

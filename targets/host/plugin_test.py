@@ -72,7 +72,8 @@ def test_every_command_finds_the_part_of_a_plugin_that_a_case_is_for(tiebreak):
 def test_a_plugin_that_flushes_denormals_when_it_is_loaded_does_not_sway_the_judge(tiebreak):
     body = """
     __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);
-    plugin.Argmax([](const float* x, int n) { return std::max_element(x, x + n) - x; }).Without("nan");
+    plugin.Argmax([](const float* x, int n) { return std::max_element(x, x + n) - x; })
+        .Without("nan");
     """
     (finding,) = tiebreak.fuzz(build(tiebreak, body))["findings"]
     assert "denormal" in finding["signature"]
@@ -90,8 +91,8 @@ def test_a_signature_that_does_not_fit_is_one_error_that_lists_those_which_do(ti
         "Argmax([](auto* x, int) { return 0; })": "Argmax takes Index (const T* x, Count n), or",
         "ReduceMax([](const int*, int) { return 0.0; })": "ReduceMax takes T (const T* x, Count n)",
         "Sort([](int*, int*) {})": "Sort takes void (T* x, Count n), void (const T* x",
-        "Argsort([](const int*, int, float*) {})": "Argsort takes void (const T* x, Count n, Index*",
-        "PartialSort([](const int*, int, int) {})": "PartialSort takes void (T* x, Count n, Count k)",
+        "Argsort([](const int*, int, float*) {})": "Argsort takes void (const T* x, Count n",
+        "PartialSort([](const int*, int, int) {})": "PartialSort takes void (T* x, Count n",
         "Select(3)": "Select takes void (T* x",
         "TopK([](const int*, int*, int*, int, int) {})": "TopK takes void (const T* x, Count n",
         'Add("flip", [](int) {})': "Add takes void (const tiebreak::Call<T, Index>&)",

@@ -15,9 +15,9 @@ namespace tiebreak {
 // A kernel, which for an operator with one result may give just that.
 struct MutantKernel : Kernel {
   template <std::invocable<const Case&, const Allocate&> Function>
-  MutantKernel(Function function)
-      : Kernel([function = std::move(function)](const Case& c, const Allocate& allocate) {
-          return Tensors{function(c, allocate)};
+  MutantKernel(Function given)
+      : Kernel([kernel = std::move(given)](const Case& c, const Allocate& allocate) {
+          return Tensors{kernel(c, allocate)};
         }) {}
 };
 
