@@ -1,4 +1,4 @@
-set(sources attempt.cc check.cc fuzzer.cc hosts.cc own_process.cc request.cc seeds.cc)
+set(sources attempt.cc check.cc fuzzer.cc hosts.cc own_process.cc request.cc seeds.cc stall.cc)
 if(PROJECT_IS_TOP_LEVEL)
   # What is installed has its own C++ library and exports only C, so any compiler can link it.
   add_library(tiebreak_check SHARED ${sources})

@@ -11,8 +11,6 @@
 namespace tiebreak {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr double kLookSeconds = 0.05;
 
 // A framework's handlers would report a kernel's crash as the test's, in each fork.
@@ -29,8 +27,7 @@ void PrintTo(const Path& file) {
   Checked(dup2(opened.fd(), STDOUT_FILENO));
 }
 
-Report ReplayAll(const Parts& parts, const OutputFlags& output, const Path& path) {
-  const Listing listing = ListInputs({path});
+Report ReplayAll(const Parts& parts, const OutputFlags& output, const Listing& listing) {
   Report report{.errors = listing.errors};
   Replayer replayer(parts, output, listing.inputs.size() == 1);
   for (const Input& input : listing.inputs) {
@@ -50,10 +47,10 @@ Report Test(const Request& request, const Parts& parts, const Path& scratch, int
     const std::string& given = *request.replayed;
     const bool text = given.find_first_not_of(" \t\r\n") == given.find('{') && !given.empty();
     if (text) WriteFile(scratch / "case.json", given);
-    return ReplayAll(parts, output, text ? scratch / "case.json" : Path(given));
+    return ReplayAll(parts, output, ListInputs({text ? scratch / "case.json" : Path(given)}));
   }
-  if (!output.accept && fs::is_directory(output.out)) {
-    Report past = ReplayAll(parts, output, output.out);
+  if (!request.past.inputs.empty()) {
+    Report past = ReplayAll(parts, output, request.past);
     if (std::ranges::any_of(past.runs, &Run::NewFindings)) return past;
     PrintTo(scratch / "text");
   }

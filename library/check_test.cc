@@ -161,6 +161,10 @@ TEST_CASE_METHOD(Checker, "a variant that declines its calls does not pass") {
 
 TEST_CASE_METHOD(Checker,
                  "a crash, a hang and an exception are findings, and change nothing here") {
+  // An idle thread makes a hang suspect, but is no reason to risk the crash in this process.
+  const std::jthread idle([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) usleep(10'000);
+  });
   int calls = 0;
   options.timeout = 0.1;
   const auto fails_by = [&](const char* name, void (*fail)()) {
@@ -181,7 +185,7 @@ TEST_CASE_METHOD(Checker,
   CHECK(WrongOn(result) == std::set<std::string>{"crash", "hang", "throw"});
   CHECK_THAT(result.text, ContainsSubstring("too long for me") &&
                               ContainsSubstring("passes at 4 elements, fails at 5"));
-  CHECK(calls == 0);
+  CHECK(calls <= 1);  // The call that hung is tried here once.
 }
 
 TEST_CASE_METHOD(Checker, "without isolation, the kernel runs in the test's process") {

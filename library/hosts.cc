@@ -1,14 +1,11 @@
 #include "library/hosts.h"
 
-#include <sys/time.h>
-
-#include <atomic>
-#include <cmath>
-#include <csignal>
-#include <utility>
+#include <future>
+#include <thread>
 
 #include "library/own_process.h"
-#include "targets/host/shared_memory.h"
+#include "library/stall.h"
+#include "targets/host/plugin_target.h"
 #include "targets/host/system.h"
 
 namespace tiebreak {
@@ -22,58 +19,16 @@ constexpr const char* kNoForks =
     "Warning: a kernel needs threads that this test has started, so it ran in the test's own "
     "process, where a crash would end the test. Start them inside the kernel to avoid that.\n";
 
-// Set in the forks of a watched attempt.
-std::atomic<bool>* stalled = nullptr;
-
-// Sets `stalled` if a call takes too long.
-class Watched : public Target {
- public:
-  Watched(std::unique_ptr<Target> inner, double seconds)
-      : Target(inner->name(), inner->abilities()), inner_(std::move(inner)), seconds_(seconds) {}
-
-  Outcome RunOwnFunction(const Case& c) override {
-    return Timed(c, [&] { return inner_->RunOwnFunction(c); });
-  }
-
- private:
-  Outcome Compute(const Case& c) override {
-    return Timed(c, [&] { return inner_->Run(c); });
-  }
-
-  Outcome Timed(const Case& c, const std::function<Outcome()>& call) const {
-    SetAlarm(TimeLimit(seconds_, c.ElementTotal()));
-    Outcome outcome = call();
-    SetAlarm(0);
-    return outcome;
-  }
-
-  static void SetAlarm(double seconds) {
-    itimerval timer{};
-    timer.it_value.tv_sec = static_cast<time_t>(seconds);
-    timer.it_value.tv_usec = static_cast<suseconds_t>(1e6 * (seconds - std::floor(seconds)));
-    setitimer(ITIMER_REAL, &timer, nullptr);
-  }
-
-  std::unique_ptr<Target> inner_;
-  double seconds_;
-};
-
-// Nothing, if a call stalled.
-std::optional<Attempted> InWatchedForks(const Request& request, double seconds) {
-  const std::shared_ptr<std::atomic<bool>> flag = MakeShared<std::atomic<bool>>();
-  Attempt attempt(request, [&](std::vector<TargetFactory> parts) {
-    stalled = flag.get();
-    std::signal(SIGALRM, [](int) { *stalled = true; });
-    for (TargetFactory& part : parts) {
-      part = [open = part, seconds] {
-        TargetGroup group = open();
-        for (auto& member : group) member = std::make_unique<Watched>(std::move(member), seconds);
-        return group;
-      };
-    }
-    return parts;
+// If not, a thread is left behind in the call.
+bool AnsweredHere(const Request& request, const Stall& stall, double seconds) {
+  std::packaged_task<void()> call([&request, stall] {
+    const TargetGroup group = PluginParts(request.label, request.plugin)[stall.part]();
+    group[stall.member]->Run(stall.call);
   });
-  return attempt.Wait([&] { return flag->load(); });
+  const std::future<void> answer = call.get_future();
+  std::thread(std::move(call)).detach();
+  const std::chrono::duration<double> limit(TimeLimit(seconds, stall.call.ElementTotal()));
+  return answer.wait_for(limit) == std::future_status::ready;
 }
 
 }  // namespace
@@ -83,9 +38,12 @@ Attempted RunCheck(const Request& request) {
   StopIdleThreads();
   if (ThreadCount() > 1) {
     const double timeout = request.timeout > 0 ? request.timeout : Abilities().timeout;
-    if (auto done = InWatchedForks(request, kStallInFork * timeout)) return *done;
-    if (auto done = InOwnProcess(request, kStallInOwnProcess * timeout))
-      return {done->text + kNoForks, done->report};
+    std::optional<Stall> stall;
+    if (auto done = InForksUntilStall(request, kStallInFork * timeout, stall)) return *done;
+    if (stall && AnsweredHere(request, *stall, kStallInOwnProcess * timeout)) {
+      if (auto done = InOwnProcess(request, kStallInOwnProcess * timeout))
+        return {done->text + kNoForks, done->report};
+    }
   }
   return *Attempt(request, std::identity()).Wait([] { return false; });
 }

@@ -73,6 +73,7 @@ Request::Request(const tiebreak_declarations& declarations, std::string_view opt
   if (!Writable(output.out))
     output.out =
         std::filesystem::temp_directory_path() / Cat("tiebreak-out-", getpid()) / FolderOf(*this);
+  if (!output.accept && std::filesystem::is_directory(output.out)) past = ListInputs({output.out});
 }
 
 }  // namespace tiebreak

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "cli/runs/inputs.h"
 #include "cli/runs/runs.h"
 #include "tiebreak/plugin.h"
 
@@ -21,6 +22,7 @@ struct Request {
   double timeout = 0;
   bool isolate = true;
   std::optional<std::string> replayed;
+  Listing past;  // The cases that earlier checks have saved.
 };
 
 }  // namespace tiebreak
