@@ -148,6 +148,13 @@ def test_a_check_in_catch2_needs_nothing_on_the_path(tiebreak, prefix):
     assert "hit a guard page" in tiebreak.run("built/my_tests", status=42)
 
 
+def test_checks_in_googletest(tiebreak, prefix):
+    build_example(
+        tiebreak, prefix, "googletest", "clang++", ("(plugin)", "(plugin, {.cases = 500})")
+    )
+    assert "PASSED  ] 2 tests" in tiebreak.run("built/my_tests")
+
+
 def test_a_libfuzzer_program_gives_shrunk_findings(tiebreak, prefix, monkeypatch):
     monkeypatch.setenv("TIEBREAK_OUT", "cases")
 

@@ -19,6 +19,13 @@ jobs:
       - uses: actions/checkout@v7
       - run: tools/system-packages g++-aarch64-linux-gnu g++-riscv64-linux-gnu qemu-user
       - run: ./run cross 300
+  projects:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v7
+      - run: tools/system-packages libgtest-dev g++-aarch64-linux-gnu qemu-user
+      - run: ./run projects -k 'gcc or neon'
   sanitizers:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
