@@ -58,13 +58,23 @@ int main() {
       {"argmax of i32", [](auto& plugin) { plugin.Argmax(Argmax<int32_t>); }},
       {"argmax of f32", [](auto& plugin) { plugin.Argmax(Argmax<float>); }},
       {"argmax of f64", [](auto& plugin) { plugin.Argmax(Argmax<double>); }},
-      {"max of f32", [](auto& plugin) { plugin.ReduceMax([](const float* x, size_t n) { return x[Argmax(x, n)]; }); }},
+      {"max of f32",
+       [](auto& plugin) {
+         plugin.ReduceMax([](const float* x, size_t n) { return x[Argmax(x, n)]; });
+       }},
       {"top-k of f32", [](auto& plugin) { plugin.TopK(TopK); }},
-      {"partial sort of f32", [](auto& plugin) {
-         plugin.PartialSort([](float* x, size_t n, size_t k) { std::partial_sort(x, x + k, x + n, kBelow); }); }},
-      {"select of f32", [](auto& plugin) {
-         plugin.Select([](float* x, size_t n, size_t k) { std::nth_element(x, x + k, x + n, kBelow); }); }},
-      {"sort of f32", [](auto& plugin) { plugin.Sort([](float* x, size_t n) { std::sort(x, x + n, kBelow); }); }},
+      {"partial sort of f32",
+       [](auto& plugin) {
+         plugin.PartialSort(
+             [](float* x, size_t n, size_t k) { std::partial_sort(x, x + k, x + n, kBelow); });
+       }},
+      {"select of f32",
+       [](auto& plugin) {
+         plugin.Select(
+             [](float* x, size_t n, size_t k) { std::nth_element(x, x + k, x + n, kBelow); });
+       }},
+      {"sort of f32",
+       [](auto& plugin) { plugin.Sort([](float* x, size_t n) { std::sort(x, x + n, kBelow); }); }},
       {"argsort of f32", [](auto& plugin) { plugin.Argsort(Argsort); }},
   };
   for (const auto& [name, declare] : kernels)
@@ -72,5 +82,6 @@ int main() {
 
   constexpr int64_t kCases = 100'000;
   const Declare small = [](auto& plugin) { plugin.Argmax(Argmax<float>).Length(1, 64); };
-  std::printf("Check of argmax on rows of up to 64: %.0f cases/s\n", kCases / Seconds(small, {.cases = kCases}));
+  std::printf("Check of argmax on rows of up to 64: %.0f cases/s\n",
+              kCases / Seconds(small, {.cases = kCases}));
 }

@@ -26,7 +26,8 @@ def choices(output):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^):#]*)(?:#([\w-]+))?\)", page.read_text()):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\(([^):#]*)(?:#([\w-]+))?\)", prose):
         linked = page.parent / path if path else page
         assert linked.exists()
         if anchor:

@@ -45,7 +45,8 @@ class PartFuzzer {
   void Run(const Recipe& recipe, bool forks_first) {
     const Scenario scenario = ScenarioOf(recipe, scope_);
     const Case& c = scenario.call;
-    if (1e-9 * UsageOf(c.op).cost.element * static_cast<double>(SizeOf(c)) > kMostModelledSeconds) return;
+    if (1e-9 * UsageOf(c.op).cost.element * static_cast<double>(SizeOf(c)) > kMostModelledSeconds)
+      return;
     Trial trial(c, part_.profile);
     if (trial.judge().malformed()) return;
     work_ += ModelledSeconds(c, trial.judge(), scope_.abilities);
@@ -70,7 +71,8 @@ class PartFuzzer {
     if (!found_) return;
     std::fprintf(stderr, "\n%s\n\n", FindingText(tiebreak::Run(part_), *found_).c_str());
     // The engine and the sanitizers say most about a crash that they see for themselves.
-    if (verdict.outcome.status >= Status::kMemoryFault) Replay(scenario, *here_[member], part_.profile);
+    if (verdict.outcome.status >= Status::kMemoryFault)
+      Replay(scenario, *here_[member], part_.profile);
     std::fputs(CrashLine(found_->cause.op, found_->fault).c_str(), stderr);
     std::abort();
   }

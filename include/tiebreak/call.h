@@ -20,6 +20,7 @@
 
 #include "tiebreak/plugin.h"
 
+// NOLINTBEGIN(modernize-*, readability-redundant-typename): this is C++17.
 namespace tiebreak {
 inline namespace api {
 
@@ -244,5 +245,6 @@ class Call {
 
 }  // namespace api
 }  // namespace tiebreak
+// NOLINTEND(modernize-*, readability-redundant-typename)
 
 #endif  // TIEBREAK_CALL_H_

@@ -16,6 +16,7 @@
 #include "tiebreak/library.h"
 #include "tiebreak/tiebreak.h"
 
+// NOLINTBEGIN(modernize-*, readability-redundant-typename): this is C++17.
 namespace tiebreak {
 inline namespace api {
 
@@ -90,5 +91,6 @@ inline Result Submit(const Plugin& plugin, const Options& options, const char* f
 
 }  // namespace api
 }  // namespace tiebreak
+// NOLINTEND(modernize-*, readability-redundant-typename)
 
 #endif  // TIEBREAK_CHECK_H_

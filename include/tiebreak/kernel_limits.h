@@ -10,6 +10,7 @@
 #include "tiebreak/signatures.h"
 #include "tiebreak/value.h"
 
+// NOLINTBEGIN(modernize-*, readability-redundant-typename): this is C++17.
 namespace tiebreak {
 inline namespace api {
 
@@ -202,5 +203,6 @@ class KernelLimits {
 
 }  // namespace api
 }  // namespace tiebreak
+// NOLINTEND(modernize-*, readability-redundant-typename)
 
 #endif  // TIEBREAK_KERNEL_LIMITS_H_

@@ -14,6 +14,7 @@
 
 #include "tiebreak/call.h"
 
+// NOLINTBEGIN(modernize-*, readability-redundant-typename): this is C++17.
 namespace tiebreak {
 inline namespace api {
 namespace detail {
@@ -404,5 +405,6 @@ Bound Bind(F kernel, const Declared& declared) {
 }  // namespace detail
 }  // namespace api
 }  // namespace tiebreak
+// NOLINTEND(modernize-*, readability-redundant-typename)
 
 #endif  // TIEBREAK_SIGNATURES_H_

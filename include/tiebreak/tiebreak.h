@@ -20,6 +20,7 @@
 #include "tiebreak/kernel_limits.h"
 #include "tiebreak/plugin.h"
 
+// NOLINTBEGIN(modernize-*, readability-redundant-typename): this is C++17.
 namespace tiebreak {
 inline namespace api {
 
@@ -247,6 +248,7 @@ class Plugin {
 
 }  // namespace api
 }  // namespace tiebreak
+// NOLINTEND(modernize-*, readability-redundant-typename)
 
 // Write this once in a plug-in or a fuzzer, followed by a body that adds the kernels.
 // NOLINTBEGIN(bugprone-macro-parentheses)

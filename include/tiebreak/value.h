@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+// NOLINTBEGIN(modernize-*, readability-redundant-typename): this is C++17.
 namespace tiebreak {
 // Keeps these names apart from the library's own, which may be linked statically.
 inline namespace api {
@@ -21,7 +22,6 @@ struct Range {
   int64_t step = 1;
 };
 
-// NOLINTBEGIN(google-explicit-constructor): a value is written as itself.
 class Value {
  public:
   // An empty object.
@@ -124,9 +124,9 @@ class Value {
   std::vector<std::string> keys_;
   std::vector<Value> items_;
 };
-// NOLINTEND(google-explicit-constructor)
 
 }  // namespace api
 }  // namespace tiebreak
+// NOLINTEND(modernize-*, readability-redundant-typename)
 
 #endif  // TIEBREAK_VALUE_H_

@@ -32,7 +32,8 @@ bool IsRight(const Case& c, const Row& x, const Row& answer) {
   for (size_t i = 0; i < kLength; ++i) {
     for (size_t j = i + 1; j < kLength; ++j) {
       const bool ordered = c.op == Op::kPartialSort ? i < k : i <= k && j >= k;
-      if (ordered && (attrs.descending ? below(answer[i], answer[j]) : below(answer[j], answer[i]))) return false;
+      if (ordered && (attrs.descending ? below(answer[i], answer[j]) : below(answer[j], answer[i])))
+        return false;
     }
   }
   return std::ranges::is_permutation(x, answer, {}, bits, bits);
@@ -43,12 +44,14 @@ Tensor TensorOf(const Row& row) { return F32({row[0], row[1], row[2]}); }
 void CheckEveryAnswer(const Case& c, const Row& x) {
   const Judge judge(c, StrictProfile());
   for (const Row& answer : AllRows()) {
-    if (judge.Assess(Outcome::Answer({TensorOf(answer), Tensor::Absent()})).passed() != IsRight(c, x, answer))
+    if (judge.Assess(Outcome::Answer({TensorOf(answer), Tensor::Absent()})).passed() !=
+        IsRight(c, x, answer))
       FAIL(Cat(c.op, " of ", Show(c.x()), " as ", Show(TensorOf(answer))));
   }
   for (int number = 0; number < 27; ++number) {
     const std::array<int, kLength> places{number % 3, number / 3 % 3, number / 9};
-    const bool distinct = places[0] != places[1] && places[0] != places[2] && places[1] != places[2];
+    const bool distinct =
+        places[0] != places[1] && places[0] != places[2] && places[1] != places[2];
     const Tensor indices = I64({1.0 * places[0], 1.0 * places[1], 1.0 * places[2]});
     CHECK(judge.Assess(Outcome::Answer({Tensor::Absent(), indices})).passed() ==
           (distinct && IsRight(c, x, {x[places[0]], x[places[1]], x[places[2]]})));

@@ -178,6 +178,7 @@ std::vector<TargetFactory> PluginParts(const std::string& label,
   std::vector<TargetFactory> factories;
   for (const std::vector<Slice>& part : parts) {
     std::vector<std::shared_ptr<const KernelSet>> members;
+    members.reserve(part.front().first().size());
     for (size_t place = 0; place < part.front().first().size(); ++place)
       members.push_back(std::make_shared<KernelSet>(KernelSetOf(part, place, label, runtime)));
     factories.emplace_back([members] {
