@@ -60,13 +60,26 @@ Report Test(const Request& request, const Parts& parts, const Path& scratch, int
   return report;
 }
 
+std::vector<TargetFactory> HostedParts(const Request& request, const Attempt::Hosting& hosting) {
+  std::vector<TargetFactory> parts = PluginParts(request.label, request.plugin);
+  for (size_t part = 0; hosting && part < parts.size(); ++part) {
+    parts[part] = [open = parts[part], part, &hosting] {
+      TargetGroup group = open();
+      for (size_t member = 0; member < group.size(); ++member)
+        group[member] = hosting(std::move(group[member]), part, member);
+      return group;
+    };
+  }
+  return parts;
+}
+
 // The message is empty, or else says why the check could not be made.
 std::string TestInFork(const Request& request, const Attempt::Hosting& hosting, const Path& scratch,
                        int terminal) try {
   ResetSignals();
   PrintTo(scratch / "text");
-  Parts parts = LoadParts(request.label, request.source,
-                          hosting(PluginParts(request.label, request.plugin)), {}, request.timeout);
+  Parts parts =
+      LoadParts(request.label, request.source, HostedParts(request, hosting), {}, request.timeout);
   for (LoadedTarget& part : parts) part.in_test = true;
   WriteFile(scratch / "report.json", JsonReport(Test(request, parts, scratch, terminal)));
   return "";

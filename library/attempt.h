@@ -5,7 +5,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "library/request.h"
 #include "targets/host/child.h"
@@ -19,10 +18,11 @@ struct Attempted {
 
 class Attempt {
  public:
-  // In the fork: gives what is to be called in place of the plug-in's parts.
-  using Hosting = std::function<std::vector<TargetFactory>(std::vector<TargetFactory>)>;
+  // In the forks: gives what is to be called in place of one member of one part.
+  using Hosting =
+      std::function<std::unique_ptr<Target>(std::unique_ptr<Target>, size_t part, size_t member)>;
 
-  Attempt(const Request& request, const Hosting& hosting);
+  Attempt(const Request& request, const Hosting& hosting = {});
 
   // Nothing, if `abandoned` became true first. Throws InputError if the check could not be made.
   std::optional<Attempted> Wait(const std::function<bool()>& abandoned);

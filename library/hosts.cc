@@ -45,7 +45,7 @@ Attempted RunCheck(const Request& request) {
         return {done->text + kNoForks, done->report};
     }
   }
-  return *Attempt(request, std::identity()).Wait([] { return false; });
+  return *Attempt(request).Wait([] { return false; });
 }
 
 }  // namespace tiebreak

@@ -63,19 +63,6 @@ class Served : public Target {
   Channel& channel_;
 };
 
-std::vector<TargetFactory> ServedParts(std::vector<TargetFactory> parts, Server& server) {
-  for (size_t part = 0; part < parts.size(); ++part) {
-    parts[part] = [open = parts[part], part, &server, supervisor = getpid()] {
-      TargetGroup group = open();
-      Channel& channel = server.channels[getpid() == supervisor ? 0 : 1];
-      for (size_t member = 0; member < group.size(); ++member)
-        group[member] = std::make_unique<Served>(*group[member], Json{part, member}, channel);
-      return group;
-    };
-  }
-  return parts;
-}
-
 void Serve(const Request& check, Server& server, double seconds) {
   std::vector<TargetGroup> groups;
   std::array<pollfd, 2> waiting{};
@@ -102,7 +89,12 @@ void Serve(const Request& check, Server& server, double seconds) {
 
 std::optional<Attempted> InOwnProcess(const Request& request, double seconds) {
   const auto server = std::make_shared<Server>();
-  Attempt attempt(request, [&](const auto& parts) { return ServedParts(parts, *server); });
+  const pid_t test = getpid();
+  Attempt attempt(request, [&](const auto& inner, size_t part, size_t member) {
+    const bool supervisor = getppid() == test;
+    return std::make_unique<Served>(*inner, Json{part, member},
+                                    server->channels[supervisor ? 0 : 1]);
+  });
   std::thread thread([&request, server, seconds] { Serve(request, *server, seconds); });
   const auto stalled = [&] { return Now() > server->deadline; };
   std::exception_ptr error;

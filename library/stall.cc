@@ -88,19 +88,10 @@ std::optional<Attempted> InForksUntilStall(const Request& request, double second
   const std::shared_ptr<Alarm> alarm = MakeShared<Alarm>();
   const ScratchFolder scratch;
   const Path file = scratch.path() / "stalled.json";
-  Attempt attempt(request, [&](std::vector<TargetFactory> parts) {
+  Attempt attempt(request, [&](std::unique_ptr<Target> inner, size_t part, size_t member) {
     watch = {alarm.get(), &file};
     std::signal(SIGALRM, OnAlarm);  // NOLINT(bugprone-signal-handler)
-    for (size_t part = 0; part < parts.size(); ++part) {
-      parts[part] = [open = parts[part], part, seconds] {
-        TargetGroup group = open();
-        for (size_t member = 0; member < group.size(); ++member)
-          group[member] =
-              std::make_unique<Watched>(std::move(group[member]), part, member, seconds);
-        return group;
-      };
-    }
-    return parts;
+    return std::make_unique<Watched>(std::move(inner), part, member, seconds);
   });
   std::optional<Attempted> done =
       attempt.Wait([&] { return alarm->written || Now() > alarm->rang_at + kSecondsToWrite; });

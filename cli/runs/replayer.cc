@@ -21,6 +21,7 @@ class Replayer::OfPart {
  public:
   OfPart(const LoadedTarget& loaded, const Parts& parts, const OutputFlags& output, bool only_input)
       : loaded_(loaded),
+        scope_(loaded.abilities(), loaded.profile),
         output_(output),
         only_input_(only_input),
         run_(loaded),
@@ -34,6 +35,7 @@ class Replayer::OfPart {
     }
   }
 
+  const Scope& scope() const { return scope_; }
   bool used() const { return used_; }
 
   void Replay(const Input& input, const Scenario& scenario) {
@@ -148,6 +150,7 @@ class Replayer::OfPart {
   }
 
   const LoadedTarget& loaded_;
+  Scope scope_;
   const OutputFlags& output_;
   bool only_input_;
   Meter meter_{false};
@@ -170,10 +173,12 @@ Replayer::Replayer(const Parts& parts, const OutputFlags& output, bool only_inpu
 Replayer::~Replayer() = default;
 
 void Replayer::Replay(const Input& input) {
+  std::optional<Scenario> scenario;
   for (size_t i = 0; i < parts_.size(); ++i) {
-    const Scenario scenario = ReadInput(input, Scope(parts_[i].abilities(), parts_[i].profile));
-    if (IsFor(scenario.call, parts_[i], parts_))
-      Within(input.path.string(), [&] { of_part_[i]->Replay(input, scenario); });
+    if (!scenario || input.form == Input::Form::kRaw)
+      scenario = ReadInput(input, of_part_[i]->scope());
+    if (IsFor(scenario->call, parts_[i], parts_))
+      Within(input.path.string(), [&] { of_part_[i]->Replay(input, *scenario); });
   }
 }
 

@@ -21,6 +21,15 @@ uint64_t GroupBit(const Case& c) {
   return uint64_t{1} << (std::min(c.x().rank(), 15) * kSizeClasses + SizeClass(SizeOf(c)));
 }
 
+// The members that have one of `risks`, and have not yet passed a call like `c`.
+MemberSet AtRisk(const Case& c, const std::vector<CostlyFault*>& risks) {
+  MemberSet members;
+  for (const CostlyFault* const risk : risks) {
+    if ((risk->harmless & GroupBit(c)) == 0) members |= risk->members;
+  }
+  return members;
+}
+
 }  // namespace
 
 Runner::Runner(const TargetFactory& open, const Scope& scope, const RunSettings& settings,
@@ -54,18 +63,8 @@ std::invoke_result_t<Use, Target&> Runner::Watched(const Case& c, size_t member,
   return result;
 }
 
-// The members on which the call is too like a costly fault that has had its share of the time.
-MemberSet Runner::Spared(const Case& c, Trial& trial) const {
-  MemberSet spared;
-  if (shared_.meter.Spent() >= shared_.resume_at) return spared;
-  for (const CostlyFault* const risk : RisksOf(c, trial)) {
-    if ((risk->harmless & GroupBit(c)) == 0) spared |= risk->members;
-  }
-  return spared;
-}
-
 bool Runner::Avoids(const Case& c, Trial& trial) {
-  if (Spared(c, trial).count() < group_.size()) return false;
+  if (!Rationing() || AtRisk(c, RisksOf(c, trial)).count() < group_.size()) return false;
   ++shared_.tally[c.op].avoided;
   Skip(c, trial);
   return true;
@@ -109,9 +108,9 @@ Verdict Runner::Run(const Recipe& recipe, const Case& c, Trial& trial) {
     shared_.tally.Record(c, *screened);
     return *screened;
   }
-  MemberSet spared = Spared(c, trial);
-  if (spared.count() == group_.size()) spared.reset();  // The call is owed.
   std::vector<CostlyFault*> risks = RisksOf(c, trial);
+  MemberSet spared = Rationing() ? AtRisk(c, risks) : MemberSet();
+  if (spared.count() == group_.size()) spared.reset();  // The call is owed.
   std::erase_if(risks, [&](const CostlyFault* risk) { return (risk->members & ~spared).none(); });
   for (CostlyFault* const risk : risks) risk->harmless &= ~GroupBit(c);  // In case it ends here.
   ++shared_.tally.calls;
@@ -164,7 +163,7 @@ Verdict Runner::RunMembers(const Case& c, Trial& trial, const MemberSet& spared,
 void Runner::CheckLaws(const Case& c) {
   // A law makes calls that no one has seen, so it waits while costly ones are being rationed.
   const auto costly = std::span(shared_.costly).first(shared_.costly_count);
-  if (shared_.meter.Spent() < shared_.resume_at &&
+  if (Rationing() &&
       std::ranges::any_of(costly, [&](const CostlyFault& fault) { return fault.cause.op == c.op; }))
     return;
   const bool few_shapes = scope_.abilities.compiles == Compiles::kPerShape;

@@ -31,7 +31,8 @@ class Runner {
   const TargetGroup& GroupFor(Op op) const { return shared_.isolated.Has(op) ? isolated_ : group_; }
   template <class Use>
   std::invoke_result_t<Use, Target&> Watched(const Case& c, size_t member, const Use& use);
-  MemberSet Spared(const Case& c, Trial& trial) const;
+  // Whether crashes and hangs have had their share of the time for now.
+  bool Rationing() const { return shared_.meter.Spent() < shared_.resume_at; }
   Verdict RunMembers(const Case& c, Trial& trial, const MemberSet& spared,
                      std::map<size_t, Verdict>& failures);
   std::vector<CostlyFault*> RisksOf(const Case& c, Trial& trial) const;

@@ -4,6 +4,22 @@
 #include "targets/host/replies.h"
 
 namespace tiebreak {
+namespace {
+
+Case CaseIn(const Json& request, SharedFile& file) {
+  Case c(Parse<Op>(AsText(request["op"]), "operator"));
+  c.attrs = ReadAttrs(c.op, request["attrs"]);
+  std::byte* const base = file.Map(static_cast<size_t>(AsInt(request["free"])));
+  for (const Json& input : request["inputs"]) {
+    c.inputs
+        .emplace_back(Parse<DType>(AsText(input[0]), "type"), AsDims(input[1]), AsDims(input[2]),
+                      base + AsInt(input[3]))
+        .set_placement({static_cast<int>(AsInt(input[4])), AsBool(input[5])});
+  }
+  return c;
+}
+
+}  // namespace
 
 Json WriteRequest(const Case& c, bool own, SharedFile& file) {
   Json request{{"op", Name(c.op)}, {"attrs", ToJson(c.attrs, Info(c.op).attrs)}, {"own", own}};
@@ -18,19 +34,6 @@ Json WriteRequest(const Case& c, bool own, SharedFile& file) {
   }
   request["free"] = free;
   return request;
-}
-
-Case CaseIn(const Json& request, SharedFile& file) {
-  Case c(Parse<Op>(AsText(request["op"]), "operator"));
-  c.attrs = ReadAttrs(c.op, request["attrs"]);
-  std::byte* const base = file.Map(static_cast<size_t>(AsInt(request["free"])));
-  for (const Json& input : request["inputs"]) {
-    c.inputs
-        .emplace_back(Parse<DType>(AsText(input[0]), "type"), AsDims(input[1]), AsDims(input[2]),
-                      base + AsInt(input[3]))
-        .set_placement({static_cast<int>(AsInt(input[4])), AsBool(input[5])});
-  }
-  return c;
 }
 
 Json Answer(const Json& request, Target& target, SharedFile& file) {

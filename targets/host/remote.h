@@ -11,7 +11,6 @@ namespace tiebreak {
 // With `own`, the call is for the target's `before` or `reference`. No other reply has what those
 // gave.
 Json WriteRequest(const Case& c, bool own, SharedFile& file);
-Case CaseIn(const Json& request, SharedFile& file);
 // In the other process. Gives the reply.
 Json Answer(const Json& request, Target& target, SharedFile& file);
 // The results are copies, so they outlast the next request.
