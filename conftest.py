@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -44,6 +45,15 @@ class Command:
         Path("script.py").write_text(textwrap.dedent(source))
         words = [sys.executable, "-B", *(arguments or ["script.py"])]
         return self.run("env", f"PYTHONPATH={PACKAGE}", *words, status=status)
+
+    def reproduce(self, fault, *words):
+        """A fault's reproducer must fail, and in the way that the table of faults says."""
+        done = subprocess.run(list(map(str, words)), capture_output=True, text=True, check=False)
+        death = signal.strsignal(-done.returncode) if done.returncode < 0 else ""
+        output = done.stdout + done.stderr + death
+        assert done.returncode != 0, output
+        assert fault.shows
+        assert fault.shows in output
 
     def report(self, *arguments, status=0):
         self(*arguments, "--report", "report.json", status=status)

@@ -53,7 +53,7 @@ def pytest_configure(config: pytest.Config) -> None:
     chosen = config.getoption("tiebreak_out") or os.environ.get("TIEBREAK_OUT")
     out = config.invocation_params.dir / chosen if chosen else config.rootpath / "tiebreak-out"
     # Output is not being captured at this point, so descriptor 2 is the real one.
-    inner = _session.Session(out, os.dup(2), config.getoption("tiebreak_accept"))
+    inner = _session.Session(out, os.dup(2), outer.accept or config.getoption("tiebreak_accept"))
     _session.current = inner
 
     def restore() -> None:

@@ -35,7 +35,7 @@ class Session:
 
     out: Path = Path(os.environ.get("TIEBREAK_OUT") or "tiebreak-out")
     terminal: int = 2  # Standard error, where no test's capture swallows it.
-    accept: bool = False
+    accept: bool = os.environ.get("TIEBREAK_ACCEPT") == "1"
     test: Program | None = None  # The one that is running.
     # Of the checks so far in the test or the script, by what tells one check from another.
     outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
