@@ -35,7 +35,14 @@ def main() -> None:
         metavar="DIR",
         help="for bench.md, .json and .svg",
     )
+    parser.add_argument(
+        "--record",
+        action="store_true",
+        help='put the figures in docs/benchmarks.md; for a full run, "check" or "judge"',
+    )
     flags = parser.parse_args()
+    if flags.record and (flags.only not in ("", "check", "judge") or flags.against):
+        parser.error("--record takes a full run, --only check or --only judge, without --against")
     if flags.avx2:
         os.environ.update(AVX2_ONLY)
     from suite import Suite
@@ -45,6 +52,9 @@ def main() -> None:
         suite.run_all(flags.out)
     elif not suite.run_some(flags.only):
         parser.error(f'no workload has "{flags.only}" in its name; a full run prints them')
+    if flags.record:
+        words = ["./run bench", *["--avx2"] * flags.avx2, f"--rounds {flags.rounds}"]
+        suite.record(" ".join(words + [f"--only {flags.only}"] * bool(flags.only)))
 
 
 if __name__ == "__main__":

@@ -35,6 +35,39 @@ def table_row(row: Row) -> str:
     return _line(row.name, [*alone, f"{row.ratio():.2f}", *paired])
 
 
+def short_table(rows: Iterable[Row]) -> list[str]:
+    """With only the best peer of each row."""
+    lines = ["| GB/s of input | Read | tiebreak | Best peer | Ratio | Ours on 2 threads |"]
+    lines.append("|---|--:|--:|--:|--:|--:|")
+    for row in rows:
+        best = max((peer for peer in PEERS if peer in row.seconds[1]), key=row.speed)
+        read, ours, theirs = (_figure(row.speed(who)) for who in ("read", "ours", best))
+        paired = _figure(row.speed("ours", 2)) if row.seconds[2] else ""
+        cells = [row.name, read, ours, f"{theirs}, {best}", f"{row.ratio():.2f}", paired]
+        lines.append(f"| {' | '.join(cells)} |")
+    return lines
+
+
+def grid_table(cells: dict[Cell, Row]) -> list[str]:
+    """Needs the whole grid."""
+    lines = ["| Ratio | Cells | Geometric mean | Median | Worst | Slower |"]
+    lines.append("|---|--:|--:|--:|--:|--:|")
+    for op in OPS:
+        whole = [cell for cell in cells if cell.op == op]
+        parts = {
+            op: whole,
+            "of which f32": [c for c in whole if c.dtype == "f32"],
+            "of which f32 rows": [c for c in whole if c.dtype == "f32" and c.inner == 1],
+            "of which 64-bit": [c for c in whole if c.dtype.endswith("64")],
+        }
+        for name, part in parts.items():
+            ratios = [cells[cell].ratio() for cell in part]
+            mean, median = statistics.geometric_mean(ratios), statistics.median(ratios)
+            figures = f"{len(ratios)} | {mean:.1f} | {median:.1f} | {min(ratios):.2f}"
+            lines.append(f"| {name} | {figures} | {sum(ratio < 1 for ratio in ratios)} |")
+    return lines
+
+
 def spread(rows: Iterable[Row], measure: Callable[[Row], float] = Row.ratio) -> str:
     ranked = sorted(rows, key=measure)
     figures = [measure(row) for row in ranked]

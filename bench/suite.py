@@ -12,6 +12,7 @@ from pathlib import Path
 
 import bridge
 import presentation
+import record
 import workloads
 from check_rate import check_lines, cpp_check_lines
 from grid import CELLS, Cell
@@ -31,13 +32,21 @@ def fuzz_rate(command: Path, target: str, scratch: Path) -> float:
     return results["cases"] / results["seconds"]
 
 
+def _listed(lines: list[str]) -> list[str]:
+    """As a Markdown list, in which an indented line belongs to the one before."""
+    return [f"  - {line.strip()}" if line.startswith(" ") else f"- {line}" for line in lines]
+
+
 class Suite:
     def __init__(self, programs: Path, avx2: bool, rounds: int, against: Path | None) -> None:
         self._against = against and against / "python"
         self._programs = programs
         self._module = bridge.load(programs, avx2)
         self._rounds = rounds
+        self._avx2 = avx2
         self._lines: list[str] = []
+        self._sections: dict[str, list[str]] = {}  # For docs/benchmarks.md.
+        self._picture = ""
 
     def run_some(self, text: str) -> bool:
         """False if no name has that text."""
@@ -67,30 +76,47 @@ class Suite:
         self._time_judge()
         headline = [rows[workload.name] for workload in workloads.HEADLINE]
         geomean = statistics.geometric_mean(row.ratio() for row in headline)
-        self._say(
-            "",
+        of_grid = [
             f"on {isa}; " + ", ".join(f"{peer} {v}" for peer, v in VERSIONS.items()),
             *presentation.grid_summary(cells),
+        ]
+        of_rows = [
             *presentation.summary(rows),
             "fuzzing, cases/s: " + ", ".join(f"{t} {rate:,.0f}" for t, rate in rates.items()),
             f"the first nine rows: {presentation.spread(headline)}",
-            f"geomean vs best peer: {geomean:.2f}",
-        )
+        ]
+        self._say("", *of_grid, *of_rows, f"geomean vs best peer: {geomean:.2f}")
+        grid = [*presentation.grid_table(cells), "", *_listed(of_grid)]
+        self._sections["grid"] = grid
+        self._sections["shapes"] = [*presentation.short_table(rows.values()), "", *_listed(of_rows)]
+        if self._avx2:
+            self._sections = {"avx2": grid + _listed(of_rows)}
+        self._picture = heat_map({cell: row.ratio() for cell, row in cells.items()})
         results = {"geomean": geomean, "versions": VERSIONS, "cases_per_second": rates}
         results["rows"] = [dataclasses.asdict(row) for row in rows.values()]
         results["grid"] = [dataclasses.asdict(c) | dataclasses.asdict(r) for c, r in cells.items()]
         out.mkdir(parents=True, exist_ok=True)
         (out / "bench.json").write_text(json.dumps(results, indent=1) + "\n")
         (out / "bench.md").write_text("\n".join(self._lines) + "\n")
-        (out / "bench.svg").write_text(heat_map({c: row.ratio() for c, row in cells.items()}))
+        (out / "bench.svg").write_text(self._picture)
+
+    def record(self, command: str) -> None:
+        """What has been measured replaces those parts of docs/benchmarks.md."""
+        record.record(self._sections, command, self._module.IsaName().decode())
+        if "grid" in self._sections:
+            (record.DOCS / "bench.svg").write_text(self._picture)
 
     def _time_check(self) -> None:
+        start = len(self._lines)
         self._say(*cpp_check_lines(self._programs / "cpp_check", self._rounds))
         self._say(*check_lines(self._programs.parent / "python", self._against, self._rounds))
+        self._sections["check"] = _listed(self._lines[start:])
 
     def _time_judge(self) -> None:
+        start = len(self._lines)
         for line in judging_lines(self._module, self._rounds):
             self._say(line)
+        self._sections["judge"] = self._lines[start:]
 
     def _say(self, *lines: str) -> None:
         self._lines.extend(lines)

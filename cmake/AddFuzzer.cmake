@@ -15,7 +15,7 @@ function(tiebreak_find_clang_runtime variable name suffix)
   set(${variable} "${first}" PARENT_SCOPE)
 endfunction()
 
-# tiebreak_add_fuzzer(<name> [LIBFUZZER] [KNOWN <file>] <source>...); docs/cpp-fuzzing.md has the rest.
+# tiebreak_add_fuzzer(<name> [LIBFUZZER] [KNOWN <file>] <source>...); docs/cpp.md has the rest.
 function(tiebreak_add_fuzzer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg LIBFUZZER KNOWN "")
   if(NOT LIB_FUZZING_ENGINE)
@@ -30,7 +30,8 @@ function(tiebreak_add_fuzzer name)
   endif()
 endfunction()
 
-# A program with libFuzzer's interface. The install component "fuzzers" has all that it needs.
+# A program with libFuzzer's interface. The install component "fuzzers" has all that it needs,
+# but not the .npy files of a known case. Seeds go in <name>_seeds, beside the program.
 function(_tiebreak_add_program name known)
   set(entry "${CMAKE_CURRENT_BINARY_DIR}/tiebreak_fuzzer.cc")
   file(CONFIGURE OUTPUT "${entry}" CONTENT "#include <tiebreak/fuzzer.h>\n")

@@ -1,3 +1,14 @@
+// A plan's obligations come roughly in this order, so that a short run gets the likeliest:
+//
+// 1. Each type, in a call whose rows hold every pattern of values.
+// 2. Single conditions: each attribute value, index type, rank, axis, layout and kind of value.
+// 3. The declared shapes, lengths and rows, the ends of their ranges, and the four corners.
+// 4. Batches with several large extents, and then a call that differs from the last in one thing.
+// 5. The shapes of models.
+// 6. Pairs of conditions, and a batch with each.
+// 7. The largest calls: each extent in turn past 2^16, 2^22 and 2^24, with the answer beyond that.
+//
+// Most batches are 3 past a power of two, so that every tile leaves a remainder.
 #include "fuzz/plan/plan.h"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Measures whether findings and faults go one to one. docs/score.md gives the method.
+// Measures whether findings and faults go one to one. docs/scores.md gives the method.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-// Measures how soon each way of searching finds each mutant. docs/score.md gives the method.
+// Measures how soon each way of searching finds each mutant. docs/scores.md gives the method.
 #include <CLI/CLI.hpp>
 #include <cmath>
 #include <format>

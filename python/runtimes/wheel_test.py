@@ -19,7 +19,7 @@ def oldest_python(tiebreak):
     """The one that pyproject.toml requires, and that the docs name."""
     project = tomllib.loads((tiebreak.root / "pyproject.toml").read_text())["project"]
     version = project["requires-python"].removeprefix(">=")
-    assert f"Python {version} or" in (tiebreak.root / "docs/installing.md").read_text()
+    assert f"Python {version} or" in (tiebreak.root / "README.md").read_text()
     pixi = shutil.which("pixi") or tiebreak.root / ".pixi/bootstrap/bin/pixi"
     where = ("python", "-c", "import sys; print(sys.executable)")
     return tiebreak.run(pixi, "exec", "--spec", f"python={version}", *where).splitlines()[-1]

@@ -1,3 +1,8 @@
+// These start from the bound on a sum of exponentials that loss.cc derives, and add room for the
+// forms that kernels use: logsumexp(x) - x[target], which cancels where the logits are large; steps
+// that are stored in the type of the result; a soft cap; smoothing; and any order of adding the
+// rows. A gradient's bound is relative to the probability of its class, so a small one is judged as
+// closely as a large one.
 #include "reference/judge/entropy_bounds.h"
 
 namespace tiebreak {

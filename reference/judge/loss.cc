@@ -1,5 +1,31 @@
 // Legal losses: the exact value, give or take a bound on a correct kernel's rounding error.
-// docs/error-bounds.md derives the bounds.
+//
+// Let u be the unit roundoff of the arithmetic; exp and log may each lose 8u. A row has n logits z,
+// less their maximum, whose exponentials add up to S, and p = exp(z) / S. To first order, in u:
+//
+//   summing, relative to S  a = the sum of min(1, (1/u + 2n) p) + 9 min(1, n p) over all logits but
+//                           the largest, and at most n - 1; up to 33 logits, n - 1
+//   S, relative             e = log(n) + 8 + a, for rounding z, exp and summing
+//   the loss L              e + 8 log(S) - z[target] + L
+//   a gradient g            p (e + 10 - 2z + 9 log(S)) + |g|
+//   a softplus s            16 t + s, where t = log1p(exp(-|x|))
+//
+// A bound is twice that, plus the rounding of the stored result and an exp that underflows.
+// `a` covers running sums, lanes, trees and online softmax:
+//
+// - An addition errs by at most uS, and by at most its smaller operand. Call a term small if
+//   (1/u + 2n) p < 1. Among m other terms, m - 1 additions have one on both sides, and each
+//   costs 1.
+// - Small terms of total M are added to each other with an error of at most nuM, in any order.
+// Adding
+//   them to the rest costs at most their computed sum, (1 + nu) M. That is (1/u + 2n) p for each.
+// - Online softmax rescales a partial sum when its maximum is beaten, which happens once to a
+// logit.
+//   That costs 9u of a sum that is at most S, and at most n times that logit's term.
+// - The limit of n - 1 holds for any order of additions. It leaves rescaling only the room that
+//   doubling gives, so it excludes an online softmax whose exp errs the same way almost everywhere.
+//
+// So a bound is tight where a few logits hold the mass, and loose where many are equal.
 #include "reference/judge/loss.h"
 
 #include <algorithm>

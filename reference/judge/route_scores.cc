@@ -1,3 +1,7 @@
+// An activated score may be off by its rounding to the type that holds it, and by twice these units
+// of roundoff: 8 for exp, 4 for a quick division, and 2 for each unit that the logit lies below the
+// largest, or for a sigmoid below 0. A softmax of n adds 2 log(n) + n + 7 for its sum. The bound of
+// a weight follows by interval arithmetic, for the experts that the kernel itself chose.
 #include "reference/judge/route_scores.h"
 
 #include "reference/semantics/reals.h"

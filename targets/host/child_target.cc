@@ -11,7 +11,10 @@
 namespace tiebreak {
 namespace {
 
-// In timeouts: how long a call may go on past its limit. docs/worker.md gives the reasons.
+// In timeouts: how long a call may go on past its limit, so that compiling does not look like a
+// hang. A worker's first call of an operator and type is the likeliest to compile. The clock also
+// stops, up to kMostBuilding, while the worker takes new memory or runs a program, as compilers and
+// tuners do.
 constexpr double kGrace = 10;
 constexpr double kGraceForNewType = 40;
 constexpr double kMostBuilding = 200;

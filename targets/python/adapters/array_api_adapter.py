@@ -37,6 +37,7 @@ def _short(name: str) -> str:
 
 
 def configure(module: str = "array_api_strict") -> None:
+    """`module` is any namespace of the standard, such as `jax.numpy`."""
     global _library, VERSION, COMPILES
     parts = module.split(".")
     if not all(part.isidentifier() and not keyword.iskeyword(part) for part in parts):

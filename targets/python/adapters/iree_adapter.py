@@ -71,6 +71,7 @@ def configure(
     pool: str = "indices",
     padding: str = "pads",
 ) -> None:
+    """`opset` is 12 or later."""
     if opset.isdigit() and int(opset) < 12:
         raise ValueError("opset is 12 or later, which is what the profile describes")
     use(_run, opset, shapes=shapes, indices=indices, pool=pool, padding=padding)

@@ -39,6 +39,9 @@ def configure(
     mode: str = "default",
     search: str = "scan",
 ) -> None:
+    """`call` is jit, eager or vmap; `bits` is 64 or 32; `mode` is default, fill or clip, and
+    chooses the profile; `search` is scan, scan_unrolled, sort or compare_all.
+    """
     global _library, _options, PROFILE, TYPES, INDEX_TYPES
     _options = {"call": call, "bits": bits, "mode": mode, "search": search}
     for name, value in _options.items():

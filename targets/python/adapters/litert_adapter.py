@@ -54,6 +54,7 @@ _load: str
 
 
 def configure(kernels: str = "xnnpack", threads: str = "2") -> None:
+    """`kernels` is xnnpack, builtin or reference."""
     global _load
     if kernels not in _RESOLVERS:
         raise ValueError(f'unknown kernels "{kernels}"; use {", ".join(_RESOLVERS)}')

@@ -28,6 +28,7 @@ _mode = ""  # As the last argument of a call.
 
 
 def configure(form: str = "new", mode: str = "raise") -> None:
+    """`form` is new or out; `mode` is raise, wrap or clip."""
     global PROFILE, _into_out, _mode
     if form not in ("new", "out"):
         raise ValueError(f'unknown form "{form}"; the choices are: new, out')

@@ -16,6 +16,7 @@ CHOICES = {
     # With "batch", only the first axis of each input is symbolic, as in most exported models.
     "shapes": ("static", "batch", "dynamic"),
     "indices": ("input", "constant"),
+    # "values" is MaxPool with one output, and "column-major" has storage_order=1.
     "pool": ("indices", "values", "column-major"),
     "padding": ("pads", "auto", "ceil"),
 }

@@ -56,6 +56,9 @@ def configure(
     pool: str = "indices",
     padding: str = "pads",
 ) -> None:
+    """`optimize` is all, extended, basic or none. Another `provider` may not fall back to the CPU,
+    and what it lacks is unsupported. Up to opset 11, the profile is `onnx-11`.
+    """
     global COMPILES, PROFILE
     if provider not in ort.get_available_providers():
         raise ValueError(f"no {provider}; there are: {', '.join(ort.get_available_providers())}")

@@ -43,6 +43,7 @@ def configure(
     pool: str = "indices",
     padding: str = "pads",
 ) -> None:
+    """`opset` is 12 or later."""
     global COMPILES
     if opset.isdigit() and int(opset) < 12:
         raise ValueError("opset is 12 or later, which is what the profile describes")

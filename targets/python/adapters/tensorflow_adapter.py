@@ -32,6 +32,7 @@ _options: dict[str, str]
 
 
 def configure(device: str = "/CPU:0", call: str = "eager", pool: str = "indices") -> None:
+    """`call` is eager, function or xla; `pool` is indices or values."""
     global _library, _options, PROFILE, COMPILES
     _options = {"device": device, "call": call, "pool": pool}
     for name, choices in _CHOICES.items():

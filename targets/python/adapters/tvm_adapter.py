@@ -52,6 +52,7 @@ def configure(
     opset: str = "21",
     padding: str = "pads",
 ) -> None:
+    """`opset` is 13 or later."""
     if opset.isdigit() and int(opset) < 13:
         raise ValueError("opset is 13 or later, where the importer's gathers begin")
     load = f'vm = tvm.relax.VirtualMachine(tvm.compile(from_onnx(model), "{target}"), tvm.cpu())'

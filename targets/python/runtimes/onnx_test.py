@@ -9,6 +9,34 @@ from pathlib import Path
 import pytest
 
 OPERATORS = "argm|hardmax|reduce_m(ax|in)|gather|scatter|maxpool|maxunpool|onehot|sce|top_k"
+PASSING = 139
+# The other node tests of onnx 1.24, by the form that the operator table lacks.
+OUTSIDE = {
+    "MaxPool with ceil_mode or SAME_LOWER": """
+        maxpool_2d_ceil maxpool_2d_ceil_output_size_reduce_by_one maxpool_2d_same_lower
+        maxpool_3d_dilations_use_ref_impl_large
+    """,
+    "MaxUnpool with output_shape, which pads the result": """
+        maxunpool_export_with_output_shape
+    """,
+    "OneHot of an index out of range, which is an error here": """
+        onehot_out_of_range_indices
+    """,
+    "A scatter that averages": """
+        scatter_elements_mean scatter_elements_mean_integer scatternd_mean scatternd_mean_integer
+    """,
+    "A loss with class weights": """
+        sce_NCd1_mean_weight_negative_ii sce_NCd1_mean_weight_negative_ii_log_prob
+        sce_NCd1d2d3_sum_weight_high_ii sce_NCd1d2d3_sum_weight_high_ii_log_prob
+        sce_NCd1d2d3d4d5_mean_weight sce_NCd1d2d3d4d5_mean_weight_log_prob sce_mean_weight
+        sce_mean_weight_ii sce_mean_weight_ii_3d sce_mean_weight_ii_3d_log_prob
+        sce_mean_weight_ii_4d sce_mean_weight_ii_4d_log_prob sce_mean_weight_ii_log_prob
+        sce_mean_weight_log_prob sce_none_weights sce_none_weights_log_prob
+        sce_small_loss_float16_mean sce_small_loss_float16_none sce_small_loss_float16_sum
+        sce_small_loss_float32_mean sce_small_loss_float32_none sce_small_loss_float32_sum
+        sce_small_loss_float64_mean sce_small_loss_float64_none sce_small_loss_float64_sum
+    """,
+}
 
 
 @pytest.fixture(scope="module")
@@ -54,12 +82,9 @@ def test_the_node_tests_pass_or_are_listed(tiebreak, folders, target):
     report = json.loads(Path("r.json").read_text())
     without_kernel = report["targets"][0]["operators"]["cross_entropy"]["unsupported"]
     passed = report["cases"] + sum(without_kernel.values()) * (target == "highway")
-    manual = (tiebreak.root / "docs/outside-answers.md").read_text()
     assert passed + len(outside) == len(folders)
-    assert f"{passed} pass" in manual
-    assert sorted(outside) == sorted(
-        re.findall(r"`(\w+)`", manual.split("| Reason |")[1].split("\n\n")[0])
-    )
+    assert passed == PASSING
+    assert sorted(outside) == sorted(" ".join(OUTSIDE.values()).split())
 
 
 RECORD = """
