@@ -1,58 +1,94 @@
-"""Each built-in adapter on its real library, which is installed on first use."""
+"""Each built-in adapter on its real library, which is installed on first use, against its table."""
 
-import re
-import runpy
+import json
+import os
+import subprocess
 from pathlib import Path
 
+import fault_tables
 import pytest
 
-TABLE = runpy.run_path(str(Path(__file__).parents[3] / "tools/faults.py"))
-FINDINGS = TABLE["FINDINGS"]
-RUNTIMES = TABLE["runtimes"]()
-LISTED = [
-    pytest.param(runtime, fault, case, id=f"{runtime.target}/{Path(case).stem}")
+RUNTIMES = fault_tables.read_all(fault_tables.RUNTIMES)
+FAULTS = [
+    pytest.param(runtime, fault, id=f"{runtime.name}/{fault.name}")
     for runtime in RUNTIMES
     for fault in runtime.faults
-    for case in fault.cases
 ]
+ONLY_REPLAYED = {(("form", "compiled"),)}  # Options under which each case takes seconds.
 
 
-@pytest.mark.parametrize("runtime", RUNTIMES, ids=lambda runtime: runtime.target)
-def test_only_operators_with_a_listed_fault_have_findings(tiebreak, runtime):
-    report = tiebreak.fuzz(runtime.target, cases=runtime.test_cases, status=(0, 1))
-    (target,) = report["targets"]
-    operators = target["operators"]
-    variants = {word for member in target["members"] for word in member.split(":")}
-    listed = {
-        case.split("-")[0]
-        for fault in runtime.faults
-        for case in fault.cases
-        if set(fault.options.values()) <= variants
+def flags(options):
+    return [f"--option={key}={value}" for key, value in options.items()]
+
+
+def operator(case):
+    return case.split("-")[0]
+
+
+def runs():
+    """Each runtime with its defaults, and with each set of options that a fault needs."""
+    for runtime in RUNTIMES:
+        needed = {tuple(fault.options.items()) for fault in runtime.faults}
+        for options in sorted(needed - ONLY_REPLAYED | {()}):
+            name = "/".join([runtime.name, *map("=".join, options)])
+            yield pytest.param(runtime, dict(options), id=name)
+
+
+def known_entry(runtime, fault, case):
+    """It excuses only what shrinks to the same finding as the case."""
+    return {
+        "kernel": runtime.name,
+        "signature": f"{operator(case)}/wrong-value/{case}" if fault.intermittent else case,
+        "note": fault.name,
+        "intermittent": fault.intermittent,
+        "case": json.loads((runtime.folder / case).read_text()),
     }
+
+
+@pytest.mark.parametrize(("runtime", "options"), list(runs()))
+def test_every_finding_is_a_listed_fault(tiebreak, runtime, options):
+    own = {case for fault in runtime.faults if fault.options == options for case in fault.cases}
+    known = [known_entry(runtime, fault, case) for fault in runtime.faults for case in fault.cases]
+    words, cases = ["--known=known.json", *flags(options)], runtime.test_cases
+    if options:
+        operators = set(map(operator, own))
+        known = [entry for entry in known if entry["case"]["op"] in operators]
+        words.append(f"--ops={','.join(sorted(operators))}")
+        cases //= 8
+    Path("known.json").write_text(json.dumps({"format": 1, "known": known}))
+
+    report = tiebreak.fuzz(runtime.name, *words, cases=cases, status=(0, 1))
+    (target,) = report["targets"]
     assert target["version"].startswith(runtime.version)
-    assert not [op for op, row in operators.items() if row["implemented"] and not row["compared"]]
-    assert report["cases"] > runtime.test_cases / 4
-    assert {finding["op"] for finding in report["findings"]} <= listed
+    assert [finding["signature"] for finding in report["findings"]] == []
+    # A case that is listed under other options may pass here, and then excuses nothing.
+    assert not own.intersection(target["stale"])
+    rows = target["operators"]
+    assert not [op for op, row in rows.items() if row["implemented"] and not row["compared"]]
+    assert report["cases"] >= cases
 
 
-@pytest.mark.parametrize(("runtime", "fault", "case"), LISTED)
-def test_a_listed_fault_is_fit_to_file(tiebreak, runtime, fault, case):
-    if fault.intermittent:
-        pytest.skip("it fails only by chance")
-    options = [f"--option={key}={value}" for key, value in fault.options.items()]
-    flags = ["--target", runtime.target, *options, FINDINGS / runtime.target / case]
-    (finding,) = tiebreak.report("replay", *flags, status=1)["findings"]
-    assert finding["grade"] == fault.grade
-    if fault.grade == "promise":
-        assert finding["promise"]["quote"]
-        assert finding["promise"]["link"].startswith("https://")
-    # The export runs its script alone, and complains unless that gives what the adapter gave.
-    assert "did not show" not in tiebreak("export", *flags, "--as", "issue", "--out", "issue.md")
-    (script,) = re.findall(r"```python\n(.*?)```", Path("issue.md").read_text(), re.DOTALL)
-    assert "tiebreak" not in script
+@pytest.mark.parametrize(
+    ("runtime", "fault"), [each for each in FAULTS if not each.values[1].intermittent]
+)
+def test_each_case_of_a_fault_fails(tiebreak, runtime, fault):
+    grades = set()
+    for case in fault.cases:
+        words = ["--target", runtime.name, *flags(fault.options), runtime.folder / case]
+        (finding,) = tiebreak.report("replay", *words, status=1)["findings"]
+        grades.add(finding["grade"])
+    assert "promise" in grades or not fault.clear
 
 
-@pytest.mark.parametrize("folder", sorted(FINDINGS.glob("*/fixed")), ids=lambda f: f.parent.name)
+@pytest.mark.parametrize(("runtime", "fault"), [each for each in FAULTS if each.values[1].clear])
+def test_a_reproducer_shows_its_fault(tiebreak, runtime, fault):
+    python = subprocess.check_output([os.environ["TIEBREAK_INSTALLER"], runtime.name], text=True)
+    tiebreak.reproduce(fault, python.strip(), runtime.reproducer(fault))
+
+
+@pytest.mark.parametrize(
+    "folder", sorted(fault_tables.RUNTIMES.glob("*/fixed")), ids=lambda folder: folder.parent.name
+)
 def test_fixed_faults_stay_fixed(tiebreak, folder):
     report = tiebreak.report("replay", "--target", folder.parent.name, folder)
     assert report["cases"] + sum(

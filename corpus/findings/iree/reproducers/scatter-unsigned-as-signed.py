@@ -1,0 +1,27 @@
+"""ScatterND with max compares uint8 as int8."""
+
+import iree.compiler
+import iree.compiler.ir
+import iree.runtime
+import numpy as np
+import onnx.parser
+from iree.compiler.extras.onnx_importer import ModelInfo, NodeImporter
+
+model = onnx.parser.parse_model("""
+<ir_version: 10, opset_import: ["" : 21]>
+main (uint8[1] x, int64[1,1] i, uint8[1] u) => (uint8[1] y) {
+  y = ScatterND <reduction = "max"> (x, i, u)
+}""")
+x = np.array([1], np.uint8)
+i = np.array([[0]], np.int64)
+u = np.array([200], np.uint8)
+expected = [200]
+print("expected", expected)
+info = ModelInfo(model)
+module = info.create_module(context=iree.compiler.ir.Context()).operation
+NodeImporter.define_function(info.main_graph, module).import_all()
+binary = iree.compiler.compile_str(str(module), target_backends=["llvm-cpu"])
+main = iree.runtime.load_vm_flatbuffer(binary, driver="local-sync").main
+actual = main(x, i, u).to_host().view(np.uint8).ravel().tolist()
+print("actual", actual)
+raise SystemExit(actual != expected)
