@@ -14,7 +14,8 @@ FAULTS = [
     for runtime in RUNTIMES
     for fault in runtime.faults
 ]
-ONLY_REPLAYED = {(("form", "compiled"),)}  # Options under which each case takes seconds.
+# Under these options a case takes seconds: torch compiles it, or NumPy hangs.
+ONLY_REPLAYED = {(("form", "compiled"),), (("mode", "wrap"),)}
 
 
 def flags(options):
@@ -72,12 +73,12 @@ def test_every_finding_is_a_listed_fault(tiebreak, runtime, options):
     ("runtime", "fault"), [each for each in FAULTS if not each.values[1].intermittent]
 )
 def test_each_case_of_a_fault_fails(tiebreak, runtime, fault):
-    grades = set()
-    for case in fault.cases:
-        words = ["--target", runtime.name, *flags(fault.options), runtime.folder / case]
-        (finding,) = tiebreak.report("replay", *words, status=1)["findings"]
-        grades.add(finding["grade"])
-    assert "promise" in grades or not fault.clear
+    cases = [runtime.folder / case for case in fault.cases]
+    words = ["--target", runtime.name, *flags(fault.options), *cases]
+    findings = tiebreak.report("replay", *words, status=1)["findings"]
+    assert sum(finding["count"] for finding in findings) == len(cases)
+    if fault.clear:
+        assert "promise" in [finding["grade"] for finding in findings]
 
 
 @pytest.mark.parametrize(("runtime", "fault"), [each for each in FAULTS if each.values[1].clear])

@@ -1,0 +1,25 @@
+"""MaxPool of int8 over three axes crashes the compiler."""
+
+import iree.compiler
+import iree.compiler.ir
+import iree.runtime
+import numpy as np
+import onnx.parser
+from iree.compiler.extras.onnx_importer import ModelInfo, NodeImporter
+
+model = onnx.parser.parse_model("""
+<ir_version: 10, opset_import: ["" : 21]>
+main (int8[1,1,1,1,2] x) => (int8[1,1,1,1,1] y) {
+  y = MaxPool <kernel_shape = [1, 1, 2]> (x)
+}""")
+x = np.array([[[[[1, 2]]]]], np.int8)
+expected = [2]
+print("expected", expected)
+info = ModelInfo(model)
+module = info.create_module(context=iree.compiler.ir.Context()).operation
+NodeImporter.define_function(info.main_graph, module).import_all()
+binary = iree.compiler.compile_str(str(module), target_backends=["llvm-cpu"])
+main = iree.runtime.load_vm_flatbuffer(binary, driver="local-sync").main
+actual = main(x).to_host().ravel().tolist()
+print("actual", actual)
+raise SystemExit(actual != expected)
