@@ -1,0 +1,12 @@
+"""topk rounds integers and doubles to float32."""
+
+import flag_gems
+import torch
+
+torch.set_default_device(flag_gems.device)
+x = torch.tensor([2**24, 2**24 + 1])
+expected = torch.topk(x, 1).values
+actual = flag_gems.topk(x, 1)[0]
+print("expected", expected.tolist())
+print("actual", actual.tolist())
+torch.testing.assert_close(actual, expected, equal_nan=True)
