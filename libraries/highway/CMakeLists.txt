@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(highway_checks CXX)
+set(CMAKE_CXX_STANDARD 20)
+enable_testing()
+
+find_package(Catch2 3 REQUIRED)
+find_package(tiebreak REQUIRED)
+find_package(hwy REQUIRED)
+link_libraries(hwy::hwy hwy::hwy_contrib)
+
+add_executable(checks sort.cc heap_sort.cc min_max.cc)
+target_link_libraries(checks PRIVATE tiebreak::check Catch2::Catch2WithMain)
+add_test(NAME checks COMMAND checks)
+target_include_directories(checks PRIVATE .)
+
+file(GLOB reproducers reproducers/*.cc)
+foreach(source IN LISTS reproducers)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+endforeach()

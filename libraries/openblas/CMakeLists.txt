@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(openblas_checks CXX)
+set(CMAKE_CXX_STANDARD 20)
+enable_testing()
+
+find_package(Catch2 3 REQUIRED)
+find_package(tiebreak REQUIRED)
+find_path(CBLAS_INCLUDE_DIR openblas_config.h REQUIRED)
+find_library(OPENBLAS openblas REQUIRED)
+include_directories(SYSTEM ${CBLAS_INCLUDE_DIR})
+link_libraries(${OPENBLAS})
+
+add_executable(checks checks.cc)
+target_link_libraries(checks PRIVATE tiebreak::check Catch2::Catch2WithMain)
+# Every x86-64 core gets the same assembly files, but for prefetches and alignment.
+add_test(NAME Haswell COMMAND checks)
+add_test(NAME Nehalem COMMAND checks "The index of a value")
+add_test(NAME Core2 COMMAND checks "The index of a magnitude")
+foreach(core Haswell Nehalem Core2)
+  set_tests_properties(${core} PROPERTIES ENVIRONMENT OPENBLAS_CORETYPE=${core})
+endforeach()
