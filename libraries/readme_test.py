@@ -24,3 +24,5 @@ def test_the_readme_shows_what_liger_prints(tiebreak):
     # pytest indents a failure's text, after an "E".
     margin = re.findall(r"^E +(?=cross_entropy_grad/)", output, re.MULTILINE)[0]
     assert first_block("text") in output.replace(f"\n{margin}", "\n")
+    assert re.search(r'grade +promise: "', output)
+    assert "A test to paste" in output
