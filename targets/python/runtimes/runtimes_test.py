@@ -14,8 +14,8 @@ FAULTS = [
     for runtime in RUNTIMES
     for fault in runtime.faults
 ]
-# Under these options a case takes seconds: torch compiles it, or NumPy hangs.
-ONLY_REPLAYED = {(("form", "compiled"),), (("mode", "wrap"),)}
+# Under their faults' options a case takes seconds to compile, or hangs, so those are only replayed.
+DEFAULTS_ONLY = {"iree", "numpy", "torch"}
 
 
 def flags(options):
@@ -29,14 +29,17 @@ def operator(case):
 def runs():
     """Each runtime with its defaults, and with each set of options that a fault needs."""
     for runtime in RUNTIMES:
-        needed = {tuple(fault.options.items()) for fault in runtime.faults}
-        for options in sorted(needed - ONLY_REPLAYED | {()}):
+        faults = [] if runtime.name in DEFAULTS_ONLY else runtime.faults
+        for options in sorted({(), *(tuple(fault.options.items()) for fault in faults)}):
             name = "/".join([runtime.name, *map("=".join, options)])
             yield pytest.param(runtime, dict(options), id=name)
 
 
 def known_entry(runtime, fault, case):
-    """It excuses only what shrinks to the same finding as the case."""
+    """It excuses only what shrinks to the same finding as the case.
+
+    An intermittent entry is not replayed, so its signature must give the kind of failure.
+    """
     return {
         "kernel": runtime.name,
         "signature": f"{operator(case)}/wrong-value/{case}" if fault.intermittent else case,
@@ -55,7 +58,7 @@ def test_every_finding_is_a_listed_fault(tiebreak, runtime, options):
         operators = set(map(operator, own))
         known = [entry for entry in known if entry["case"]["op"] in operators]
         words.append(f"--ops={','.join(sorted(operators))}")
-        cases //= 8
+        cases //= 8  # It has only the operators of those faults.
     Path("known.json").write_text(json.dumps({"format": 1, "known": known}))
 
     report = tiebreak.fuzz(runtime.name, *words, cases=cases, status=(0, 1))
@@ -73,12 +76,13 @@ def test_every_finding_is_a_listed_fault(tiebreak, runtime, options):
     ("runtime", "fault"), [each for each in FAULTS if not each.values[1].intermittent]
 )
 def test_each_case_of_a_fault_fails(tiebreak, runtime, fault):
-    cases = [runtime.folder / case for case in fault.cases]
-    words = ["--target", runtime.name, *flags(fault.options), *cases]
-    findings = tiebreak.report("replay", *words, status=1)["findings"]
-    assert sum(finding["count"] for finding in findings) == len(cases)
+    grades = set()
+    for case in fault.cases:  # One at a time, or they would be shrunk in order to group them.
+        words = ["--target", runtime.name, *flags(fault.options), runtime.folder / case]
+        (finding,) = tiebreak.report("replay", *words, status=1)["findings"]
+        grades.add(finding["grade"])
     if fault.clear:
-        assert "promise" in [finding["grade"] for finding in findings]
+        assert "promise" in grades
 
 
 @pytest.mark.parametrize(("runtime", "fault"), [each for each in FAULTS if each.values[1].clear])
