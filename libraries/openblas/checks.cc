@@ -47,9 +47,8 @@ void Check(const std::string& name, Answer (*routine)(int, const Element*, int))
   const bool greatest = name.ends_with("max");
   const auto search = [=](const tiebreak::Call<T>& call) {
     const auto x = call.Data();
-    // BLAS takes no increment of 0, which repeats one element.
-    const int n = x.stride(0) == 0 ? 1 : x.size();
-    int increment = std::max<int>(x.stride(0), 1);
+    const int n = x.size();
+    int increment = n == 1 ? 1 : x.stride(0);
     const T* data = x.data();
     if constexpr (std::is_void_v<Element>) {
       increment = std::min(increment, 3);
@@ -64,7 +63,7 @@ void Check(const std::string& name, Answer (*routine)(int, const Element*, int))
   const std::string op = std::is_integral_v<Answer> ? "arg" : "reduce_";
   tiebreak::Plugin plugin;
   auto& limits = plugin.Add(op + (greatest ? "max" : "min"), search);
-  limits.Profile("blas.json").Rank(1).Length(1, 100'000).Layout("positive");
+  limits.Profile("blas.json").Rank(1).Length(1, 20'000).Layout("non-overlapping");
   if (name[name.size() - 4] == 'a') limits.Before([](T x) { return std::abs(x); });
   const tiebreak::Result result = tiebreak::Check(plugin, {.known = "known.json", .name = name});
   std::cout << result.text << std::flush;

@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(ggml_checks C CXX)
+set(CMAKE_CXX_STANDARD 20)
+enable_testing()
+
+find_package(Catch2 3 REQUIRED)
+find_package(tiebreak REQUIRED)
+find_path(GGML_SOURCE src/ggml.c PATH_SUFFIXES llama-cpp-python/vendor/llama.cpp/ggml REQUIRED)
+# For AVX2, so that every machine runs the same code.
+set(GGML_NATIVE OFF CACHE BOOL "")
+set(GGML_OPENMP OFF CACHE BOOL "")
+set(GGML_CPU_REPACK OFF CACHE BOOL "")
+set(GGML_CCACHE OFF CACHE BOOL "")
+add_subdirectory(${GGML_SOURCE} ggml EXCLUDE_FROM_ALL SYSTEM)
+find_package(Threads REQUIRED)
+link_libraries(ggml-cpu ggml-base Threads::Threads)
+
+add_executable(checks checks.cc)
+target_link_libraries(checks PRIVATE tiebreak::check Catch2::Catch2WithMain)
+add_test(NAME checks COMMAND checks)
+
+file(GLOB reproducers reproducers/*.cc)
+foreach(source IN LISTS reproducers)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+endforeach()

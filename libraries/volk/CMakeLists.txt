@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(volk_checks CXX)
+set(CMAKE_CXX_STANDARD 20)
+enable_testing()
+
+find_package(Catch2 3 REQUIRED)
+find_package(tiebreak REQUIRED)
+find_package(Volk REQUIRED)
+link_libraries(Volk::volk)
+
+add_executable(checks checks.cc)
+target_compile_options(checks PRIVATE -mf16c)
+target_link_libraries(checks PRIVATE tiebreak::check Catch2::Catch2WithMain)
+add_test(NAME checks COMMAND checks)
+
+file(GLOB reproducers reproducers/*.cc)
+foreach(source IN LISTS reproducers)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+endforeach()

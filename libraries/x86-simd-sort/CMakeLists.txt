@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(x86_simd_sort_checks CXX)
+set(CMAKE_CXX_STANDARD 20)
+enable_testing()
+
+find_package(Catch2 3 REQUIRED)
+find_package(tiebreak REQUIRED)
+find_path(XSS src/x86simdsort-static-incl.h REQUIRED
+          PATH_SUFFIXES numpy/numpy/_core/src/npysort/x86-simd-sort)
+include_directories(SYSTEM ${XSS}/src ${XSS}/lib ${XSS}/utils)
+
+# One program for each instruction set, since the headers choose theirs as they are compiled.
+function(add_checks isa)
+  add_executable(${isa} checks.cc)
+  target_compile_definitions(${isa} PRIVATE ISA="${isa}")
+  target_compile_options(${isa} PRIVATE ${ARGN})
+  target_link_libraries(${isa} PRIVATE tiebreak::check Catch2::Catch2WithMain)
+  add_test(NAME ${isa} COMMAND ${isa})
+endfunction()
+
+include(CheckSourceRuns)
+check_source_runs(CXX "int main() { return !__builtin_cpu_supports(\"avx512vbmi2\"); }" HAS_AVX512)
+add_checks(scalar)
+add_checks(avx2 -march=haswell)
+if(HAS_AVX512)
+  add_checks(avx512 -march=icelake-client)
+endif()
+
+file(GLOB reproducers reproducers/*.cc)
+foreach(source IN LISTS reproducers)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  if(name MATCHES "^avx512")
+    target_compile_options(${name} PRIVATE -march=icelake-client)
+  else()
+    target_compile_options(${name} PRIVATE -march=haswell)
+  endif()
+endforeach()
