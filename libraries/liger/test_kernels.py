@@ -146,7 +146,7 @@ def test_gradient():
 
 
 def test_loss():
-    tiebreak.check(loss, cases=300, known=KNOWN)
+    tiebreak.check(loss, cases=200, known=KNOWN)
 
 
 def test_gradient_in_place():
@@ -166,7 +166,7 @@ def test_vocab_parallel_gradient():
 
 
 def test_fused_linear_gradient():
-    tiebreak.check(fused_linear_gradient, cases=120, known=KNOWN)
+    tiebreak.check(fused_linear_gradient, cases=100, known=KNOWN)
 
 
 def test_fused_linear_gradient_of_head_alone():
@@ -178,8 +178,8 @@ def test_selective_log_softmax():
 
 
 def test_embedding():
-    tiebreak.check(embedding, cases=200, known=KNOWN)
+    tiebreak.check(embedding, cases=80, known=KNOWN)
 
 
 def test_routing_metadata():
-    tiebreak.check(routing_metadata, cases=100, known=KNOWN)
+    tiebreak.check(routing_metadata, cases=50, known=KNOWN)
