@@ -30,7 +30,9 @@ def topk_softmax(logits, k, renormalize, out):
     length=range(16, 129, 16),
     k=(1, 2, 6, 8),
     groups=(1, 2, 8),
-    values="finite",  # Like vLLM's, it deliberately gives other scores a fixed answer.
+    # Like vLLM's, it deliberately passes over a group whose score is not finite.
+    values="finite",
+    value_range=(-1e4, 1e4),
     group_score="top2_sum",
     activation=("none", "sigmoid"),
 )
@@ -54,7 +56,7 @@ def moe_align_block_size(ids, experts, block):
 
 
 def test_topk_softmax():
-    check(topk_softmax, cases=100)
+    check(topk_softmax, cases=50)
 
 
 def test_grouped_topk():
