@@ -5,7 +5,7 @@ import numpy as np
 from declarations import FLOATS, INDEXING, check, kernel
 from flag_gems.experimental_ops.slice_scatter import slice_scatter as scatter_into_slice
 
-# Triton's atomic operations take no other types.
+# Triton has no atomic addition of narrower integers, and FlagGems refuses bf16 in scatter.
 ATOMIC = "i32 i64 f16 f32 f64"
 SMALL = {"max_elements": 600}
 # Tensor.scatter_ and index_add_ refuse negative indices.
