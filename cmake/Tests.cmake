@@ -1,4 +1,5 @@
-# Every test, for CTest. A file named *_test.cc or *_test.py, or a case in corpus/, is found by name.
+# The tests of `./run test`, for CTest. A file named *_test.cc or *_test.py, or a case in corpus/, is
+# found by name.
 enable_testing()
 FetchContent_GetProperties(Catch2)
 list(APPEND CMAKE_MODULE_PATH "${Catch2_DIR}" "${catch2_SOURCE_DIR}/extras")
@@ -44,7 +45,7 @@ endif()
 find_package(Python3 3.10 REQUIRED)
 list(TRANSFORM folders APPEND "/*_test.py" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${patterns} cmake/*_test.py
-     docs/*_test.py python/*_test.py)
+     docs/*_test.py python/*_test.py tools/*_test.py)
 list(FILTER scripts EXCLUDE REGEX /runtimes/)  # They install large packages.
 foreach(path IN LISTS scripts)
   add_test(NAME "${path}" COMMAND Python3::Interpreter -B -m pytest -q "${path}"

@@ -1,4 +1,4 @@
-// The element types. Everything about a type is its row of the table.
+// The element types.
 #pragma once
 
 #include <algorithm>

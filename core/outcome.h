@@ -35,7 +35,9 @@ struct Outcome {
   // Each of these is empty unless the kernel's declaration asks for it.
   Tensors restated;  // The operands that its `before` made of the case's.
   Tensors expected;  // The results of its own `reference`.
-  Tensors backward;  // A gradient for the first result, then what each operand got of it.
+  // A gradient for the first result, then what each operand got of it; then, if that differs, what
+  // each got of the same gradient with gaps between its elements.
+  Tensors backward;
 
   static Outcome Answer(Tensors results) { return {Status::kAnswered, std::move(results), {}}; }
   static Outcome Without(Status status, std::string message) {

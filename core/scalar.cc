@@ -83,8 +83,8 @@ double Scalar::F16ToDouble() const {
 void Append(std::string& text, Scalar value) {
   if (!IsFloat(value.dtype)) {
     text += IsSigned(value.dtype) ? std::to_string(value.ToInt()) : std::to_string(value.bits);
-  } else if (value == Scalar::QuietNaN(value.dtype)) {
-    text += "nan";
+  } else if (value.Magnitude() == Scalar::QuietNaN(value.dtype).bits) {
+    text += value.HasSignBit() ? "-nan" : "nan";
   } else if (value.IsNaN()) {
     std::array<char, 16> hex{};
     text += "0x";

@@ -13,6 +13,7 @@
 #include <csignal>
 #include <thread>
 
+#include "core/files/json.h"
 #include "library/testing.h"
 
 namespace {
@@ -104,6 +105,36 @@ TEST_CASE_METHOD(Checker, "a known fault of one variant excuses no other") {
   const char* const tie =
       R"({"format": 1, "op": "argmax", "inputs": [{"dtype": "i32", "data": [3, 3]}]})";
   CHECK_FALSE(tiebreak::Replay(plugin, tie, options, kFile).ok);
+}
+
+TEST_CASE_METHOD(Checker, "variants share an entry, which a mended one leaves") {
+  const std::string source = folder / "my_test.cc";
+  const auto accepted = [&] {
+    REQUIRE(tiebreak::Check(plugin, options, source.c_str()).ok);
+    return tiebreak::ReadJson(folder / "known.json")["known"];
+  };
+  options.known = "known.json";
+  options.name = "mine";
+  options.accept = true;
+  for (const char* const name : {"a", "b", "c"}) plugin.Argmax(LastTie).Name(name);
+  tiebreak::Json known = accepted();
+  REQUIRE(known.size() == 1);
+  CHECK(known[0]["kernel"] == tiebreak::Json{"mine::a", "mine::b", "mine::c"});
+
+  plugin = Plugin();  // This machine lacks c.
+  plugin.Argmax(Argmax<int>).Name("a");
+  plugin.Argmax(LastTie).Name("b");
+  known[0]["kernel"].erase(0);
+  CHECK(accepted() == known);
+}
+
+TEST_CASE_METHOD(Checker, "an index that goes through a float only in the vector loop is found") {
+  plugin.Argmax([](const int8_t* x, size_t n) {
+    const size_t best = Argmax(x, n);
+    return best < n - n % 16 ? static_cast<size_t>(static_cast<float>(best)) : best;
+  });
+  options.cases = options.max_elements = 0;
+  CHECK(Check().findings == std::vector<std::string>{"argmax/wrong-value/i8/huge"});
 }
 
 TEST_CASE_METHOD(Checker, "a known crash of one variant keeps no call from another") {

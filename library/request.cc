@@ -61,7 +61,8 @@ Request::Request(const tiebreak_declarations& declarations, std::string_view opt
   if (most > 0) settings.max_elements = most;
   settings.seed = json.value("seed", uint64_t{settings.seconds > 0 ? std::random_device()() : 1});
 
-  output.known = Field(json, "known", AsText);
+  if (const Path known = Field(json, "known", AsText); !known.empty())
+    output.known = source.parent_path() / known;
   const bool asked = Field(json, "accept", AsBool);
   RequireInput(!asked || !output.known.empty(), "accept needs a `known` file to write to");
   output.accept =

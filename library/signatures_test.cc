@@ -127,7 +127,30 @@ TEST_CASE_METHOD(Short, "selects") {
         std::copy_n(x, n, out), Select(out, n, k);
       })
       .Name("copy");
-  Expect({"returns another", "off by one", "fills the rest"});
+  plugin
+      .Argselect([](const float* x, size_t n, size_t, uint32_t* out) {
+        std::ranges::copy(Order(x, n), out);
+      })
+      .Name("positions");
+  plugin
+      .Argselect([](const float* x, size_t n, size_t k, uint32_t* out) {
+        std::ranges::copy(Order(x, n), out);
+        std::fill(out, out + k, out[0]);
+      })
+      .Name("repeats a position");
+  Expect({"returns another", "off by one", "fills the rest", "repeats a position"});
+}
+
+TEST_CASE_METHOD(Short, "a pool's indices may be narrow") {
+  const auto pool = [](uint32_t offset) {
+    return [=](const tiebreak::Call<float, uint32_t>& call) {
+      const auto indices = call.IndexResult({call.Data().size()});
+      std::fill_n(indices.data(), indices.size(), offset);
+    };
+  };
+  plugin.Add("argmax_pool", pool(0)).Name("right").Attribute("window", {1}).ValidOnly();
+  plugin.Add("argmax_pool", pool(1)).Name("wrong").Attribute("window", {1}).ValidOnly();
+  Expect({"wrong"});
 }
 
 TEST_CASE_METHOD(Short, "top-k") {

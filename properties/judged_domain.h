@@ -3,8 +3,10 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "reference/judge/judge.h"
+#include "reference/semantics/reference.h"
 #include "targets/domain/domain.h"
 
 namespace tiebreak {
@@ -36,11 +38,31 @@ inline DTypes DefinedOwnTypes(const Domain& domain, Op op, const Rules& rules) {
                                                                        : DTypes{};
 }
 
+// Whether a gather's kernel takes only indices that name each element once.
+inline bool ReadsEachOnce(const Domain& domain, Op op) {
+  return domain.ruled_out.Has(ValueKind::kDuplicates) && OpsOf(Family::kGather).Has(op);
+}
+
+// For a gather that has an answer.
+inline bool ReadsTwice(Case c) {
+  c.inputs[0] = Tensor::Uninitialized(DType::kI64, c.x().shape());
+  for (int64_t i = 0; i < c.x().size(); ++i) c.x().SetFlat(i, Scalar::FromInt(DType::kI64, i));
+  std::vector<bool> read(c.x().size());
+  for (const Tensors results = ReferenceResults(c); const Scalar place : results.front()) {
+    if (read[place.ToInt()]) return true;
+    read[place.ToInt()] = true;
+  }
+  return false;
+}
+
 // What the judged call has that the limits do not allow.
 inline std::optional<std::string> Outside(const Domain& domain, const Rules& rules,
                                           const Judge& judge) {
   if (domain.valid_only && judge.malformed()) return "a malformed call";
-  const RuleSet touched = judge.touched() & RulesOutside(domain, rules);
+  RuleSet touched = judge.touched() & RulesOutside(domain, rules);
+  touched.AddIf(
+      ReadsEachOnce(domain, judge.call().op) && judge.strict_answer() && ReadsTwice(judge.call()),
+      Rule::kDuplicates);
   return touched.empty() ? std::nullopt : std::optional(Join(touched));
 }
 

@@ -1,6 +1,6 @@
 // The ways in which compilers build argmax and argmin out of what a backend has.
 //
-// Each takes a case with a local i64 index and gives its answer. docs/laws.md says when each works.
+// Each takes a case with a local i64 index and gives its answer.
 #pragma once
 
 #include <functional>

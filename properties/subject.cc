@@ -90,13 +90,20 @@ void Subject::ExpectSame(std::string_view left_name, const Tensor& left,
     Throw<LawBroken>(left_name, " is ", left.dtype(), " ", left.shape(), ", but ", right_name,
                      " is ", right.dtype(), " ", right.shape());
   }
-  const bool may_flush = std::ranges::any_of(calls_, [&](const Case& c) {
-    return profile_[c.op].Allow(Rule::kDenormals, Choice::kFlushed);
-  });
+  const auto allowed = [&](Rule rule, Choice choice) {
+    return std::ranges::any_of(calls_,
+                               [&](const Case& c) { return profile_[c.op].Allow(rule, choice); });
+  };
+  const bool may_flush = allowed(Rule::kDenormals, Choice::kFlushed);
+  const bool any_zero = allowed(Rule::kZeroSign, Choice::kAny);
+  const auto as_copied = [&](Scalar value) {
+    if (may_flush) value = Flushed(value);
+    return any_zero && value.IsZero() ? Scalar{value.dtype, 0} : value;
+  };
   for (const Dims& at : Coordinates(left.shape())) {
     const Scalar a = left.At(at);
     const Scalar b = right.At(at);
-    if (a == b || (a.IsNaN() && b.IsNaN()) || (may_flush && Flushed(a) == Flushed(b))) continue;
+    if (as_copied(a) == as_copied(b) || (a.IsNaN() && b.IsNaN())) continue;
     Throw<LawBroken>("at ", at, ", ", left_name, " is ", a, ", but ", right_name, " is ", b);
   }
 }

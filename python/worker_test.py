@@ -127,7 +127,7 @@ def take(x, indices):
 
 def test_an_assertion_on_an_invalid_call_is_a_refusal_that_seldom_costs_a_restart(capsys):
     check(gather(on_a_device(take, "CUDA error: device-side assert triggered")), cases=2000)
-    spared = re.search(r"([\d,]+) invalid calls of gather were not made", capsys.readouterr().out)
+    spared = re.search(r"([\d,]+) invalid calls were not made", capsys.readouterr().out)
     assert 1 <= len(Path("losses").read_text()) < int(spared[1].replace(",", "")) / 4
 
 

@@ -27,9 +27,9 @@ Citation ReadCitation(const Json& json) {
 }
 
 Profile::Definition ReadDefinition(const Json& json) {
-  CheckKeys(json, {"ops", "source", "quote", "link"});
-  RequireInput(json.contains("ops"), "a definition needs \"ops\"");
-  return {ReadOps(json), ReadCitation(json)};
+  CheckKeys(json, {"ops", "covers", "source", "quote", "link"});
+  RequireInput(json.contains("ops") || json.contains("covers"), "a definition needs \"ops\"");
+  return {ReadOps(json), ReadCitation(json), SetAt<NonFinite>(json, "covers", "kind of value")};
 }
 
 Profile::Entry ReadEntry(const Json& json) {
@@ -74,11 +74,12 @@ const Profile::Entry& Profile::EntryFor(Op op, Rule rule) const {
                     R"(; add one, or "extends": "open" to leave open what is not listed)");
 }
 
-Citation Profile::DefinitionOf(Op op) const {
+Citation Profile::DefinitionOf(Op op, NonFinites values) const {
   for (size_t i = definitions_.size(); i-- > 0;) {
-    if (definitions_[i].ops.Has(op)) return definitions_[i].citation;
+    const auto& [ops, citation, covers] = definitions_[i];
+    if (ops.Has(op) && covers.HasAll(values)) return citation;
   }
-  return {Cat("the definition of ", op)};
+  return {.source = Cat("the definition of ", op), .promised = values.empty()};
 }
 
 const Profile& StrictProfile() {
@@ -107,7 +108,11 @@ Profile ParseProfile(std::string_view text) {
   const int64_t format = FormatOf(json, 2);
   CheckKeys(json, {"format", "name", "summary", "extends", "rules", "definitions"});
   if (format == 1) json = ProfileInFormat2(json);
-  std::vector<Profile::Entry> entries;
+  // The one rule that a profile need not settle.
+  std::vector<Profile::Entry> entries{{Rule::kZeroSign,
+                                       Ops::All(),
+                                       {Choice::kKept},
+                                       {.source = "No promise is made", .promised = false}}};
   std::vector<Profile::Definition> definitions;
   if (json.contains("extends")) {
     const Profile base = BuiltIn(Field(json, "extends", AsText));

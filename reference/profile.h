@@ -12,6 +12,15 @@
 
 namespace tiebreak {
 
+// Values on which a summary such as "takes the maximum" promises nothing.
+enum class NonFinite : uint8_t { kNaN, kInfinity };
+using NonFinites = EnumSet<NonFinite>;
+
+inline NameList NamesOf(NonFinite) {
+  static constexpr auto kNames = std::to_array<std::string_view>({"nan", "inf"});
+  return kNames;
+}
+
 // Where a system says something about itself.
 struct Citation {
   std::string source;    // The place, and what it says in short.
@@ -32,6 +41,7 @@ class Profile {
   struct Definition {
     Ops ops;
     Citation citation;
+    NonFinites covers;  // The values that the words speak of.
   };
 
   // Later entries override earlier ones. Together they must settle every rule for every operator.
@@ -45,8 +55,9 @@ class Profile {
   const Rules& operator[](Op op) const { return rules_[static_cast<size_t>(op)]; }
   // The entry that settles `rule` for `op`.
   const Entry& EntryFor(Op op, Rule rule) const;
-  // The last that lists `op`, or else the project's own.
-  Citation DefinitionOf(Op op) const;
+  // The last that lists `op` and covers `values`. For finite values, the operator's plain
+  // definition will do.
+  Citation DefinitionOf(Op op, NonFinites values) const;
 
  private:
   std::string name_;

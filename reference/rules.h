@@ -37,9 +37,11 @@ enum class Rule : uint8_t {
   kKTies,
   kPTies,
   kEmptyMean,
+  // Of any value that is passed on.
+  kZeroSign,
 };
 using RuleSet = EnumSet<Rule>;
-inline constexpr int kRuleCount = static_cast<int>(Rule::kEmptyMean) + 1;
+inline constexpr int kRuleCount = static_cast<int>(Rule::kZeroSign) + 1;
 
 // docs/profiles.md says what each of these means under each rule.
 enum class Choice : uint8_t {
@@ -91,7 +93,7 @@ inline NameList NamesOf(Rule) {
                                        "index_overflow", "pool_index",   "tie_order",
                                        "stability",      "nan_order",    "zero_k",
                                        "unsorted_table", "mixed_types",  "k_ties",
-                                       "p_ties",         "empty_mean"});
+                                       "p_ties",         "empty_mean",   "zero_sign"});
   return kNames;
 }
 
@@ -115,6 +117,7 @@ constexpr Choices ChoicesFor(Rule rule) {
     case Rule::kNaN:
       return {kWins, kSkipped, kUndefined};
     case Rule::kNaNBits:
+    case Rule::kZeroSign:
       return {kKept, kAny};
     case Rule::kZeros:
       return {kTie, kOrdered};

@@ -82,8 +82,11 @@ void PrintProfile(const Profile& profile) {
                 DescribeCitation(entry->citation)));
     }
   }
-  for (const auto& [ops, citation] : profile.definitions())
-    Print(Cat("  definition of ", Join(ops), "\n      ", DescribeCitation(citation)));
+  for (const auto& [ops, citation, covers] : profile.definitions()) {
+    Print(Cat("  definition of ", ops == Ops::All() ? "every operator" : Join(ops),
+              covers.empty() ? "" : Cat(", with ", Join(covers, " and ")), "\n      ",
+              DescribeCitation(citation)));
+  }
 }
 
 }  // namespace

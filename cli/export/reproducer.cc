@@ -21,6 +21,7 @@ RuleSet ValueRulesOf(const Case& c) {
     for (const Scalar value : input) {
       if (value.IsNaN()) rules = rules | RuleSet{Rule::kNaN, Rule::kNaNBits, Rule::kNaNOrder};
       rules.AddIf(value.IsZero() && value.HasSignBit(), Rule::kZeros);
+      rules.AddIf(value.IsZero(), Rule::kZeroSign);
       rules.AddIf(value.IsDenormal(), Rule::kDenormals);
     }
   }

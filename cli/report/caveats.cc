@@ -158,9 +158,12 @@ std::vector<std::string> Run::Warnings() const {
     warnings.emplace_back("The run was interrupted before its end.");
   for (const std::string& signature : stale)
     warnings.push_back(Cat("Known, but no longer reproduces: ", signature));
-  if (!others.empty() && NewFindings() > 0) {
+  // The kernel may have been renamed.
+  for (const Finding& finding : results.findings) {
+    const auto other = others.find(finding.Signature());
+    if (finding.known || other == others.end()) continue;
     warnings.push_back(
-        Cat("The known findings of other kernels excuse nothing here: ", Join(others)));
+        Cat(other->first, " is known only for other kernels, such as ", other->second));
   }
   return warnings;
 }

@@ -1,32 +1,37 @@
 #include "cli/report/coverage.h"
 
 #include <algorithm>
+#include <iterator>
 #include <span>
 
 #include "cli/terminal.h"
+#include "properties/judged_domain.h"
 
 namespace tiebreak {
 namespace {
 
-// With more operators than this, what is left of their plans is only counted.
-constexpr size_t kMostSentences = 4;
+// Past these, a sentence only counts. The JSON report has every name.
+constexpr size_t kMostOperators = 3;
+constexpr size_t kMostNames = 5;
 
-// The JSON report has every name.
-std::string Some(const Run& run, const std::vector<std::string>& names) {
-  const size_t most = run.results.plans.size() > 1 ? 3 : 40;
-  return Join(std::span(names).first(std::min(names.size(), most)), "; ") +
-         (names.size() > most ? Cat("; and ", names.size() - most, " more") : "");
+std::string Some(const std::vector<std::string>& names) {
+  return Join(std::span(names).first(std::min(names.size(), kMostNames)), "; ") +
+         (names.size() > kMostNames ? Cat("; and ", names.size() - kMostNames, " more") : "");
 }
 
+// An operator with a new finding is left out, since its run fails anyway.
 std::vector<std::string> Sentences(const Run& run, std::string_view reason,
                                    std::vector<std::string> PlanReport::* list) {
   std::vector<std::string> sentences;
+  size_t items = 0;
   for (const auto& [op, plan] : run.results.plans) {
-    if (!(plan.*list).empty() && !run.HasNewFinding(op))
-      sentences.push_back(
-          Cat("Not tried for ", op, ", ", reason, ": ", Some(run, plan.*list), "."));
+    if ((plan.*list).empty() || run.HasNewFinding(op)) continue;
+    sentences.push_back(Cat("Not tried for ", op, ", ", reason, ": ", Some(plan.*list), "."));
+    items += (plan.*list).size();
   }
-  return sentences;
+  if (sentences.size() <= kMostOperators) return sentences;
+  return {Cat("Not tried, ", reason, ": ", Grouped(static_cast<int64_t>(items)), " items of ",
+              sentences.size(), " operators. A JSON report names them.")};
 }
 
 std::string Largest(const OpTally& tally) {
@@ -36,49 +41,55 @@ std::string Largest(const OpTally& tally) {
   return Join(calls, "; ");
 }
 
+// The calls that `strict` answers, and that only the profile's leave to refuse them keeps out.
+RuleSet LeftOutAsInvalid(const Run& run, Op op) {
+  RuleSet rules;
+  for (const Rule rule :
+       RulesOfInvalidCalls(run.profile[op]) - RulesOfInvalidCalls(StrictProfile()[op]))
+    rules.AddIf(run.abilities[op].valid_only && OpsUnder(rule).Has(op), rule);
+  return rules;
+}
+
 }  // namespace
 
 std::vector<std::string> CoverageNotes(const Run& run) {
   std::vector<std::string> notes;
   PlanReport::Share all;
+  int64_t spared = 0;
   for (const auto& [op, plan] : run.results.plans) {
     all = {all.met + plan.all.met, all.possible + plan.all.possible};
+    spared += run.results.tally[op].spared;
+    if (run.results.plans.size() > kMostOperators) continue;
+    const std::string of = run.results.plans.size() > 1 ? Cat(" for ", op) : "";
     const std::string& limits = run.abilities[op].text;
-    if (!limits.empty()) notes.push_back(Cat("Declared for ", op, ": ", Printable(limits), "."));
-    const std::string largest = Largest(run.results.tally[op]);
-    if (!largest.empty() && (!limits.empty() || run.results.plans.size() == 1))
-      notes.push_back(Cat("The largest calls of ", op,
-                          " that were compared, as rows x length: ", largest, "."));
-    if (const int64_t spared = run.results.tally[op].spared; spared > 0)
+    if (!limits.empty()) notes.push_back(Cat("Declared", of, ": ", Printable(limits), "."));
+    if (const RuleSet refusable = LeftOutAsInvalid(run, op); !refusable.empty())
       notes.push_back(
-          Cat(Grouped(spared), " invalid calls of ", op,
-              " were not made, as others like them failed an assertion on the device."));
-    if (!plan.declined.empty())
-      notes.push_back(
-          Cat("Not tested for ", op, ", being unsupported: ", Some(run, plan.declined), "."));
+          Cat("Not tried", of, ", as only valid calls are made: ", Join(refusable), "."));
+    if (const std::string largest = Largest(run.results.tally[op]); !largest.empty())
+      notes.push_back(Cat("Largest calls", of, ", as rows x length: ", largest, "."));
   }
-  const auto add = [&](const std::vector<std::string>& more) {
-    notes.insert(notes.end(), more.begin(), more.end());
-  };
-  add(Sentences(run, "being past the limit on elements", &PlanReport::past_limit));
-  add(Sentences(run, "as no valid call was found with", &PlanReport::impossible_sizes));
-  add(Sentences(run, "as each such call met a known fault", &PlanReport::avoided));
   // A call that fails meets its obligations too, so beside a finding the count says little.
-  if (all.possible > 0 && run.NewFindings() == 0)
-    notes.push_back(Cat("Compared calls met ", Grouped(all.met), " of the plan's ",
-                        Grouped(all.possible), " obligations."));
+  if (all.possible > 0 && run.NewFindings() == 0) {
+    notes.push_back(Cat("Covered ", all.met == all.possible ? "all" : Grouped(all.met) + " of the",
+                        " ", Grouped(all.possible), " items of the plan."));
+  }
+  const auto add = [&](std::string_view reason, std::vector<std::string> PlanReport::* list) {
+    std::ranges::move(Sentences(run, reason, list), std::back_inserter(notes));
+  };
+  add("being unsupported", &PlanReport::declined);
+  add("being past the limit on elements", &PlanReport::past_limit);
+  add("as no valid call was found with", &PlanReport::impossible_sizes);
+  add("as each such call met a known fault", &PlanReport::avoided);
+  if (spared > 0) {
+    notes.push_back(Cat(Grouped(spared),
+                        " invalid calls were not made, as others like them failed an assertion on "
+                        "the device."));
+  }
   return notes;
 }
 
 std::vector<std::string> ObligationsLeft(const Run& run) {
-  std::vector<std::string> counts;
-  for (const auto& [op, plan] : run.results.plans) {
-    if (!plan.left.empty() && !run.HasNewFinding(op))
-      counts.push_back(Cat(op, " (", plan.left.size(), ")"));
-  }
-  if (counts.size() > kMostSentences)
-    return {Cat("Not tried, as the run ended before its plans did, were obligations of: ",
-                Join(counts), ". A JSON report names them.")};
   return Sentences(run,
                    run.settings && run.settings->bounded() ? "as the run ended before its plan did"
                                                            : "as no such call could be compared",

@@ -43,9 +43,11 @@ std::string DescribeOperand(const Tensor& tensor) {
   return misalign == 0 ? text : Cat(text, "; misaligned by ", misalign);
 }
 
-std::string DescribeGrading(const Grading& grading) {
+std::string DescribeGrading(const Grading& grading, const Fault& fault) {
   const auto& [source, quote, link, promised] = grading.citation;
-  if (!promised) return Cat(grading.grade, ": nothing is promised, but its answers disagree");
+  if (!promised) return Cat(grading.grade, ": nothing is promised, but no reading allows this");
+  if (quote.empty() && link.empty() && fault.detail.find(source) != std::string::npos)
+    return Cat(grading.grade);
   return Cat(grading.grade, ": ", quote.empty() ? source : Cat("\"", quote, "\""),
              link.empty() ? "" : " ", link);
 }
@@ -138,7 +140,7 @@ LabelledLines DescribeCase(const Finding& finding) {
 LabelledLines DescribeReach(const Finding& finding, const Profile& profile) {
   LabelledLines lines;
   if (const auto grading = GradeOf(finding, profile))
-    lines.emplace_back("grade", DescribeGrading(*grading));
+    lines.emplace_back("grade", DescribeGrading(*grading, finding.fault));
   if (!finding.threshold.empty()) lines.emplace_back("size", finding.threshold);
   if (!finding.minimal && !finding.replayed && !finding.known) {
     lines.emplace_back("unshrunk",

@@ -1,4 +1,4 @@
-// The report for programs; docs/findings.md lists the fields.
+// The report for programs; docs/report-fields.md lists the fields.
 #include "core/files/json.h"
 #include "cli/report/report.h"
 #include "fuzz/triage/grade.h"

@@ -1,6 +1,7 @@
 // All that a command found out, and the forms in which it is written.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,8 +46,8 @@ struct Run {
   std::optional<RunSettings> settings;  // If it fuzzed.
   Demands demands;
   Results results;
-  std::vector<std::string> stale;   // Known findings that no longer fail.
-  std::vector<std::string> others;  // Kernels that have entries in the known-findings file.
+  std::vector<std::string> stale;             // Known findings that no longer fail.
+  std::map<std::string, std::string> others;  // As in KnownFaults.
 };
 
 struct Report {

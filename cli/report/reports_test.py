@@ -12,6 +12,17 @@ import pytest
 MARKUP = "</pre><script>alert(1)</script>]]>&\"'"
 
 
+def test_the_summary_of_one_kernel_is_a_few_short_lines(tiebreak):
+    adapter = tiebreak.adapter("def argmax(x, axis): return np.argmax(x, axis)")
+    lines = tiebreak("fuzz", "--target", adapter, "--seed=1", "--cases=150").splitlines()
+    assert lines[2].startswith("Compared 150 calls of argmax in all types")
+    assert lines[-1].startswith("No findings in 150 cases")
+    assert any(line.startswith("Covered ") for line in lines)
+    assert any("Not tried for argmax" in line for line in lines)
+    assert len(lines) <= 10
+    assert not [line for line in lines if "argmin" in line or len(line) > 300]
+
+
 def test_the_json_report_has_its_contract_fields(tiebreak, last_tie):
     report = tiebreak.fuzz(last_tie)
     assert report["cases"] > 1000

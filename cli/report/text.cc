@@ -32,14 +32,19 @@ std::string ComparisonText(const Comparison& comparison) {
 
 std::string Count(int64_t count) { return count == 0 ? "-" : Grouped(count); }
 
+DTypes TypesCompared(const OpTally& tally) {
+  DTypes types;
+  for (const DType dtype : kAllTypes)
+    types.AddIf(tally.compared[static_cast<size_t>(dtype)] > 0, dtype);
+  return types;
+}
+
 std::string OperatorTable(const Run& run) {
   Rows rows{{"operator", "compared", "types", "rank", "longest axis", "refused", "unsupported",
              "undefined", "findings"}};
   for (const Op op : run.Offered()) {
     const OpTally& tally = run.results.tally[op];
-    DTypes types;
-    for (const DType dtype : kAllTypes)
-      types.AddIf(tally.compared[static_cast<size_t>(dtype)] > 0, dtype);
+    const DTypes types = TypesCompared(tally);
     const auto findings =
         std::ranges::count(run.results.findings, op, [](const Finding& f) { return f.cause.op; });
     const bool vast = tally.longest_axis >= int64_t{1} << 33;
@@ -50,22 +55,24 @@ std::string OperatorTable(const Run& run) {
          Count(tally.Refused()), Count(tally.Unsupported()), Count(tally.undefined),
          Count(findings)});
   }
-  return rows.size() > 1 ? Table(rows, "lrlrrrrrr") + "\n" : "";
+  return rows.size() > 1 ? Table(rows, "lrlrrrrrr") + "\n\n" : "";
 }
 
-void NoteLaws(const Run& run, std::vector<std::string>& notes) {
-  std::vector<std::string> checked;
-  std::vector<std::string_view> inapplicable;
-  std::vector<std::string_view> untried;
-  for (const auto& [name, law] : run.Laws()) {
-    if (law.checked > 0) checked.push_back(Cat(name, " (", Grouped(law.checked), ")"));
-    if (law.checked == 0) (law.inapplicable > 0 ? inapplicable : untried).push_back(name);
+std::string Plural(int64_t count, std::string_view noun) {
+  return Cat(Grouped(count), " ", noun, count == 1 ? "" : "s");
+}
+
+// What the table would say of one operator.
+std::string OperatorSentence(Op op, const OpTally& tally) {
+  std::vector<std::string> others;
+  for (const auto& [count, what] : {std::pair(tally.Refused(), " rightly refused"),
+                                    {tally.Unsupported(), " unsupported"},
+                                    {tally.undefined, " undefined under the profile"}}) {
+    if (count > 0) others.push_back(Grouped(count) + what);
   }
-  if (!checked.empty()) notes.push_back(Cat("Laws checked: ", Join(checked), "."));
-  if (!inapplicable.empty())
-    notes.push_back(Cat("Laws that could not apply: ", Join(inapplicable), "."));
-  if (!untried.empty())
-    notes.push_back(Cat("Laws that no case was tried on: ", Join(untried), "."));
+  return Cat("Compared ", Plural(tally.Compared(), "call"), " of ", op,
+             tally.Compared() > 0 ? Cat(" in ", DescribeTypes(TypesCompared(tally))) : "",
+             others.empty() ? "" : "; besides those, ", Join(others), ".\n");
 }
 
 std::vector<std::string> Notes(const Run& run) {
@@ -74,11 +81,7 @@ std::vector<std::string> Notes(const Run& run) {
   if (run.members.size() > 1) notes.push_back(Cat("Each case ran on: ", Join(run.members), "."));
   if (!run.contracts.empty())
     notes.push_back(Printable(Cat("In bytes: ", Join(run.contracts, "; "), ".")));
-  const Ops missing = run.settings ? run.settings->ops - run.abilities.ops : Ops{};
-  if (!missing.empty() && !run.in_test && !run.abilities.variant)
-    notes.push_back(Cat("The target does not have: ", Join(missing), "."));
   std::ranges::move(CoverageNotes(run), std::back_inserter(notes));
-  NoteLaws(run, notes);
   std::vector<std::string> reasons;
   std::array<int64_t, kRuleCount> differences{};
   OpTally all;
@@ -113,9 +116,7 @@ std::vector<std::string> Notes(const Run& run) {
         finding.Signature(),
         finding.explanations.empty() ? "" : ": the kernel " + finding.explanations.front().Words(),
         count.empty() ? "" : ", " + count);
-    notes.push_back(finding.known ? Cat("Known: ", what)
-                                  : Cat(Painted(Colour::kRed, "Found: "), what, " (",
-                                        Printable(finding.file.string()), ")"));
+    notes.push_back((finding.known ? "Known: " : Painted(Colour::kRed, "Found: ")) + what);
   }
   if (run.results.untraced > 0) {
     notes.push_back(Cat("Not shrunk, and so counted in no finding: ", Grouped(run.results.untraced),
@@ -126,10 +127,6 @@ std::vector<std::string> Notes(const Run& run) {
   for (const std::string& shortfall : run.Shortfalls())
     notes.push_back(Painted(Colour::kRed, Printable(shortfall)));
   return notes;
-}
-
-std::string Plural(int64_t count, std::string_view noun) {
-  return Cat(Grouped(count), " ", noun, count == 1 ? "" : "s");
 }
 
 std::string VerdictText(const Run& run) {
@@ -175,7 +172,10 @@ std::string FindingText(const Run& run, const Finding& finding) {
 std::string SummaryText(const Run& run) {
   std::vector<std::string> lines = Notes(run);
   lines.push_back(VerdictText(run));
-  return OperatorTable(run) + "\n" + Join(lines, "\n");
+  const Ops ops = run.Offered();
+  return (ops.size() == 1 ? OperatorSentence(ops.Nth(0), run.results.tally[ops.Nth(0)])
+                          : OperatorTable(run)) +
+         Join(lines, "\n");
 }
 
 }  // namespace tiebreak

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <functional>
+#include <iterator>
 
 #include "cli/report/describe.h"
 #include "cli/runs/runs.h"
@@ -8,6 +10,8 @@
 namespace tiebreak {
 namespace {
 
+constexpr int kMostAcceptRounds = 5;
+
 std::string ProgressLine(const Results& results, const RunSettings& settings, int64_t found) {
   const auto rate = static_cast<int64_t>(static_cast<double>(results.tally.cases) /
                                          std::max(results.seconds, 0.1));
@@ -15,7 +19,7 @@ std::string ProgressLine(const Results& results, const RunSettings& settings, in
              settings.seconds > 0 ? Cat(" of ", Fixed(settings.seconds, 0)) : "",
              " s: ", Grouped(results.tally.cases), " cases, ", Grouped(rate), " a second, ",
              Grouped(results.obligations.met), " of ", Grouped(results.obligations.possible),
-             " obligations, ", found, " found");
+             " items of the plan, ", found, " found");
 }
 
 // `part` says which, if the target has several.
@@ -91,18 +95,28 @@ void FuzzParts(const Parts& parts, const RunSettings& settings, Demands demands,
   own.seconds /= static_cast<double>(wanted.size());
   own.cases = share(settings.cases);
   for (const LoadedTarget* const part : wanted) {
-    const KnownFaults known = LoadKnown(*part, parts, output);
-    CatchInterrupts();
     const Ops elsewhere = offered - part->abilities().ops;
     if (part != wanted.front()) Print("");
-    const Run& run = report.runs.emplace_back(
-        Fuzz(*part, parts.size() > 1 ? DescribePart(*part) : "", own,
-             {demands.each_compared - elsewhere, share(demands.least_compared)}, output, known,
-             terminal));
-    WriteReports(output.reports, report);
-    if (output.accept && report.ExitStatus() != 2) {
+    // A run makes other calls once its findings are known, and may find more. So accepting goes on
+    // until the same run passes, unless the clock bounds it and no two runs are the same.
+    for (int round = 0; round < kMostAcceptRounds; ++round) {
+      const KnownFaults known = LoadKnown(*part, parts, output);
+      CatchInterrupts();
+      const Run run = Fuzz(*part, parts.size() > 1 ? DescribePart(*part) : "", own,
+                           {demands.each_compared - elsewhere, share(demands.least_compared)},
+                           output, known, terminal);
+      if (round == 0) {
+        report.runs.push_back(run);
+      } else {
+        std::ranges::copy_if(run.results.findings,
+                             std::back_inserter(report.runs.back().results.findings),
+                             std::not_fn(&Finding::known));
+      }
+      WriteReports(output.reports, report);
+      if (!output.accept || report.ExitStatus() == 2) break;
       const size_t count = EditKnownFindings(output.known, known.Accept(run.results.findings));
       Print(Printable(Cat(output.known.string(), " now has ", count, " known findings.")));
+      if (run.NewFindings() == 0 || settings.seconds > 0 || Interrupted()) break;
     }
     if (Interrupted()) break;
   }

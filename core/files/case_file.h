@@ -1,4 +1,4 @@
-// Case files, as docs/case-files.md describes them. Errors are InputErrors that name the file.
+// Case files, as docs/findings.md describes them. Errors are InputErrors that name the file.
 #pragma once
 
 #include "core/case.h"

@@ -16,10 +16,15 @@ struct ListPlaces {
   size_t close = 0;
 };
 
+// Strings and comments are passed over whole.
+size_t After(std::string_view text, size_t at) {
+  return at + std::max<size_t>(QuotedLength(text.substr(at)), 1);
+}
+
 ListPlaces FindList(std::string_view text) {
   ListPlaces list;
   int depth = 0;
-  for (size_t at = 0; at < text.size(); at += std::max<size_t>(QuotedLength(text.substr(at)), 1)) {
+  for (size_t at = 0; at < text.size(); at = After(text, at)) {
     const char c = text[at];
     if (c == '}' || c == ']') --depth;
     if (depth == 2 && c == '{') list.starts.push_back(at);
@@ -62,6 +67,18 @@ std::string WithoutItem(std::string_view text, size_t position) {
   }
   edited.erase(start, end - start);
   return last && position > 0 ? edited.erase(list.commas.back(), 1) : edited;
+}
+
+std::string WithNames(std::string_view text, size_t position, std::string_view key,
+                      const Json& names) {
+  size_t at = FindList(text).starts[position];
+  const auto find = [&](std::string_view token) {
+    while (at < text.size() && !text.substr(at).starts_with(token)) at = After(text, at);
+    return at;
+  };
+  find(Cat("\"", key, "\""));
+  const size_t open = find("[");
+  return std::string(text).replace(open, find("]") + 1 - open, CompactJson(names));
 }
 
 }  // namespace tiebreak

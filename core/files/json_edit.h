@@ -11,5 +11,8 @@ namespace tiebreak {
 
 std::string WithItem(std::string_view text, const Json& item);
 std::string WithoutItem(std::string_view text, size_t position);
+// The item must have `key`, with a list of strings.
+std::string WithNames(std::string_view text, size_t position, std::string_view key,
+                      const Json& names);
 
 }  // namespace tiebreak

@@ -33,8 +33,10 @@ void Migrate(KnownFinding& entry) {
   }
 }
 
-Json EntryJson(const KnownFinding& entry, const Spill& spill) {
-  Json json{{"kernel", entry.kernel}, {"signature", entry.signature}, {"note", entry.note}};
+Json EntryJson(const KnownFinding& entry, const Json& kernels, const Spill& spill) {
+  Json json{{"kernel", kernels.size() == 1 ? kernels.front() : kernels},
+            {"signature", entry.signature},
+            {"note", entry.note}};
   if (!entry.rule.is_null()) json["rule"] = entry.rule;
   if (!entry.when.is_null()) json["when"] = entry.when;
   json["origin"] = entry.origin;
@@ -44,11 +46,32 @@ Json EntryJson(const KnownFinding& entry, const Spill& spill) {
   return json;
 }
 
+std::vector<std::string> ReadKernels(const Json& json) {
+  if (!json.is_array()) return {AsText(json)};
+  std::vector<std::string> kernels;
+  for (const Json& name : json) kernels.push_back(AsText(name));
+  RequireInput(!kernels.empty() && std::ranges::count(kernels, "") == 0, "a name is missing");
+  return kernels;
+}
+
 // The words around these may have been edited.
 std::string Identity(const KnownFinding& entry) {
   const Scenario& scenario = entry.scenario;
-  return Cat(entry.kernel, "\n", entry.origin, "\n", CompactJson({entry.rule, entry.when}),
+  return Cat(entry.origin, "\n", CompactJson({entry.rule, entry.when}),
              Spelt({.call = scenario.call, .before = scenario.before, .law = scenario.law}));
+}
+
+// The kernels of one item of a file.
+struct Item {
+  std::string identity;
+  Json kernels = Json::array();
+};
+
+auto Listing(std::vector<Item>& items, const std::string& identity, const std::string& kernel) {
+  return std::ranges::find_if(items, [&](const Item& item) {
+    return item.identity == identity &&
+           std::count(item.kernels.begin(), item.kernels.end(), kernel) > 0;
+  });
 }
 
 }  // namespace
@@ -63,13 +86,20 @@ std::vector<KnownFinding> ParseKnownFindings(const Json& json, const Path& folde
     const auto text = [&](const char* key) {
       return entry.contains(key) ? Field(entry, key, AsText) : "";
     };
-    KnownFinding& known = entries.emplace_back(
-        KnownFinding{text("kernel"), Field(entry, "signature", AsText), text("note"),
-                     entry.value("rule", Json()), entry.value("when", Json()), text("origin"),
-                     entry.contains("intermittent") && Field(entry, "intermittent", AsBool),
-                     !entry.contains("minimal") || Field(entry, "minimal", AsBool),
-                     Field(entry, "case", [&](const Json& c) { return ReadScenario(c, folder); })});
-    if (known.kernel.empty()) Migrate(known);
+    KnownFinding known{"",
+                       Field(entry, "signature", AsText),
+                       text("note"),
+                       entry.value("rule", Json()),
+                       entry.value("when", Json()),
+                       text("origin"),
+                       entry.contains("intermittent") && Field(entry, "intermittent", AsBool),
+                       !entry.contains("minimal") || Field(entry, "minimal", AsBool),
+                       Field(entry, "case", [&](const Json& c) { return ReadScenario(c, folder); }),
+                       entries.empty() ? 0 : entries.back().item + 1};
+    const auto kernels = entry.contains("kernel") ? Field(entry, "kernel", ReadKernels)
+                                                  : std::vector<std::string>(1);
+    if (kernels.front().empty()) Migrate(known);
+    for (const std::string& kernel : kernels) entries.emplace_back(known).kernel = kernel;
   });
   return entries;
 }
@@ -85,19 +115,30 @@ size_t EditKnownFindings(const Path& path, const KnownEdit& edit) {
   return Within(path.string(), [&] {
     const std::string old = std::filesystem::exists(file) ? ReadFile(file, kMaxJsonBytes) : "";
     std::string text(old.empty() ? kEmptyFile : old);
-    std::vector<std::string> stored;
-    for (const KnownFinding& entry : ParseKnownFindings(ParseJson(text), file.parent_path()))
-      stored.push_back(Identity(entry));
+    std::vector<Item> stored;
+    for (const KnownFinding& entry : ParseKnownFindings(ParseJson(text), file.parent_path())) {
+      if (entry.item == stored.size()) stored.push_back({Identity(entry)});
+      stored.back().kernels.push_back(entry.kernel);
+    }
     for (const KnownFinding& entry : edit.dropped) {
-      const auto found = std::ranges::find(stored, Identity(entry));
-      if (found == stored.end()) continue;
-      text = WithoutItem(text, static_cast<size_t>(found - stored.begin()));
-      stored.erase(found);
+      const auto item = Listing(stored, Identity(entry), entry.kernel);
+      if (item == stored.end()) continue;
+      const auto position = static_cast<size_t>(item - stored.begin());
+      item->kernels.erase(std::find(item->kernels.begin(), item->kernels.end(), entry.kernel));
+      text = item->kernels.empty() ? WithoutItem(text, position)
+                                   : WithNames(text, position, "kernel", item->kernels);
+      if (item->kernels.empty()) stored.erase(item);
     }
     for (const KnownFinding& entry : edit.added) {
-      if (std::ranges::count(stored, Identity(entry)) > 0) continue;
-      text = WithItem(text, EntryJson(entry, SpillBeside(file)));
-      stored.push_back(Identity(entry));
+      Item item{Identity(entry)};
+      for (const KnownFinding& other : edit.added) {
+        if (Identity(other) == item.identity &&
+            Listing(stored, item.identity, other.kernel) == stored.end())
+          item.kernels.push_back(other.kernel);
+      }
+      if (item.kernels.empty()) continue;
+      text = WithItem(text, EntryJson(entry, item.kernels, SpillBeside(file)));
+      stored.push_back(std::move(item));
     }
     if (text != old) WriteFile(file, text);
     return stored.size();

@@ -12,7 +12,7 @@ namespace tiebreak {
 // docs/findings.md gives the keys. Any but the signature and the case may be empty. The key of the
 // fault is worked out from the case on each run, so a file outlives changes to how keys are made.
 struct KnownFinding {
-  std::string kernel;
+  std::string kernel;  // An item of the file that lists several kernels is an entry for each.
   std::string signature;
   std::string note;
   Json rule;
@@ -22,6 +22,7 @@ struct KnownFinding {
   bool minimal = true;
   Scenario scenario;
 
+  size_t item = 0;             // Its place in the file.
   int tries = 1;               // Its fault is gone if the case passes this many times.
   bool may_be_memory = false;  // Its origin is a wrong value that may now show as a memory fault.
 };
@@ -35,7 +36,7 @@ struct KnownEdit {
 };
 
 // Applies the edit to what the file holds by now, as another run may have changed it. All other
-// text stays as it is, and a file that needs no change is not written. Gives the number of entries.
+// text stays as it is, and a file that needs no change is not written. Gives the number of items.
 size_t EditKnownFindings(const Path& path, const KnownEdit& edit);
 
 }  // namespace tiebreak

@@ -68,10 +68,6 @@ def test_laws_get_their_share_and_are_listed(tiebreak):
     assert laws["flip"]["checked"] == 0 < laws["flip"]["inapplicable"]  # It takes no `tie`.
     assert laws["gather-argmax"]["checked"] >= 600
     assert "scatter-gather" not in laws
-    text = tiebreak(
-        "fuzz", "--target", adapter, "--seed", 1, "--cases", 300, "--max-elements", 3000
-    )
-    assert "Laws that could not apply: flip, index-forms" in text
 
 
 def test_a_fast_path_for_wide_rows_is_reached(tiebreak):

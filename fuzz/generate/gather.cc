@@ -37,7 +37,7 @@ Case AlongAxis(Context& in) {
   }
   const int index_rank = std::min(DrawListRank(in), kMaxRank + 1 - rank);
   const Dims indices = DrawIndexShape(in, index_rank, ElementCount(shape.Without(axis)));
-  c.inputs.push_back(DrawIndices(in, indices, shape[axis]));
+  c.inputs.push_back(DrawIndices(in, FittedToPlaces(in, indices, shape[axis]), shape[axis]));
   return c;
 }
 
@@ -57,8 +57,10 @@ Case GatherNd(Context& in) {
   const int64_t each = ElementCount(shape.Sub(0, batch)) *
                        std::max<int64_t>(ElementCount(shape.From(batch + length)), length);
   const int tuple_rank = std::min(DrawListRank(in, batch + 1), kMaxRank - 1 - batch);
-  const Dims tuples = shape.Sub(0, batch) + DrawIndexShape(in, tuple_rank, each);
-  c.inputs.push_back(DrawTuples(in, tuples, shape.Sub(batch, batch + length)));
+  const Dims indexed = shape.Sub(batch, batch + length);
+  const Dims tuples =
+      FittedToPlaces(in, DrawIndexShape(in, tuple_rank, each), ElementCount(indexed));
+  c.inputs.push_back(DrawTuples(in, shape.Sub(0, batch) + tuples, indexed));
   return c;
 }
 

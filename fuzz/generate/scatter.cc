@@ -85,7 +85,8 @@ class ScatterFamily : public Generator {
         return WithOperands(in, attrs, shape, indices, indices.shape());
       }
       const int listed = std::min(DrawListRank(in), kMaxRank + 1 - rank);
-      const Dims list = DrawIndexShape(in, listed, ElementCount(shape.Without(axis)));
+      const Dims list = FittedToPlaces(
+          in, DrawIndexShape(in, listed, ElementCount(shape.Without(axis))), shape[axis]);
       return WithOperands(in, attrs, shape, DrawIndices(in, list, shape[axis]),
                           shape.Sub(0, axis) + list + shape.From(axis + 1));
     }
@@ -97,8 +98,9 @@ class ScatterFamily : public Generator {
     const Dims shape = DrawShape(in, rank, Dims::Iota(length));
     const Dims slice = shape.From(length);
     const int tuple_rank = std::min(DrawListRank(in, 1), kMaxRank - slice.size());
-    const Dims tuples =
-        DrawIndexShape(in, tuple_rank, std::max<int64_t>(ElementCount(slice), length));
+    const Dims tuples = FittedToPlaces(
+        in, DrawIndexShape(in, tuple_rank, std::max<int64_t>(ElementCount(slice), length)),
+        ElementCount(shape.Sub(0, length)));
     return WithOperands(in, attrs, shape, DrawTuples(in, tuples, shape.Sub(0, length)),
                         tuples + slice);
   }

@@ -10,6 +10,8 @@
 namespace tiebreak {
 namespace {
 
+constexpr size_t kMostChoices = 16;
+
 constexpr int64_t kFewNumbers = 16;
 
 bool Listed(const Numbers& numbers, int64_t number) {
@@ -94,7 +96,10 @@ Conditions AttrConditions(const Domain& domain, Op op) {
     if (!values) continue;
     if (values->numbers.declared())
       std::ranges::move(NumberConditions(domain, op, name), std::back_inserter(conditions));
-    for (size_t i = 0; i < values->choices.size(); ++i) {
+    // Of a long list, such as every window up to 9 x 9, the ends and a spread between them.
+    const size_t count = values->choices.size();
+    for (size_t nth = 0; nth < std::min(count, kMostChoices); ++nth) {
+      const size_t i = count <= kMostChoices ? nth : nth * (count - 1) / (kMostChoices - 1);
       const AttrLimit one{attr, {}, {values->choices[i]}};
       const Json value = ToJson(values->choices[i], {attr})[name];
       conditions.push_back({Cat(name, " = ",

@@ -171,6 +171,10 @@ Plan::Places Plan::KeepThresholds(int power) {
     } else {
       past_limit_.push_back(condition.name);
     }
+    if (extent == Sizes::kLength && power == 24 && range_.usage().vast) {
+      if (std::optional<Condition> whole = range_.BeyondInVectors(power, *sizes))
+        conditions.push_back(std::move(*whole));
+    }
   }
   return Keep(std::move(conditions));
 }

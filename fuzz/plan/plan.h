@@ -1,5 +1,5 @@
 // What a run must cover of one operator's domain: a finite list of named obligations, with those
-// that are likeliest to find a fault for their cost first. docs/plan.md describes them.
+// that are likeliest to find a fault for their cost first.
 #pragma once
 
 #include <string>

@@ -89,7 +89,7 @@ def test_what_was_left_to_default_may_be_unsupported(capsys):
         return x.argmax(1)
 
     check(kernel("argmax", rank=2, axis=-1, length=range(8, 99, 8), max_elements=5000)(argmax))
-    assert "Not tested for argmax, being unsupported: bf16; " in capsys.readouterr().out
+    assert "Not tried for argmax, being unsupported: bf16; " in capsys.readouterr().out
 
 
 def test_an_unanswered_type_can_be_accepted_and_hides_no_other(tiebreak):
@@ -160,7 +160,7 @@ def test_a_plan_that_is_not_completed_is_inconclusive_and_names_what_is_left():
 
 
 def test_a_short_run_warns_of_what_is_left():
-    with pytest.warns(UserWarning, match=r"ended before its plan did: .*length past 2\^24"):
+    with pytest.warns(UserWarning, match=r"ended before its plan did: rows .*; and \d\d more"):
         check(kernel("argmax", types="f32", **ROWS)(lambda x: x.argmax(1)), cases=30)
 
 

@@ -10,8 +10,9 @@ namespace {
 
 constexpr int64_t kAny = int64_t{1} << 34;
 constexpr int kProbes = 4;
+constexpr int64_t kWidestLoop = 256;  // In elements: four vectors of 64 bytes.
 // Past a threshold come this many more positions: several vectors, and then a tail.
-constexpr int64_t kExcess = 259;
+constexpr int64_t kExcess = kWidestLoop + 3;
 
 // The sizes of a few plain calls that ask for `sizes`.
 std::vector<Sizes> Probe(const Scope& scope, Op op, const Sizes& sizes) {
@@ -44,6 +45,7 @@ SizeRange::SizeRange(const Scope& scope, Op op)
   unique_ = OpsUnder(Rule::kDuplicates).Has(op) && usage_->counted == Counted::kIndices &&
             (rules.Allow(Rule::kDuplicates, Choice::kUndefined) ||
              (RulesOutside(domain, rules) | RulesOfInvalidCalls(rules)).Has(Rule::kDuplicates));
+  unique_ |= ReadsEachOnce(domain, op);
   for (const Sizes& wanted : {Sizes{3, 5, 1, 3}, Sizes{3, 5, 3, 3}}) {
     for (const Sizes& sizes : Probe(scope, op, wanted)) {
       for (const size_t i : Sizes::kExtents) most_[i] = sizes[i] > 1 ? kAny : most_[i];
@@ -204,6 +206,18 @@ Condition SizeRange::Beyond(Sizes::Extent extent, int power, const Sizes& sizes)
            (extent != Sizes::kLength || facts.farthest() >= threshold);
   };
   return {Cat(NameOf(extent, usage_->counted), " past 2^", power), Cat(kSizesKey), pin, holds};
+}
+
+std::optional<Condition> SizeRange::BeyondInVectors(int power, Sizes sizes) const {
+  const int64_t tail = sizes.length % kWidestLoop;
+  sizes.length -= tail;
+  if (tail == 0 || !lengths_.Has(sizes.length) || !Fits(sizes)) return std::nullopt;
+  Condition condition = Beyond(Sizes::kLength, power, sizes);
+  condition.name += " in whole vectors";
+  condition.holds = [beyond = condition.holds](Facts& facts) {
+    return facts.sizes().length % kWidestLoop == 0 && beyond(facts);
+  };
+  return condition;
 }
 
 }  // namespace tiebreak

@@ -32,6 +32,9 @@ class SizeRange {
   Condition AtLeast(const Sizes& sizes) const;
   // That the extent is past 2^`power`, and for the length that the answer lies beyond it too.
   Condition Beyond(Sizes::Extent extent, int power, const Sizes& sizes) const;
+  // The same for a length with no tail, since the answer at the end of a row otherwise never meets
+  // the vector loop. Nothing, if `sizes` has no tail, or no such length near it is allowed.
+  std::optional<Condition> BeyondInVectors(int power, Sizes sizes) const;
 
  private:
   Sizes Folded(Sizes sizes) const;

@@ -30,6 +30,8 @@ std::string OriginOf(const Verdict& verdict) {
   switch (verdict.fault.kind) {
     case Kind::kWrongValue:
       if (broke == "length") return "index-range";
+      // Known-findings files hold this failure without an origin.
+      if (broke == Name(Rule::kZeroSign)) return "";
       // Which other law an answer breaks depends on the values that happen to be there.
       return IsRule(broke) || broke == "index-range" || broke == "expected" ||
                      broke == kWrongGradient

@@ -21,8 +21,9 @@ struct Symptom {
   // Whether shrinking may go from this to `other`. Other values in the same places may make one
   // wrong answer break another rule.
   bool MayBecome(const Symptom& other, bool same_shapes) const;
-  // Whether the target's process was lost, which makes the failure slow to meet again.
-  bool Costly() const { return kind >= Kind::kMemory; }
+  // Whether the target's process may be lost, which makes the failure slow to meet again. A memory
+  // fault with an origin was seen after the call.
+  bool Costly() const { return kind > Kind::kMemory || (kind == Kind::kMemory && origin[0] == 0); }
   // The origin, unless the kind says as much, or it is a rule: the traits tell those apart.
   std::string Way() const;
 

@@ -50,7 +50,8 @@ class Diagnosis {
   // Shrinks and normalises a call that fails by itself. For a target with state, each try needs a
   // `fresh` process.
   void Shrink(Finding& finding, bool fresh = false);
-  // For a failure that is not steady. Nothing, if it cannot be brought back.
+  // For a failure that is not steady. Nothing, if it cannot be brought back. The first may end at a
+  // steady one.
   std::optional<Finding> ShrinkByChance(const Case& call);
   std::optional<Finding> ShrinkWithHistory(const Scenario& scenario);
   // Whether the call times out in that many tries.
@@ -84,6 +85,7 @@ class Diagnosis {
   std::optional<Finding> AsStrayRead(const Finding& finding);
   std::optional<Finding> AsMisalignedRow(const Finding& finding);
   std::optional<Finding> AsLostUpdate(const Finding& finding);
+  std::optional<Finding> WithoutIdleNaN(const Finding& finding);
   std::optional<Finding> InPlainerType(const Finding& finding);
   std::optional<Finding> NormalForm(const Finding& finding);
   void DropEarlierCalls(Finding& finding);

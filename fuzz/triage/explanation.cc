@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fuzz/triage/cause.h"
+
 namespace tiebreak {
 namespace {
 
@@ -50,6 +52,7 @@ constexpr auto kRows = std::to_array<Row>({
     {{Rule::kEmptyMean, kZero}, "gives 0 for a mean over no rows"},
     {{Rule::kEmptyMean, kNaN}, "gives NaN for a mean over no rows"},
     {{Rule::kNaNBits, kAny}, "changes the sign or the payload of a NaN"},
+    {{Rule::kZeroSign, kAny}, "changes the sign of a zero"},
     {{Rule::kTies, kAny}, "takes any of equal elements"},
     {{Rule::kTieOrder, kAny}, "takes equal elements in any order"},
     {{Rule::kStability, kAny}, "is not stable"},
@@ -60,11 +63,22 @@ constexpr auto kRows = std::to_array<Row>({
 
 }  // namespace
 
-bool Explanation::exact() const { return !Choices{kAny, kAnyOrder, kStorage}.Has(choice); }
+bool Explanation::exact() const {
+  return rule == Rule::kNaNBits || rule == Rule::kZeroSign ||
+         !Choices{kAny, kAnyOrder, kStorage, kUndefined}.Has(choice);
+}
 
 std::string Explanation::Words() const {
+  if (*this == kMishandledNaN) return "mishandles NaN";
   const auto* const row = std::ranges::find(kRows, *this, &Row::explanation);
   return row != kRows.end() ? row->words : Cat("has ", rule, " = ", choice);
+}
+
+bool MishandlesNaN(const Case& c, const Fault& fault) {
+  return fault.kind == Kind::kWrongValue && fault.broke != Name(Rule::kNaNBits) &&
+         Symptom::Of(Verdict::Failed(fault)).Way().empty() &&
+         (OpsUnder(Rule::kNaN) | OpsUnder(Rule::kNaNOrder)).Has(c.op) &&
+         SurfaceTraits(c).Has(Trait::kNaN);
 }
 
 Profile Amended(const Profile& profile, Op op, const std::vector<Explanation>& explanations) {

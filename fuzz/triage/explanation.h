@@ -10,7 +10,8 @@
 namespace tiebreak {
 
 struct Explanation {
-  // Whether the choice gives one answer, so that no other fault can pass for this one.
+  // Whether the choice gives one answer, but for the bits of a NaN or a zero, so that no other
+  // fault can pass for this one.
   bool exact() const;
   // Such as "takes the last of equal elements".
   std::string Words() const;
@@ -20,10 +21,17 @@ struct Explanation {
   Choice choice;
 };
 
+// No reading of NaN fits the kernel's answers. A bare comparison in vector code goes wrong in other
+// ways at each length, and is still one fault.
+inline constexpr Explanation kMishandledNaN{Rule::kNaN, Choice::kUndefined};
+
+// Whether `fault` is a wrong choice among values that hold a NaN.
+bool MishandlesNaN(const Case& c, const Fault& fault);
+
 // `profile`, with the choices allowed too.
 Profile Amended(const Profile& profile, Op op, const std::vector<Explanation>& explanations);
 
-// Each one that makes `outcome` legal, the most telling first.
+// Each choice of a rule that makes `outcome` legal, the most telling first.
 std::vector<Explanation> ExplanationsOf(const Case& c, const Outcome& outcome,
                                         const Profile& profile);
 

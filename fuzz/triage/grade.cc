@@ -8,6 +8,27 @@
 namespace tiebreak {
 namespace {
 
+// Whatever is made of the values, a call must not crash, hang or touch other memory.
+bool RestsOnValues(const Fault& fault) {
+  return fault.kind == Kind::kWrongValue || fault.kind == Kind::kRejected;
+}
+
+// What the definition must speak of. An operator that only moves values needs no word on any, and
+// NaN has rules of its own where values are compared.
+NonFinites NonFinitesBehind(const Finding& finding) {
+  const Case& call = finding.scenario.call;
+  const bool compares = (OpsUnder(Rule::kNaN) | OpsUnder(Rule::kNaNOrder)).Has(call.op);
+  NonFinites values;
+  if (!RestsOnValues(finding.fault) || !(compares || OpsUnder(Rule::kLossPrecision).Has(call.op)))
+    return values;
+  values.AddIf(!compares && finding.cause.traits.Has(Trait::kNaN), NonFinite::kNaN);
+  for (const Tensor& input : call.inputs) {
+    for (const Scalar value : input)
+      values.AddIf(std::isinf(value.ToDouble()), NonFinite::kInfinity);
+  }
+  return values;
+}
+
 // The rules that the right answer rests on, besides the operator's definition. The broken one, if
 // any, comes last.
 std::vector<Rule> RulesBehind(const Finding& finding, const Profile& profile) {
@@ -17,11 +38,10 @@ std::vector<Rule> RulesBehind(const Finding& finding, const Profile& profile) {
   const auto add_if_needed = [&](Trait trait, Rule rule) {
     if (finding.cause.traits.Has(trait) && OpsUnder(rule).Has(op)) rules.push_back(rule);
   };
-  // Whatever is made of NaN, a call must not crash and an index must be in range.
-  if (EnumSet<Kind>{Kind::kWrongValue, Kind::kRejected}.Has(fault.kind) &&
-      fault.broke != "index-range") {
+  if (RestsOnValues(fault)) {
     add_if_needed(Trait::kNaN, Rule::kNaN);
     add_if_needed(Trait::kNaN, Rule::kNaNOrder);
+    add_if_needed(Trait::kEmpty, Rule::kEmptyAxis);
   }
   add_if_needed(Trait::kNegativeIndex, Rule::kNegativeIndex);
   add_if_needed(Trait::kOutOfRange, Rule::kOutOfRange);
@@ -45,12 +65,11 @@ std::optional<Grading> GradeOf(const Finding& finding, const Profile& profile) {
   if (finding.fault.kind == Kind::kError) return std::nullopt;
   if (finding.fault.kind == Kind::kLaw)
     return Grading{Grade::kConsistency, {.source = "No one answer is wrong", .promised = false}};
-  Citation citation = profile.DefinitionOf(finding.cause.op);
+  Citation citation = profile.DefinitionOf(finding.cause.op, NonFinitesBehind(finding));
   for (const Rule rule : RulesBehind(finding, profile)) {
-    citation = profile.EntryFor(finding.cause.op, rule).citation;
-    if (!citation.promised) return Grading{Grade::kConsistency, citation};
+    if (citation.promised) citation = profile.EntryFor(finding.cause.op, rule).citation;
   }
-  return Grading{Grade::kPromise, citation};
+  return Grading{citation.promised ? Grade::kPromise : Grade::kConsistency, citation};
 }
 
 }  // namespace tiebreak

@@ -13,7 +13,7 @@ namespace tiebreak {
 
 enum class Grade : uint8_t {
   kPromise,      // It breaks what the target has put in writing.
-  kConsistency,  // Nothing is promised, but it contradicts the target's other answers.
+  kConsistency,  // Nothing is promised for its input, but no reading allows its answer.
 };
 
 inline NameList NamesOf(Grade) {

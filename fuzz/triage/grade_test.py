@@ -32,7 +32,7 @@ def finding(tiebreak, data, answer, profile="mine.json"):
     [
         ([5, 5], 1, "The first wins"),
         ([5, 4], 1, "Finds the largest"),
-        (["nan", 1], 2, "Finds the largest"),  # No reading of NaN puts an index out of range.
+        ([5, 4], 2, "Finds the largest"),
     ],
 )
 def test_a_broken_promise_is_quoted(tiebreak, data, answer, quote):
@@ -41,15 +41,32 @@ def test_a_broken_promise_is_quoted(tiebreak, data, answer, quote):
 
 
 @pytest.mark.parametrize(
-    ("data", "answer"), [([5, "nan", 4], 2), ([5, "nan", 5], 2), ([-0.0, 0], 1)]
+    ("data", "answer"),
+    [([5, "nan", 4], 2), ([5, "nan", 5], 2), (["nan", 1], 2), ([-0.0, 0], 1), (["-inf", 1], 0)],
 )
 def test_what_rests_on_no_promise_is_only_inconsistent(tiebreak, data, answer):
     found = finding(tiebreak, data, answer)
     assert (found["grade"], found["promise"]) == ("consistency", None)
 
 
-def test_the_same_answer_breaks_a_promise_where_nan_has_one(tiebreak):
-    assert finding(tiebreak, [5, "nan", 4], 2, "strict")["grade"] == "promise"
+@pytest.mark.parametrize("data", [[5, "nan", 4], [5, 5, "-inf"]])
+def test_the_same_answer_breaks_a_promise_where_such_values_have_one(tiebreak, data):
+    assert finding(tiebreak, data, 2, "strict")["grade"] == "promise"
+
+
+def test_an_infinity_is_promised_by_the_words_that_cover_it(tiebreak):
+    words = {"ops": ["argmax"], "covers": ["inf"], "source": "Manual 3", "quote": "-inf is least"}
+    both = {**PROFILE, "definitions": [words, *PROFILE["definitions"]]}
+    Path("both.json").write_text(json.dumps(both))
+    assert finding(tiebreak, ["-inf", 1], 0, "both.json")["promise"]["quote"] == "-inf is least"
+    assert finding(tiebreak, [0, 1], 0, "both.json")["promise"]["quote"] == "Finds the largest"
+
+
+def test_a_crash_or_a_wrong_copy_needs_no_word_on_infinities(tiebreak):
+    assert finding(tiebreak, ["-inf", 1], "__import__('os').abort()")["grade"] == "promise"
+    adapter = tiebreak.adapter("def flip(x): return x * 0")
+    flags = ["--target", adapter, "--profile=open", tiebreak.case("flip", ["-inf"])]
+    assert tiebreak.report("replay", *flags, status=1)["findings"][0]["grade"] == "promise"
 
 
 def test_a_wrong_answer_to_a_stray_index_cites_the_rule_for_those(tiebreak):

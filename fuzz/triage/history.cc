@@ -88,8 +88,19 @@ std::optional<Finding> Diagnosis::ShrinkByChance(const Case& call) {
     answers += again ? 'f' : 'p';
     if (again) finding = again;
   }
+  const auto exact_rule = [&]() -> std::optional<Explanation> {
+    if (!IsRule(finding->fault.broke)) return std::nullopt;
+    const auto all = ExplanationsOf(finding->scenario.call, finding->actual, profile_);
+    return !all.empty() && all.front().exact() ? std::optional(all.front()) : std::nullopt;
+  };
+  const std::optional<Explanation> rule = exact_rule();
   finding->failed_replays = 0;
   Shrink(*finding, call, [](const Case& c) { return Scenario{c}; }, {.tries = kTries});
+  // Chance, such as a random pivot, may only have decided whether a steady fault was reached.
+  if (rule && exact_rule() == rule && Steady(*finding)) {
+    finding->failed_replays = finding->replays;
+    return finding;
+  }
   finding->failed_replays = static_cast<int>(std::ranges::count(answers, 'f'));
   finding->replays = static_cast<int>(answers.size());
   return finding;

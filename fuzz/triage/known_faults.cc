@@ -31,7 +31,8 @@ Explanation ReadRule(const Json& json) {
   RequireInput(json.is_object() && json.size() == 1,
                R"(expected one rule, as in {"ties": "last"})");
   const Rule rule = Parse<Rule>(json.begin().key(), "rule");
-  const Choices choices = ChoicesFor(rule) - Choices{Choice::kUndefined};
+  Choices choices = ChoicesFor(rule) - Choices{Choice::kUndefined};
+  choices.AddIf(rule == kMishandledNaN.rule, kMishandledNaN.choice);
   return {rule, ParseAmong(choices, AsText(json.front()), "choice")};
 }
 
@@ -58,8 +59,8 @@ KnownFaults::KnownFaults(const std::vector<KnownFinding>& entries, Owner owner,
   for (const KnownFinding& entry : entries) {
     if (const Members members = MembersOf(entry); !members.empty()) {
       Check(entry, members);
-    } else if (std::ranges::count(others_, entry.kernel) == 0) {
-      others_.push_back(entry.kernel);
+    } else {
+      others_.emplace(entry.signature, entry.kernel);
     }
   }
 }
@@ -142,6 +143,8 @@ void KnownFaults::Check(const KnownFinding& entry, Members members) {
     Diagnosis diagnosis(member, profile_, {timeout_, kDefaultMaxElements});
     if (!finding->unsteady()) diagnosis.Shrink(*finding);
     diagnosis.Survey(*finding);
+    // An entry that one reading of NaN explains excuses no other fault with NaN.
+    if (finding->explanations.size() > 1) std::erase(finding->explanations, kMishandledNaN);
     AddExpected(*finding, profile_);
     finding->failing = failing;
   }

@@ -1,6 +1,7 @@
 // Applies a known-findings file to one kernel.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -31,8 +32,8 @@ class KnownFaults {
   std::vector<Finding> Changed(const std::vector<Finding>& found) const;
   // The signatures of those that now pass.
   const std::vector<std::string>& stale() const { return stale_; }
-  // The kernels that the other entries belong to.
-  const std::vector<std::string>& others() const { return others_; }
+  // By signature, a kernel that has an entry and is not the owner.
+  const std::map<std::string, std::string>& others() const { return others_; }
 
   // Adds the new findings, and drops the owner's entries whose faults are gone.
   KnownEdit Accept(const std::vector<Finding>& found) const;
@@ -50,7 +51,7 @@ class KnownFaults {
   std::vector<Finding> live_;
   std::vector<Finding> changed_;
   std::vector<std::string> stale_;
-  std::vector<std::string> others_;
+  std::map<std::string, std::string> others_;
   std::vector<KnownFinding> gone_;
 };
 

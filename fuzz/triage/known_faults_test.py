@@ -56,6 +56,12 @@ def test_unchanged_code_stays_green_on_another_seed(tiebreak, fault):
     assert report["targets"][0]["stale"] == []
 
 
+def test_accepting_goes_on_until_the_same_run_passes(tiebreak):
+    hidden = "if os.path.exists('known.json') and n == 19: best = best * 0"
+    assert len(accept(tiebreak, LAST_TIE, hidden)) == 2
+    tiebreak.fuzz("adapter.py", *KNOWN, cases=CASES, status=0)
+
+
 @pytest.mark.parametrize("evidence", [lambda: None, as_format_1_began])
 @pytest.mark.parametrize(
     ("old", "new"),

@@ -219,6 +219,26 @@ std::optional<Finding> Diagnosis::AsLostUpdate(const Finding& finding) {
   return apart ? Shrunk(*apart, finding.cause.kind()) : std::nullopt;
 }
 
+// A NaN changes what the right answer is, even where the target is wrong for another reason.
+std::optional<Finding> Diagnosis::WithoutIdleNaN(const Finding& finding) {
+  const Case& call = finding.scenario.call;
+  if (!MishandlesNaN(call, finding.fault)) return std::nullopt;
+  const DType dtype = call.x().dtype();
+  for (const Scalar stand_in :
+       {Scalar{dtype, 0}, CommonValue(call.x()), Scalar::Lowest(dtype), Scalar::Highest(dtype)}) {
+    if (!finding.cause.traits.HasAll(TraitsOf(stand_in))) continue;
+    Case plain = call;
+    plain.inputs[0] =
+        Mapped(call.x(), dtype, [&](Scalar each) { return each.IsNaN() ? stand_in : each; });
+    if (SurfaceTraits(plain).Has(Trait::kNaN)) continue;
+    const Verdict verdict = RunInStep(plain);
+    if (verdict.failed() && AllIdentical(verdict.outcome.results, finding.actual.results) &&
+        ExplanationsOf(call, finding.actual, profile_).empty())
+      return Shrunk(plain, Kind::kWrongValue);
+  }
+  return std::nullopt;
+}
+
 // A fault that begins at a number of bytes begins at another length in another type.
 std::optional<Finding> Diagnosis::InPlainerType(const Finding& finding) {
   const Case& c = finding.scenario.call;
@@ -236,8 +256,8 @@ std::optional<Finding> Diagnosis::InPlainerType(const Finding& finding) {
 
 std::optional<Finding> Diagnosis::NormalForm(const Finding& finding) {
   if (finding.cause.traits.Has(Trait::kMalformed)) return std::nullopt;
-  for (const auto step :
-       {&Diagnosis::AsStrayRead, &Diagnosis::AsMisalignedRow, &Diagnosis::AsLostUpdate}) {
+  for (const auto step : {&Diagnosis::AsStrayRead, &Diagnosis::AsMisalignedRow,
+                          &Diagnosis::AsLostUpdate, &Diagnosis::WithoutIdleNaN}) {
     if (std::optional<Finding> normal = (this->*step)(finding)) return normal;
   }
   const std::optional<Case> plainer =

@@ -3,9 +3,11 @@
 #include <map>
 #include <set>
 
+#include "fuzz/shrink/elements.h"
 #include "fuzz/shrink/shrinker.h"
 #include "fuzz/triage/diagnosis.h"
 #include "fuzz/triage/variants.h"
+#include "reference/judge/families.h"
 
 namespace tiebreak {
 namespace {
@@ -15,6 +17,7 @@ constexpr int64_t kLeastThreshold = 5;
 // Kernels work in blocks of up to this many elements, whatever the length of the row.
 constexpr int64_t kLargestBlock = 512;
 constexpr int64_t kMostScanned = 12'000;
+constexpr int kRedraws = 4;
 
 // Nothing, if that cannot be told.
 using Fails = std::function<std::optional<bool>(const Case&)>;
@@ -158,6 +161,13 @@ void Diagnosis::Survey(Finding& finding) {
   StartStep(call);
   if (IsRule(finding.fault.broke))
     finding.explanations = ExplanationsOf(call, finding.actual, profile_);
+  if (MishandlesNaN(call, finding.fault)) {
+    // The fault needs its NaN, so a rule about other values fits only by chance.
+    std::erase_if(finding.explanations, [](Explanation each) {
+      return each.rule != Rule::kNaN && each.rule != Rule::kNaNOrder;
+    });
+    finding.explanations.push_back(kMishandledNaN);
+  }
   const Domain& domain = target_.abilities()[cause.op];
   const int64_t most = std::min(budget_.max_elements, target_.abilities().max_elements);
   const bool valid = Judge(call, profile_).strict_error().empty();
@@ -179,9 +189,13 @@ void Diagnosis::Survey(Finding& finding) {
 
   // A narrow type may lack the room for this case's plain values, and still show the fault.
   const bool plain = !cause.traits.HasAny(kValueTraits - Traits{Trait::kTie});
+  const bool computed = JudgeOf(cause.op).Computes(call) && !cause.Needs().HasAny(kValueTraits);
   std::vector<Case> rescaled;
   for (const DType dtype : ValueTypes(domain, cause.op) - when.types) {
-    const std::vector<Case> forms = InOtherType(call, dtype);
+    std::vector<Case> forms = InOtherType(call, dtype);
+    // A narrow type's rounding may hide the error on just these values.
+    for (int seed = 0; computed && !forms.empty() && seed < kRedraws; ++seed)
+      forms.push_back(Redrawn(forms.front(), -4, 9, seed));
     const auto failing = [&](const Case& c) { return fails(c) == true; };
     when.types.AddIf(
         forms.empty() ? plain && dtype != DType::kBool : std::ranges::any_of(forms, failing),
@@ -199,6 +213,8 @@ void Diagnosis::Survey(Finding& finding) {
   // Half a survey could take a recurring fault for an isolated one.
   when.length = Exhausted() ? Lengths{} : longest.lengths();
   for (const Case& c : rescaled) when.Widen(Cause::Of(c, cause.traits, cause.symptom));
+  if (finding.explanations == std::vector{kMishandledNaN})
+    when = {.types = when.types, .with = {Trait::kNaN}};
 }
 
 }  // namespace tiebreak

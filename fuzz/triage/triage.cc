@@ -25,9 +25,11 @@ bool Exact(const Finding& finding) {
 
 // An explanation that gives one answer is a key in any type and at any size. So is narrow
 // arithmetic on ordinary values of one type, since chance decides where its error passes the bound.
+// So is a mishandled NaN.
 bool IsKeyOf(Explanation explanation, const Cause& a, const Cause& b) {
-  return explanation.exact() || (explanation.rule == Rule::kLossPrecision && a.dtype == b.dtype &&
-                                 !(a.Needs() | b.Needs()).HasAny({Trait::kNaN, Trait::kExtreme}));
+  return explanation.exact() || explanation == kMishandledNaN ||
+         (explanation.rule == Rule::kLossPrecision && a.dtype == b.dtype &&
+          !(a.Needs() | b.Needs()).HasAny({Trait::kNaN, Trait::kExtreme}));
 }
 
 bool OneRule(const Finding& a, const Finding& b) {
@@ -100,10 +102,12 @@ Triage::Positions Triage::Covering(const Cause& cause, bool unsteady, Target& ta
   return covering;
 }
 
-bool Triage::LegalWith(const std::vector<Explanation>& changes, Target& target, const Case& c,
+bool Triage::LegalWith(std::vector<Explanation> changes, Target& target, const Case& c,
                        const Outcome& answer) const {
+  const bool any_nan = std::erase(changes, kMishandledNaN) > 0;
   const Profile amended = Amended(profile_, c.op, changes);
-  if (!Judge(c, amended).Assess(answer).failed()) return true;
+  const Verdict verdict = Judge(c, amended).Assess(answer);
+  if (!verdict.failed() || (any_nan && MishandlesNaN(c, verdict.fault))) return true;
   // IEEE 754's maxNum, and so fmax, skips only a quiet NaN, and gives either of two.
   if (std::ranges::count(changes, Explanation{Rule::kNaN, Choice::kSkipped}) == 0) return false;
   const Case quiet = WithOneQuietNaN(c);
@@ -298,8 +302,12 @@ std::optional<size_t> Triage::Trace(const Observation& failure, const Scenario& 
     if (round > 0 && (!position || !covering.empty())) break;
     position = TraceSteady(*first, covering, diagnosis);
   }
-  if (std::optional<Finding> finding =
-          position ? std::nullopt : Unsteady(failure, scenario, diagnosis)) {
+  std::optional<Finding> finding = position ? std::nullopt : Unsteady(failure, scenario, diagnosis);
+  if (finding && finding->minimal && !finding->unsteady()) {
+    covering = Covering(*finding, failure.cause);
+    position = TraceSteady(*finding, covering, diagnosis);
+  }
+  if (finding && !position) {
     // An entry's `when` is about the call as it was first seen.
     Cause seen = failure.cause;
     seen.traits.AddIf(finding->cause.traits.Has(Trait::kEarlierCalls), Trait::kEarlierCalls);

@@ -69,7 +69,7 @@ class Triage {
                      const std::function<Case()>& call,
                      const std::function<Outcome()>& answer) const;
   Positions Covering(const Finding& shown, const Cause& cause) const;
-  bool LegalWith(const std::vector<Explanation>& changes, Target& target, const Case& c,
+  bool LegalWith(std::vector<Explanation> changes, Target& target, const Case& c,
                  const Outcome& answer) const;
   bool Slides(const Finding& from, const Finding& to) const;
   std::optional<size_t> WithKeyOf(const Finding& shrunk, const Positions& covering) const;

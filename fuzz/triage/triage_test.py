@@ -38,6 +38,57 @@ def test_one_mistake_is_one_finding(tiebreak, answer, types):
     assert len(report["findings"]) == 1, [f["signature"] for f in report["findings"]]
 
 
+BARE_COMPARISON = """
+TYPES = "f32 f64"
+def reduce_max(x, axis):
+    if x.ndim != 1 or x.size == 0: raise NotImplementedError
+    lanes = list(x[:4])
+    for i, value in enumerate(x):
+        lanes[i % 4] = lanes[i % 4] if lanes[i % 4] > value else value
+    return np.array(max(lanes))
+"""
+
+
+def test_a_bare_comparison_with_nan_is_one_finding_that_hides_no_other(tiebreak):
+    flags = ("--profile=open", "--known=known.json")
+    adapter = tiebreak.adapter(BARE_COMPARISON)
+    (finding,) = tiebreak.fuzz(adapter, *flags, "--accept", status=0)["findings"]
+    assert finding["explanation"] == "mishandles NaN"
+    tiebreak.fuzz(adapter, *flags, seed=2, status=0)
+    tiebreak.adapter(BARE_COMPARISON.replace("enumerate(x)", "enumerate(x[:40])"))
+    (finding,) = tiebreak.fuzz(adapter, *flags)["findings"]
+    assert finding["signature"] == "reduce_max/wrong-value/f32/small"
+
+
+def test_a_nan_that_a_fault_does_not_need_is_taken_out(tiebreak):
+    adapter = argmax_of(tiebreak, "np.nan_to_num(x, nan=-np.inf)[:2].argmax()")
+    case = tiebreak.case("argmax", [0, "nan", 1])
+    report = tiebreak.report("shrink", case, "--target", adapter, "--profile=open", status=1)
+    assert report["findings"][0]["signature"] == "argmax/wrong-value/f32"
+
+
+@pytest.mark.parametrize(
+    ("op", "answer"),
+    [
+        ("flip", "np.flip(x, axis) + 0"),
+        ("sort", "np.sort(x, axis) + 0, None"),
+        ("sort", "np.sort(x, axis) + 0, np.argsort(x, axis, kind='stable')"),
+        ("nth_element", "np.partition(x, k, axis) + 0, None"),
+    ],
+)
+def test_a_changed_sign_of_zero_is_one_finding_that_a_profile_may_allow(tiebreak, op, answer):
+    parameters = "x, axis, k" if op == "nth_element" else "x, axis"
+    adapter = tiebreak.adapter(f'TYPES = "f32 f64"\ndef {op}({parameters}): return {answer}')
+    (finding,) = tiebreak.fuzz(adapter, cases=600)["findings"]
+    assert finding["explanation"] == "changes the sign of a zero"
+    rule = {"rule": "zero_sign", "allow": ["any"], "source": "Ours"}
+    profile = {"format": 2, "name": "mine", "extends": "numpy", "rules": [rule]}
+    Path("mine.json").write_text(json.dumps(profile))
+    tiebreak.fuzz(adapter, "--profile=mine.json", cases=600, status=0)
+    tiebreak.adapter(Path(adapter).read_text().replace("+ 0", "* 0"))
+    tiebreak.fuzz(adapter, "--profile=mine.json", cases=50)
+
+
 def test_faults_at_other_lengths_have_other_signatures(tiebreak):
     adapter = argmax_of(tiebreak, "best * (n != 9) * (n < 100)")
     signatures = {finding["signature"] for finding in tiebreak.fuzz(adapter)["findings"]}

@@ -26,7 +26,7 @@ struct Options {
   int64_t cases = 0;
   // By default 1, so that each run makes the same calls; with `seconds`, a random one.
   std::optional<uint64_t> seed = {};
-  std::string known = {};    // A file of findings that do not fail the check.
+  std::string known = {};    // A file of findings that do not fail it, beside the test.
   double timeout = 0;        // Seconds for a small call; by default 3.
   bool isolate = true;       // False runs the kernels in this process, as for a debugger.
   bool accept = false;       // Writes the findings to `known`, as TIEBREAK_ACCEPT=1 does.
@@ -39,7 +39,7 @@ struct Result {
   bool ok = false;  // Nothing new was found, and enough was tested.
   std::string text;
   std::vector<std::string> findings;  // The signatures of the new ones.
-  std::string report;                 // In JSON, as docs/findings.md describes.
+  std::string report;                 // In JSON, as docs/report-fields.md describes.
 };
 
 namespace detail {

@@ -1,4 +1,4 @@
-// What is declared of one kernel; docs/limits.md says what each limit means. A mistake is reported
+// What is declared of one kernel; docs/python.md says what each limit means. A mistake is reported
 // when the kernel is tested.
 #ifndef TIEBREAK_KERNEL_LIMITS_H_
 #define TIEBREAK_KERNEL_LIMITS_H_
@@ -125,7 +125,7 @@ class KernelLimits {
   KernelLimits& Reference(F reference) {
     using namespace detail;
     return ReferenceAmong<Locating, Reducing, Sorting, Argsorting, PartlySorting, Selecting,
-                          Choosing, Calling>(reference);
+                          Argselecting, Choosing, Calling>(reference);
   }
 
  private:

@@ -74,7 +74,7 @@ typedef struct tiebreak_plugin {
 __attribute__((visibility("default"))) const tiebreak_plugin* tiebreak_plugin_v1(void);
 
 /* Optional: the limits of an operator's kernels as a JSON object, or NULL if they have none.
- * docs/limits.md gives the keys. It is called after tiebreak_plugin_v1. */
+ * docs/python.md gives the keys. It is called after tiebreak_plugin_v1. */
 __attribute__((visibility("default"))) const char* tiebreak_limits_v1(const char* op);
 
 /* Version 2 adds what is declared of each kernel. Any pointer here may be NULL. */

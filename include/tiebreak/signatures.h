@@ -267,6 +267,18 @@ template <class S>
 using Selecting = Partitioning<false, S>;
 
 template <class S>
+struct Argselecting : Unfit {};
+template <class R, class T, class N, class K, class I>
+struct Argselecting<R(T*, N, K, I*)>
+    : Fit<Form::kIndices, kIntegers<N, K, I> && kWritable<I>, T, I>, OnRow<T, N, K> {
+  template <class F>
+  static void Run(F& kernel, const Row<T, N, K>& row) {
+    row.Skip();
+    kernel(row.x(), row.n(), row.k(), row.template Indices<I>(false));
+  }
+};
+
+template <class S>
 struct Choosing : Unfit {};
 template <class R, class T, class N, class K>
 struct Choosing<R(T*, N, K)> : PartlySorting<R(T*, N, K)> {};

@@ -97,6 +97,13 @@ class Plugin {
                   "void (T* keys, V* values, Count n, Count k)");
     return Declare<detail::Selecting>("nth_element", std::move(kernel), dtype, true);
   }
+  // The same for positions, as numpy.argpartition.
+  template <class F, class Type = std::nullptr_t>
+  KernelLimits& Argselect(F kernel, Type dtype = nullptr) {
+    static_assert(kFits<detail::Argselecting, F>,
+                  "Argselect takes void (const T* x, Count n, Count k, Index* out)");
+    return Declare<detail::Argselecting>("nth_element", std::move(kernel), dtype, true);
+  }
   // The greatest k, in order.
   template <class F, class Type = std::nullptr_t>
   KernelLimits& TopK(F kernel, Type dtype = nullptr) {

@@ -100,7 +100,8 @@ WRONG = {
 @pytest.mark.parametrize("mistake", WRONG)
 def test_a_wrong_gradient_is_one_finding(mistake):
     top_2 = with_backward(lambda x: x.topk(2), WRONG[mistake])
-    kernel = declared("top_k", lambda x: top_2(x), types="f32", rank=2, k=2, values="nan")
+    limits = {"types": "f32", "rank": 2, "k": 2, "values": "nan", "layout": "contiguous"}
+    kernel = declared("top_k", lambda x: top_2(x), **limits)
     with pytest.raises(AssertionError, match=r"is wrong: top_k/wrong-value/[^,\n]*gradient\n"):
         tiebreak.check(kernel, cases=400)
 

@@ -161,6 +161,25 @@ def test_a_combining_function_may_branch(x, i):
     return x.associative_scan(0, larger_by_branch)
 
 
+@triton.jit
+def sum_through_blocks(a, b):
+    if (a + tl.zeros((1,), tl.int1)).dtype.is_floating():
+        return a + tl.sum(b + tl.zeros((1,), tl.int1)) + tl.max(a + tl.zeros((2,), tl.int1)) - a
+    return a
+
+
+@gives([1, 2, 3, 4], [1, 3, 6, 10])
+def test_a_combining_function_may_make_blocks(x, i):
+    return x.associative_scan(0, sum_through_blocks)
+
+
+@gives([1, 2], [1, 2])
+def test_a_launch_need_not_wait_for_the_one_before(x, i):
+    tl.extra.cuda.gdc_wait()
+    tl.extra.cuda.gdc_launch_dependents()
+    return x
+
+
 @gives([-1, 1, 2, 3], [1, 1, 0, 1])
 def test_logic_is_element_by_element(x, i):
     return (x > 0 and x < 2) or not (i == 1 or i == 2)

@@ -13,20 +13,19 @@ from tiebreak._function import AdapterError
 UPSTREAM = (2, 3, 5, -1, 4, 7, -3, 6, -2, 1, -5, -4, -7)
 
 
-def _upstream(values: Any, first: Any) -> Any:
-    """It has gaps between its elements or its rows only if the first operand has such a layout."""
+def _upstream(values: Any, gaps: bool) -> Any:
     count = values.numel()
     flat = values.new_tensor(UPSTREAM).repeat(count // len(UPSTREAM) + 1)[:count]
     upstream = flat.reshape(values.shape)
-    if first.is_contiguous() or upstream.dim() == 0:
-        return upstream
-    if first.stride(-1) != 1:
-        return upstream.repeat_interleave(2, -1)[..., ::2]
-    return torch.cat([upstream, upstream], -1)[..., : values.shape[-1]]
+    return torch.stack([upstream, -upstream], -1)[..., 0] if gaps else upstream
 
 
 def differentiate(
-    call: Callable[[], list[Any]], operands: list[Any], is_data: list[bool], in_place: bool
+    call: Callable[[], list[Any]],
+    operands: list[Any],
+    is_data: list[bool],
+    in_place: bool,
+    gaps: bool,
 ) -> tuple[list[Any], list[Any]]:
     """Gives the results of `call`; then an upstream gradient, and what each operand gets of it."""
     with torch.enable_grad():
@@ -41,11 +40,11 @@ def differentiate(
     values = results[0]
     if not isinstance(values, torch.Tensor):
         raise AdapterError("backward=True needs the values as a torch tensor")
-    upstream = _upstream(values.detach(), operands[0])
+    upstream = _upstream(values.detach(), gaps)
     gradients = {}
     if values.requires_grad:
         # A backward pass may write to the gradient that it is given.
-        given = _upstream(values.detach(), operands[0])
+        given = _upstream(values.detach(), gaps)
         # Given tensors and not edges, `grad` would turn off the mode that watches allocations.
         output, *inputs = map(get_gradient_edge, [values, *leaves.values()])
         found = torch.autograd.grad([output], inputs, [given], allow_unused=True)

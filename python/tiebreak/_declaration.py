@@ -66,9 +66,9 @@ def kernel(
 
     It gets no call outside the limits. `rank`, `length` (of the axis worked along), `rows` (the
     product of the other extents) and each attribute take a value, a tuple or a range. `layout` is
-    "contiguous", "rows", "positive" or "any", or a dict of those by operand. `values` names kinds
-    to leave out, such as "nan inf". Finite data lies in `value_range`. `shapes` are always among
-    those tried. docs/limits.md has the rest.
+    "contiguous", "rows", "non-overlapping", "positive" or "any", or a dict of those by operand.
+    `values` names kinds to leave out, such as "nan inf". Finite data lies in `value_range`.
+    `shapes` are always among those tried. docs/python.md has the rest.
 
     With `before`, it computes the operator of `before(*operands)`. With `reference`, it gives what
     that function does. Both get NumPy arrays. With `backward`, autograd's gradient is judged too.

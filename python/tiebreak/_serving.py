@@ -79,7 +79,11 @@ class Server(contextlib.ExitStack):
                 from tiebreak._backward import differentiate  # It imports torch.
 
                 results, backward = differentiate(
-                    call, operands, function.operator["is_data"], in_place
+                    call,
+                    operands,
+                    function.operator["is_data"],
+                    in_place,
+                    request["backward"]["gaps"],
                 )
             else:
                 results, backward = call(), []

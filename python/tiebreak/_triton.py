@@ -1,7 +1,14 @@
 """Has Triton's interpreter do what a compiled kernel does, or say that it cannot.
 
-docs/triton.md lists the corrections. Exported scripts hold a copy of the _triton modules, so they
-import nothing of ours but each other.
+The corrections follow the compiler's source and output, and NVIDIA's instructions where the
+language leaves a choice. They cover bf16 arithmetic, casts, reductions and scans, signed zeros and
+NaN, Python's operators and loops, constants and scalar arguments, assertions, libdevice, tf32 in
+`tl.dot`, `tl.histogram`, `tl.gather` and autotuning. A call is skipped, even if the wrapper catches
+the exception, for inline assembly, other external functions, fp8 arithmetic, `tl.dot_scaled`,
+`tl.map_elementwise`, an aggregate's methods, a program that waits for a later one, a question to
+the driver, any other failure of the interpreter's own, or being too slow.
+
+Exported scripts hold a copy of the _triton modules, so they import nothing of ours but each other.
 """
 
 from __future__ import annotations

@@ -14,6 +14,7 @@ import tiebreak._triton_numbers as numbers
 from tiebreak._triton_blame import KernelError, Untested
 from tiebreak._triton_externs import extern
 from tiebreak._triton_numbers import Array
+from tiebreak._triton_reductions import keeping_elements
 
 Handle = Any  # A TensorHandle: an array, and Triton's name for its type.
 Instruction = Callable[..., Any]
@@ -191,6 +192,9 @@ def instructions(builder: Any) -> dict[str, Instruction]:
     made.update({name: _beyond(what) for name, what in BEYOND_IT.items()})
     made.update(clampf=_clamp, fma=_fma(own["fma"]), dot=_dot, histogram=_histogram, gather=_gather)
     made.update({"extern_elementwise": _extern, "assert": _assert, "assume": _assume})
+    made.update(splat=keeping_elements(own["splat"]))
+    # Launches run one after another, so there is nothing to wait for.
+    made.update(grid_dependency_wait=lambda: None, grid_dependency_launch_dependents=lambda: None)
     integers = [f"{sign}int{width}" for sign in ("", "u") for width in (8, 16, 32, 64)]
     return {
         **{f"create_{name}": each for name, each in made.items()},

@@ -16,7 +16,22 @@ Combine = Callable[[Arrays, Arrays], Arrays]
 
 
 class Diverged(KernelError):
-    """A branch or a loop depends on a scalar that stands for several elements."""
+    """A branch, a loop or a block depends on a scalar that stands for several elements."""
+
+
+def keeping_elements(splat: Callable[..., Any]) -> Callable[..., Any]:
+    """Inductor's helpers make a block of one from a scalar to ask for its type, which is cheap."""
+
+    def instruction(first: Any, second: Any) -> Any:
+        # Versions differ in the order of the two.
+        scalar, block = (first, second) if isinstance(first, TensorHandle) else (second, first)
+        if scalar.data.size == 1:
+            return splat(first, second)
+        if list(getattr(block, "shape", block)) != [1]:
+            raise Diverged("a block is made of a scalar")
+        return TensorHandle(scalar.data, scalar.dtype.scalar)
+
+    return instruction
 
 
 def tensor(data: Array, dtype: Any) -> Any:
@@ -50,6 +65,8 @@ def combiner(function: Callable[..., Any], dtypes: list[Any]) -> Combine:
 def along(tensors: list[Any], axis: int | None) -> Arrays:
     """Their data, with that axis first."""
     shapes = {each.handle.data.shape if each.type.is_block() else () for each in tensors}
+    if any(each.handle.data.size != each.numel.value for each in tensors):
+        raise Diverged("a block is made of a scalar")
     rank = len(min(shapes))
     if len(shapes) > 1 or not (axis is None or -rank <= axis < rank):
         raise KernelError(f"tensors of shape {sorted(shapes)} cannot be combined along axis {axis}")

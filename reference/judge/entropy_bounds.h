@@ -1,4 +1,4 @@
-// What a correct kernel may give for cross_entropy and its gradient. docs/error-bounds.md derives
+// What a correct kernel may give for cross_entropy and its gradient. The .cc file derives
 // the bounds.
 #pragma once
 

@@ -106,8 +106,18 @@ inline Breach NotTheElementNamed(Scalar value, Scalar element) {
 // Whether `copy` may stand for `original`.
 inline bool LegalCopy(Scalar copy, Scalar original, const Rules& rules) {
   if (original.IsNaN() && rules.Allow(Rule::kNaNBits, Choice::kAny)) return copy.IsNaN();
-  return copy == original ||
-         (rules.Allow(Rule::kDenormals, Choice::kFlushed) && copy == Flushed(original));
+  const auto stands_for = [&](Scalar value) {
+    return copy == value ||
+           (rules.Allow(Rule::kZeroSign, Choice::kAny) && copy.IsZero() && value.IsZero());
+  };
+  return stands_for(original) ||
+         (rules.Allow(Rule::kDenormals, Choice::kFlushed) && stands_for(Flushed(original)));
+}
+
+// Whether both are zeros, of which a maximum or a sum may give either.
+inline bool EitherZero(Scalar a, Scalar b, const Rules& rules) {
+  return a.IsZero() && b.IsZero() &&
+         (rules.Open(Rule::kZeros) || rules.Allow(Rule::kZeroSign, Choice::kAny));
 }
 
 // For operators that only move values or convert indices.

@@ -69,9 +69,7 @@ bool LegalExtremum(Scalar answer, const Tensor& values, Direction direction, con
     const Scalar best = values.Flat(Winner(values, order, Tie::kFirst));
     if (!IsFloat(best.dtype) || best.IsNaN()) return LegalCopy(answer, best, rules);
     const Scalar seen = order.flush_denormals ? Flushed(best) : best;
-    if (answer == seen || (rules.Open(Rule::kZeros) && answer.IsZero() && seen.IsZero())) {
-      return true;
-    }
+    if (answer == seen || EitherZero(answer, seen, rules)) return true;
     // Comparing flushed values and then copying one returns any input that ties.
     return order.flush_denormals && order.Tied(answer, best) && Contains(values, answer);
   });

@@ -22,7 +22,11 @@ std::optional<Rule> RuleInTheWay(const Examiner& examiner, int64_t part, const R
   const auto open = [](Rules& opened, Rule rule) { opened[rule] = ChoicesFor(rule) - kNoAnswer; };
   Rules loosest = rules;
   for (const Rule rule : kValueRules) open(loosest, rule);
-  if (!examiner.Legal(part, loosest)) return std::nullopt;
+  if (!examiner.Legal(part, loosest)) {
+    // Any zero of the wrong sign fits this rule, so it is blamed only where no other helps.
+    open(loosest, Rule::kZeroSign);
+    return examiner.Legal(part, loosest) ? std::optional(Rule::kZeroSign) : std::nullopt;
+  }
   for (const bool cumulative : {false, true}) {
     Rules opened = rules;
     for (const Rule rule : kValueRules) {
@@ -92,7 +96,8 @@ Ops OpsWith(Role role) {
 
 Ops FindOpsUnder(Rule rule) {
   if (rule == Rule::kEmptyTensor) return Ops::All();
-  if (rule == Rule::kNaNBits || rule == Rule::kDenormals) return OpsWith(Role::kData);
+  if (RuleSet{Rule::kNaNBits, Rule::kZeroSign, Rule::kDenormals}.Has(rule))
+    return OpsWith(Role::kData);
   if (rule == Rule::kNegativeIndex || rule == Rule::kOutOfRange) return OpsWith(Role::kIndex);
   Ops ops;
   for (const Family family : EnumSet<Family>::All()) ops = ops | kJudges[family]().Under(rule);
@@ -249,7 +254,12 @@ std::optional<Fault> Judge::GradientFault(const Outcome& outcome) const {
   Gradients gradients(call_, outcome.backward.front());
   if (outcome.results.front().size() > 0)
     JudgeOf(call_.op).Differentiate(call_, outcome.results, rules_, gradients);
-  return gradients.Check(std::span(outcome.backward).subspan(1));
+  const auto given = std::span(outcome.backward).subspan(1);
+  std::optional<Fault> fault = gradients.Check(given);
+  if (fault || given.size() == call_.inputs.size()) return fault;
+  fault = gradients.Check(given.subspan(call_.inputs.size()));
+  if (fault) fault->detail += "; it is right only for a contiguous upstream gradient";
+  return fault;
 }
 
 Verdict Judge::AssessRefusal(const std::string& message) const {

@@ -20,6 +20,7 @@ class Judge {
   // Both must outlive the judge. Throws InputError if the case is past a limit.
   Judge(const Case& c, const Profile& profile);
 
+  const Case& call() const { return call_; }
   // A bad axis, shapes that do not fit: an error under every profile.
   bool malformed() const { return malformed_; }
   // The rule under which anything may happen, a crash included. Such a case must not be run.

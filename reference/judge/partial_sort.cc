@@ -61,8 +61,10 @@ class PartialSortExaminer : public ChoiceExaminer {
     if (std::exchange(unmatched_row_, row) != row)
       unmatched_ = Unmatched(ValuesOf(row), sorted_[row], selection_.direction);
     // A copy that the rules allow then lies beside its original.
-    const auto as_copied = [](const Element& element) {
-      return element.value.IsNaN() ? UINT64_MAX : Flushed(element.value).bits;
+    const auto as_copied = [&](const Element& element) -> uint64_t {
+      const Scalar flushed = Flushed(element.value);
+      if (flushed.IsZero() && rules.Allow(Rule::kZeroSign, Choice::kAny)) return 0;
+      return flushed.IsNaN() ? UINT64_MAX : flushed.bits;
     };
     auto& [extra, lost] = unmatched_;
     std::ranges::stable_sort(extra, {}, as_copied);

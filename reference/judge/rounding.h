@@ -1,4 +1,4 @@
-// What a correct kernel's arithmetic is taken to lose. docs/error-bounds.md gives the reasons.
+// What a correct kernel's arithmetic is taken to lose. loss.cc gives the reasons.
 #pragma once
 
 #include <algorithm>

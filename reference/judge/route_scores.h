@@ -1,5 +1,5 @@
 // What a correct router may make of one token's scores: their activations, the weights of the
-// experts that it picks, and their gradients. docs/error-bounds.md derives the bounds.
+// experts that it picks, and their gradients. The .cc file derives the bounds.
 #pragma once
 
 #include <span>

@@ -105,8 +105,7 @@ class ScatterExaminer : public ElementExaminer {
 
   // IEEE 754 leaves the payload of a computed NaN open, so every profile does.
   static bool SameNumber(Scalar a, Scalar b, const Rules& rules) {
-    return a == b || (a.IsNaN() && b.IsNaN()) ||
-           (rules.Open(Rule::kZeros) && a.IsZero() && b.IsZero());
+    return a == b || (a.IsNaN() && b.IsNaN()) || EitherZero(a, b, rules);
   }
 
   Scatter scatter_;

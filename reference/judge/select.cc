@@ -91,11 +91,13 @@ std::optional<Flaw> CheckOrder(const Tensor& candidates, const Picks& picks,
 struct Copying {
   uint64_t KeyOf(Scalar value) const {
     if (any_nan && value.IsNaN()) return Scalar::QuietNaN(value.dtype).bits;
-    return (flushes ? Flushed(value) : value).bits;
+    if (flushes) value = Flushed(value);
+    return any_zero && value.IsZero() ? 0 : value.bits;
   }
 
   bool any_nan;
   bool flushes;
+  bool any_zero = false;
 };
 
 // For an answer without indices: gives each value the best unused element that it may be a copy of,
@@ -181,9 +183,9 @@ class SelectExaminer : public ChoiceExaminer {
   std::optional<Flaw> FlawInValues(int64_t row, const Tensor& candidates, SpecialValues special,
                                    const Order& order, const Rules& rules) const {
     std::optional<Flaw> first;
-    for (const Copying copying :
-         {Copying{false, false}, {true, false}, {false, true}, {true, true}}) {
+    for (Copying copying : {Copying{false, false}, {true, false}, {false, true}, {true, true}}) {
       if ((copying.any_nan && !special.nan) || (copying.flushes && !special.tiny)) continue;
+      copying.any_zero = rules.Allow(Rule::kZeroSign, Choice::kAny);
       std::optional<Flaw> flaw = InferPicks(candidates, ValuesOf(row), order, copying, picks_);
       if (!flaw) flaw = CheckValues(row, candidates, picks_, rules);
       if (!flaw) flaw = FlawInPicks(candidates, order, rules);

@@ -1,4 +1,4 @@
-// The calls of one operator that a kernel takes; docs/limits.md says what each limit means. The
+// The calls of one operator that a kernel takes; docs/python.md says what each limit means. The
 // generators draw from a domain, the plan covers it, and the laws and the shrinker keep inside it.
 #pragma once
 

@@ -1,6 +1,7 @@
 """Declared limits steer every call: those of the plan, the search, the laws and the shrinker."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,38 @@ def smallest_failure(declared, cases=1000):
     return json.loads(Path(dict(lines)["case"]).read_text()), str(failure.value)
 
 
+def test_no_stride_of_a_non_overlapping_layout_is_zero_or_negative():
+    calls = calls_to("argmax", lambda x: x.argmax(), rank=1, layout="non-overlapping", cases=400)
+    strides = {strides[0] for (((length,), strides, _),), _ in calls if length > 1}
+    assert min(strides) == 4 < max(strides)
+
+
+def test_a_gather_that_rules_out_duplicates_gets_none(capsys):
+    def take(x, indices):
+        taken = np.arange(len(x))[indices]
+        return x[indices] if len(set(taken.flat)) == taken.size else x[indices] + 1
+
+    calls_to("gather", take, values="duplicates", axis=0, valid_only=True, cases=400)
+    assert "unsupported" not in capsys.readouterr().out
+
+
+def test_a_range_in_a_window_stands_for_each_of_its_numbers():
+    def pool(x, window):
+        windows = np.lib.stride_tricks.sliding_window_view(x, window)
+        return windows.reshape(*windows.shape[:2], -1).argmax(2)
+
+    limits = {"padding": ((0, 0), (0, 0)), "valid_only": True, "max_elements": 300}
+    calls = calls_to("argmax_pool", pool, window=(range(1, 3), range(1, 10)), **limits)
+    assert {tuple(attrs["window"]) for _, attrs in calls} == {
+        (rows, columns) for rows in (1, 2) for columns in range(1, 10)
+    }
+
+
+def test_the_calls_that_valid_only_keeps_out_are_named(capsys):
+    calls_to("gather", lambda x, i: x[i], axis=0, profile="pytorch", valid_only=True, cases=100)
+    assert "as only valid calls are made: empty_tensor, negative_index" in capsys.readouterr().out
+
+
 def test_every_call_is_inside_and_every_boundary_is_reached(capsys):
     lengths, rows = range(64, 4097, 64), (1, 3, 8)
     calls = calls_to(
@@ -58,7 +91,7 @@ def test_every_call_is_inside_and_every_boundary_is_reached(capsys):
     assert all(strides == (2 * shape[1], 2) for [(shape, strides, _)], _ in calls)
     assert len(calls) > 3000  # The laws made the others.
     summary = capsys.readouterr().out
-    assert "that were compared, as rows x length: 8 x 4,096." in summary
+    assert "Largest calls, as rows x length: 8 x 4,096." in summary
 
 
 @pytest.mark.parametrize(
@@ -163,9 +196,8 @@ def test_a_narrow_kernel_of_each_family_has_nearly_every_call_compared(
     capsys, op, function, limits
 ):
     calls_to(op, function, cases=400, **limits)
-    row = next(line for line in capsys.readouterr().out.splitlines() if line.startswith(f"{op} "))
-    unsupported = row.split()[-3]
-    assert unsupported == "-" or int(unsupported) < 20
+    counts = re.search(rf"Compared 400 calls of {op}.*", capsys.readouterr().out)[0]
+    assert not re.search(r"\b([2-9]\d|[\d,]{3,}) unsupported", counts)
 
 
 @pytest.mark.parametrize(
@@ -227,7 +259,7 @@ def test_an_end_past_the_limit_on_elements_is_a_warning():
     [
         ({"lenght": 4}, 'unknown limit of argmax "lenght"; the choices are: rank, length'),
         ({"k": 4}, 'unknown limit of argmax "k"'),
-        ({"layout": "contigous"}, "the choices are: contiguous, rows, positive, any"),
+        ({"layout": "contigous"}, "the choices are: contiguous, rows, non-overlapping, positive"),
         ({"values": "nans"}, 'unknown kind of value "nans"'),
         ({"arrays": "pytorch"}, "the choices are: numpy, torch, jax"),
         ({"device": "cuda"}, 'NumPy has no device "cuda"'),

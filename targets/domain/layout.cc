@@ -21,12 +21,12 @@ bool MayOverlap(const Tensor& tensor) {
 
 // Those of `tensor` if they are allowed.
 Dims AllowedStrides(OperandLayout layout, const Tensor& tensor, int64_t gap) {
-  if (layout.written && MayOverlap(tensor)) return RowMajorStrides(tensor.shape());
+  if (!layout.MayOverlap() && MayOverlap(tensor)) return RowMajorStrides(tensor.shape());
   const LayoutLimit limit = layout.limit;
   Dims strides = tensor.strides();
   const int last = tensor.rank() - 1;
   if (limit == LayoutLimit::kAny) return strides;
-  if (limit == LayoutLimit::kPositive) {
+  if (limit >= LayoutLimit::kNonOverlapping) {
     for (int64_t& stride : strides) stride = std::abs(stride);
     return strides;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <set>
+#include <utility>
 
 #include "core/files/attrs_json.h"
 
@@ -49,16 +50,41 @@ ValueKinds ReadValueKinds(const Json& json) {
   return kinds;
 }
 
+// The lists that one with ranges in it stands for, as a window of [1, 1, 1 to 3, 1 to 3] does.
+std::vector<Json> Expanded(const Json& json) {
+  std::vector<Json> all;
+  if (json.is_object()) {
+    const Numbers numbers = ReadNumbers(json);
+    for (int64_t i = 1; i <= numbers.size() && all.size() <= kMostListed; ++i)
+      all.emplace_back(numbers.Nth(i));
+    return all;
+  }
+  if (!json.is_array()) return std::vector<Json>(1, json);
+  all.push_back(Json::array());
+  for (const Json& item : json) {
+    const std::vector<Json> choices = Expanded(item);
+    RequireInput(all.size() * choices.size() <= kMostListed, "it lists more than ", kMostListed);
+    for (const Json& head : std::exchange(all, {})) {
+      for (const Json& choice : choices) all.emplace_back(head).push_back(choice);
+    }
+  }
+  return all;
+}
+
 AttrLimit ReadAttrLimit(Op op, Attr name, const Json& json) {
   if (Case(op).attrs.Find<int64_t>(name) != nullptr) return {name, ReadNumbers(json)};
-  const auto read = [&](const Json& value) { return ReadAttrs(op, {{Name(name), value}}); };
-  try {
-    return {name, {}, {read(json)}};  // A list may be one value, as a window is.
-  } catch (const InputError&) {
-    if (!json.is_array()) throw;
-  }
   AttrLimit limit{name};
-  for (const Json& value : Listed(json)) limit.choices.push_back(read(value));
+  const auto read = [&](const Json& value) { return ReadAttrs(op, {{Name(name), value}}); };
+  const auto add = [&](const std::vector<Json>& values) {
+    for (const Json& value : values) limit.choices.push_back(read(value));
+  };
+  try {
+    add(Expanded(json));  // A list may be one value, as a window is.
+  } catch (const InputError&) {
+    if (!json.is_array() || std::ranges::any_of(json, &Json::is_object)) throw;
+    limit.choices.clear();
+    for (const Json& value : Listed(json)) add(Expanded(value));
+  }
   RequireInput(limit.size() > 0, "it allows nothing");
   return limit;
 }

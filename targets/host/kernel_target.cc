@@ -25,6 +25,16 @@ Outcome RunStaged(const Kernel& kernel, const Case& c, MemoryContract memory, bo
   });
 }
 
+// No attribute names the type of a pool's indices, so any integer type will do.
+void Widen(Tensor& indices) {
+  if (!indices.present() || indices.dtype() == DType::kI64 || !kIntegerTypes.Has(indices.dtype()))
+    return;
+  Tensor wide = Tensor::Uninitialized(DType::kI64, indices.shape());
+  for (int64_t i = 0; i < wide.size(); ++i)
+    wide.SetFlat(i, Scalar::FromInt(DType::kI64, indices.Flat(i).ToInt()));
+  indices = wide;
+}
+
 class KernelTarget : public Target {
  public:
   KernelTarget(std::string name, Kernel kernel, Abilities abilities, Kernel own)
@@ -42,7 +52,10 @@ class KernelTarget : public Target {
   Outcome Compute(const Case& c) override {
     const Domain& domain = abilities()[c.op];
     return AfterOwnFunction(*this, c, [&](const Tensors&, const Tensors&) {
-      return RunStaged(kernel_, c, domain.memory, domain.layouts.front().written);
+      Outcome outcome = RunStaged(kernel_, c, domain.memory, domain.layouts.front().written);
+      if ((c.op == Op::kArgmaxPool || c.op == Op::kMaxPool) && !outcome.results.empty())
+        Widen(outcome.results.back());
+      return outcome;
     });
   }
 

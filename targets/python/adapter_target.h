@@ -1,4 +1,4 @@
-// A Python adapter as a target. docs/your-kernel.md says what an adapter is.
+// A Python adapter as a target. docs/python.md says what an adapter is.
 #pragma once
 
 #include <map>

@@ -149,7 +149,7 @@ def test_options_reach_the_adapter(tiebreak):
     )
 
 
-def test_no_process_or_shared_memory_is_left_behind(tiebreak):
+def test_no_process_or_temporary_file_is_left_behind(tiebreak, monkeypatch):
     adapter = tiebreak.adapter("""
     import os, subprocess
     with open("pids", "a") as file:
@@ -157,11 +157,15 @@ def test_no_process_or_shared_memory_is_left_behind(tiebreak):
     TYPES = "f32"
     def argmax(x, axis): return os.abort() if x.shape == (3,) else np.argmax(x, axis)
     """)
-    before = set(os.listdir("/dev/shm"))
-    tiebreak.fuzz(adapter, cases=100, elements=4)
+    Path("temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", os.path.abspath("temporary"))
+    os.utime("temporary", (0, 0))
+    (finding,) = tiebreak.fuzz(adapter, cases=100, elements=4)["findings"]
+    tiebreak("export", finding["case"], "--target", adapter, "--as=python")
     assert len(Path("pids").read_text().split()) > 2
     assert not tiebreak.processes_left()
-    assert set(os.listdir("/dev/shm")) <= before
+    assert os.path.getmtime("temporary") > 0  # Files were kept there.
+    assert not os.listdir("temporary")
 
 
 def test_a_desample_without_shape_shrinks_and_claims_no_false_threshold(tiebreak):

@@ -67,16 +67,31 @@ Outcome PythonTarget::CallKernel(const Case& c, const Tensors& restated, const T
   if (in_place && !shapes.empty()) shapes.erase(shapes.begin());
   const bool backward = domain.backward && IsFloat(c.x().dtype());
   Json request = Json::object();
-  if (backward) request["backward"] = true;
   if (!expected.empty()) request["results"] = expected.size();
-  Outcome outcome = stager_.Run(c, domain.memory, in_place, [&](const Case& staged) {
-    return CallStaged(staged, shapes, request);
-  });
-  if (backward && outcome.answered()) {
-    const auto first = outcome.results.end() - std::ssize(c.inputs) - 1;
-    outcome.backward.assign(first, outcome.results.end());
-    outcome.results.erase(first, outcome.results.end());
-  }
+  const auto run = [&](bool gaps) {
+    if (backward) request["backward"] = {{"gaps", gaps}};
+    Outcome outcome = stager_.Run(c, domain.memory, in_place, [&](const Case& staged) {
+      return CallStaged(staged, shapes, request);
+    });
+    if (backward && outcome.answered()) {
+      const auto first = outcome.results.end() - std::ssize(c.inputs) - 1;
+      outcome.backward.assign(first, outcome.results.end());
+      outcome.results.erase(first, outcome.results.end());
+    }
+    return outcome;
+  };
+  Outcome outcome = run(false);
+  if (!backward || !outcome.answered()) return outcome;
+  // Autograd chooses the strides of the upstream gradient, whatever layout the kernel declares.
+  const auto own = [](const Tensor& each) { return each.present() ? each.RowMajorCopy() : each; };
+  for (Tensors* const list : {&outcome.results, &outcome.backward})
+    std::ranges::transform(*list, list->begin(), own);
+  Outcome strided = run(true);
+  if (!strided.answered()) return strided;
+  if (AllIdentical(strided.results, outcome.results) &&
+      !AllIdentical(strided.backward, outcome.backward))
+    outcome.backward.insert(outcome.backward.end(), strided.backward.begin() + 1,
+                            strided.backward.end());
   return outcome;
 }
 

@@ -7,7 +7,8 @@
 // {"restart": true}, to have the call made in another process.
 //
 // With "own": true, the call is for the kernel's `before` or `reference`. With "results", the
-// kernel gives that many. With "backward": true, Outcome::backward follows them.
+// kernel gives that many. With "backward", an upstream gradient follows them, and what each operand
+// got of it.
 #pragma once
 
 #include <functional>

@@ -5,7 +5,7 @@
 
 #include "fuzz/generate/common/shapes.h"
 #include "fuzz/generate/common/values.h"
-#include "reference/judge/judge.h"
+#include "properties/judged_domain.h"
 #include "reference/semantics/ravel.h"
 
 namespace tiebreak::generate {
@@ -16,7 +16,8 @@ std::span<int64_t> Numbers(const Tensor& dense) {
 }
 
 bool MustBeUnique(const Context& in) {
-  return OpsUnder(Rule::kDuplicates).Has(in.op) && !in.Defines(Rule::kDuplicates);
+  return (OpsUnder(Rule::kDuplicates).Has(in.op) && !in.Defines(Rule::kDuplicates)) ||
+         ReadsEachOnce(in.domain, in.op);
 }
 
 // Just outside [-extent, extent), or where a narrowed index would land back inside.
@@ -145,6 +146,14 @@ Tensor AsIndices(Context& in, const Tensor& positions, const Dims& extents) {
   }
   in.indices_may_repeat &= extents.size() <= 1 && !MustBeUnique(in);
   return indices.Reshaped(positions.shape());
+}
+
+Dims FittedToPlaces(const Context& in, Dims shape, int64_t places) {
+  while (MustBeUnique(in) && ElementCount(shape) > std::max<int64_t>(places, 1)) {
+    int64_t& longest = *std::ranges::max_element(shape);
+    longest = std::max<int64_t>(places / (ElementCount(shape) / longest), 1);
+  }
+  return shape;
 }
 
 Tensor DrawIndices(Context& in, const Dims& shape, int64_t extent) {

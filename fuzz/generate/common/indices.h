@@ -13,6 +13,8 @@ Tensor DrawPositions(Context& in, int64_t lanes, int64_t count, int64_t extent);
 // end, and now and then puts one out of range. Position i ranges over extents[i % extents.size()].
 Tensor AsIndices(Context& in, const Tensor& positions, const Dims& extents);
 
+// If indices must be unique, `shape` cut down to hold no more of them than there are places.
+Dims FittedToPlaces(const Context& in, Dims shape, int64_t places);
 // Indices of `shape` into `extent` elements.
 Tensor DrawIndices(Context& in, const Dims& shape, int64_t extent);
 // Index tuples into `extents`, along a last axis added to `shape`.

@@ -8,9 +8,9 @@ namespace tiebreak {
 
 EnumSet<LayoutKind> KindsAllowedBy(OperandLayout layout) {
   using enum LayoutKind;
-  constexpr std::array kLastAllowed{kContiguous, kOddPitch, kStepped, kReversedLast};
+  constexpr std::array kLastAllowed{kContiguous, kOddPitch, kStepped, kStepped, kReversedLast};
   const auto kinds = EnumSet<LayoutKind>::UpTo(kLastAllowed[static_cast<size_t>(layout.limit)]);
-  return layout.written ? kinds - EnumSet{kBroadcast, kBroadcastLast} : kinds;
+  return layout.MayOverlap() ? kinds : kinds - EnumSet{kBroadcast, kBroadcastLast};
 }
 
 EnumSet<LayoutKind> LayoutsOf(const Tensor& tensor) {

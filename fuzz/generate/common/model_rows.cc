@@ -32,12 +32,14 @@ ValuePattern InTurn(ValuePattern first, int64_t row) {
 
 class ModelRowMaker {
  public:
-  ModelRowMaker(Draw draw, DType dtype, std::optional<int64_t> k, Direction direction)
+  ModelRowMaker(Draw draw, DType dtype, std::optional<int64_t> k, Direction direction,
+                bool either_end)
       : draw_(draw),
         dtype_(dtype),
         k_(std::max<int64_t>(k.value_or(1), 1)),
         chooses_(k.has_value()),
         direction_(direction),
+        either_end_(either_end),
         special_(draw_.OneIn(3)),
         planted_(draw_.Below(kRowPatternCount)) {}
 
@@ -158,7 +160,8 @@ class ModelRowMaker {
       row.SetFlat(Position(row.size()), OnScale(3 * draw_.Fraction(), dtype_, direction_));
   }
 
-  // The best is mostly the last. Past 2^24 its position is odd, which an f32 cannot hold.
+  // The best is mostly the last. Past 2^24 its position is one that an f32 rounds down, so that
+  // a rounded index stays in range.
   void Late(const Tensor& row) {
     // A minimum is found among positive numbers, in case the domain has no others.
     const bool positive = direction_ == Direction::kMin && (IsFloat(dtype_) || IsSigned(dtype_));
@@ -167,8 +170,9 @@ class ModelRowMaker {
     Plant(row.Slice({row.size() - tail}, {tail}), crowd, k_ - 1);
     int64_t place =
         row.size() - 1 - (std::exchange(has_late_, true) && draw_.OneIn(2) ? draw_.Below(tail) : 0);
-    if (place > 1 << 24) place -= 1 - place % 2;
+    if (place > 1 << 24) place -= (place - 1) % 4;
     row.SetFlat(place, OnScale(positive ? 0 : 29, dtype_, direction_));
+    if (either_end_ && place >= 2) row.SetFlat(place - 2, OnScale(-28, dtype_, direction_));
   }
 
   void Planted(const Tensor& row) {
@@ -236,7 +240,8 @@ class ModelRowMaker {
   int64_t k_;
   bool chooses_;
   Direction direction_;
-  bool special_;  // One NaN may send a whole call down a slow path, so most calls have none.
+  bool either_end_;  // The kernel's own step may reverse the order, so the worst comes late too.
+  bool special_;     // One NaN may send a whole call down a slow path, so most calls have none.
   int64_t planted_;
   bool has_late_ = false;
 };
@@ -250,7 +255,7 @@ Tensor DrawData(Context& in, int64_t count, int64_t length, Direction direction,
   const Workload& workload = *in.workload;
   Tensor rows = Tensor::Uninitialized(in.dtype, {count, length});
   const int64_t bytes = length * SizeOf(in.dtype);
-  ModelRowMaker maker(in.values.Fork(), in.dtype, k, direction);
+  ModelRowMaker maker(in.values.Fork(), in.dtype, k, direction, in.domain.OwnOperator());
   Tensor row(in.dtype, {length}, {1}, rows.origin());
   for (int64_t i = 0; i < std::min(count, kMostOwnRows); ++i) {
     row.MoveTo(rows.origin() + i * bytes);
