@@ -28,7 +28,9 @@ def test_kernels_have_just_their_known_findings(tiebreak, file):
     assert "skipped" not in output.splitlines()[-1]
 
 
-@pytest.mark.parametrize("file", REPRODUCERS, ids=lambda file: f"{file.parents[1].name}/{file.stem}")
+@pytest.mark.parametrize(
+    "file", REPRODUCERS, ids=lambda file: f"{file.parents[1].name}/{file.stem}"
+)
 def test_a_reproducer_shows_its_fault_without_tiebreak(tiebreak, file):
     library = read(file.parents[1])
     (fault,) = (fault for fault in library.faults if fault.name == file.stem)

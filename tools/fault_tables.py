@@ -42,14 +42,16 @@ class Library:
     production: bool  # False for a reference evaluator.
     tracker: str  # Where a report goes.
     faults: list[Fault]
+    setting: str = ""  # How its reproducers were run, if a report should say so.
     test_cases: int = 0  # How many cases a runtime's test fuzzes.
 
     @property
     def name(self) -> str:
         return self.folder.name
 
-    def reproducer(self, fault: Fault) -> Path | None:
-        return next(self.folder.glob(f"reproducers/{fault.name}.*"), None)
+    def reproducer(self, fault: Fault) -> Path:
+        (file,) = self.folder.glob(f"reproducers/{fault.name}.*")
+        return file
 
 
 def read(folder: Path) -> Library:

@@ -28,7 +28,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        task: [cross, threads, engines, runtimes, projects]
+        task: [cross, threads, engines, runtimes, libraries, projects]
     steps:
       - uses: actions/checkout@v7
       - run: tools/system-packages afl++ clang libgtest-dev g++-aarch64-linux-gnu g++-riscv64-linux-gnu qemu-user
