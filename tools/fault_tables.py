@@ -23,7 +23,7 @@ class Fault:
     link: str = ""  # To the promise.
     shows: str = ""  # The line in which its reproducer shows the wrong answer.
     upstream: list[str] = field(default_factory=list)  # Threads that report it.
-    inherited_from: str = ""  # The library that really has it, and in which it is counted.
+    inherited_from: str = ""  # A library with the same code, under which it is counted.
     # Only for a runtime:
     cases: list[str] = field(default_factory=list)
     options: dict[str, str] = field(default_factory=dict)

@@ -56,7 +56,7 @@ def _threads(fault: Fault) -> str:
 
 
 def _title(fault: Fault) -> str:
-    origin = f" It comes from {fault.inherited_from}, and is counted there."
+    origin = f" It is counted under {fault.inherited_from}."
     return fault.title + (origin if fault.inherited_from else "")
 
 
