@@ -1,9 +1,9 @@
 // A C++ reproducer: plugin.h, then host.cc.in, then a main() that holds the case.
 #include <algorithm>
 
-#include "cli/export/local_paths.h"
 #include "cli/export/reproducer.h"
 #include "cli/report/cpp_literal.h"
+#include "cli/runs/local_paths.h"
 #include "core/embedded.h"
 #include "targets/host/plugin_call.h"
 #include "targets/host/rows.h"

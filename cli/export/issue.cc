@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "cli/export/local_paths.h"
 #include "cli/report/describe.h"
 #include "cli/report/report.h"
+#include "cli/runs/local_paths.h"
 #include "cli/terminal.h"
 #include "fuzz/triage/grade.h"
 #include "fuzz/trial.h"

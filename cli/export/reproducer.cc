@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "cli/export/local_paths.h"
+#include "cli/runs/local_paths.h"
 #include "fuzz/trial.h"
 #include "reference/judge/families.h"
 

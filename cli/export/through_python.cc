@@ -1,8 +1,8 @@
 // The exports that python/tiebreak/_export.py writes.
 #include <sstream>
 
-#include "cli/export/local_paths.h"
 #include "cli/export/reproducer.h"
+#include "cli/runs/local_paths.h"
 #include "cli/terminal.h"
 #include "core/files/attrs_json.h"
 #include "core/files/case_json.h"

@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "cli/report/describe.h"
+#include "cli/runs/local_paths.h"
 #include "cli/runs/runs.h"
 #include "cli/terminal.h"
 #include "fuzz/triage/triage.h"
@@ -114,7 +115,10 @@ void FuzzParts(const Parts& parts, const RunSettings& settings, Demands demands,
       }
       WriteReports(output.reports, report);
       if (!output.accept || report.ExitStatus() == 2) break;
-      const size_t count = EditKnownFindings(output.known, known.Accept(run.results.findings));
+      KnownEdit edit = known.Accept(run.results.findings);
+      for (KnownFinding& entry : edit.added)
+        entry.scenario.why = WithoutFolders(entry.scenario.why);
+      const size_t count = EditKnownFindings(output.known, edit);
       Print(Printable(Cat(output.known.string(), " now has ", count, " known findings.")));
       if (run.NewFindings() == 0 || settings.seconds > 0 || Interrupted()) break;
     }

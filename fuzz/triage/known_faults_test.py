@@ -56,6 +56,11 @@ def test_unchanged_code_stays_green_on_another_seed(tiebreak, fault):
     assert report["targets"][0]["stale"] == []
 
 
+def test_an_entry_names_no_folder_of_this_machine(tiebreak):
+    (entry,) = accept(tiebreak, "if n == 1: raise ValueError(os.path.abspath('kernel.cu'))")
+    assert "ValueError: kernel.cu" in entry["case"]["why"]
+
+
 def test_accepting_goes_on_until_the_same_run_passes(tiebreak):
     hidden = "if os.path.exists('known.json') and n == 19: best = best * 0"
     assert len(accept(tiebreak, LAST_TIE, hidden)) == 2

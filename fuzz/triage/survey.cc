@@ -143,6 +143,31 @@ class LengthSurvey {
   std::string words_;
 };
 
+std::vector<Explanation> Explained(const Finding& shrunk, const Profile& profile) {
+  const Case& call = shrunk.scenario.call;
+  std::vector<Explanation> explanations;
+  if (IsRule(shrunk.fault.broke)) explanations = ExplanationsOf(call, shrunk.actual, profile);
+  if (!MishandlesNaN(call, shrunk.fault)) return explanations;
+  // The fault needs its NaN, so a rule about other values fits only by chance.
+  std::erase_if(explanations, [](Explanation each) {
+    return each.rule != Rule::kNaN && each.rule != Rule::kNaNOrder;
+  });
+  explanations.push_back(kMishandledNaN);
+  return explanations;
+}
+
+// The shrunk case in another type. Rounding in a narrow type may hide a computed error on just
+// those values, so other values come too.
+std::vector<Case> FormsIn(DType dtype, const Finding& shrunk) {
+  const Case& call = shrunk.scenario.call;
+  std::vector<Case> forms = InOtherType(call, dtype);
+  if (forms.empty() || !JudgeOf(call.op).Computes(call) ||
+      shrunk.cause.Needs().HasAny(kValueTraits))
+    return forms;
+  for (int seed = 0; seed < kRedraws; ++seed) forms.push_back(Redrawn(forms.front(), -4, 9, seed));
+  return forms;
+}
+
 }  // namespace
 
 void Diagnosis::Survey(Finding& finding) {
@@ -159,15 +184,7 @@ void Diagnosis::Survey(Finding& finding) {
   }
   if (finding.unsteady() || !finding.minimal || cause.traits.Has(Trait::kMalformed)) return;
   StartStep(call);
-  if (IsRule(finding.fault.broke))
-    finding.explanations = ExplanationsOf(call, finding.actual, profile_);
-  if (MishandlesNaN(call, finding.fault)) {
-    // The fault needs its NaN, so a rule about other values fits only by chance.
-    std::erase_if(finding.explanations, [](Explanation each) {
-      return each.rule != Rule::kNaN && each.rule != Rule::kNaNOrder;
-    });
-    finding.explanations.push_back(kMishandledNaN);
-  }
+  finding.explanations = Explained(finding, profile_);
   const Domain& domain = target_.abilities()[cause.op];
   const int64_t most = std::min(budget_.max_elements, target_.abilities().max_elements);
   const bool valid = Judge(call, profile_).strict_error().empty();
@@ -189,13 +206,9 @@ void Diagnosis::Survey(Finding& finding) {
 
   // A narrow type may lack the room for this case's plain values, and still show the fault.
   const bool plain = !cause.traits.HasAny(kValueTraits - Traits{Trait::kTie});
-  const bool computed = JudgeOf(cause.op).Computes(call) && !cause.Needs().HasAny(kValueTraits);
   std::vector<Case> rescaled;
   for (const DType dtype : ValueTypes(domain, cause.op) - when.types) {
-    std::vector<Case> forms = InOtherType(call, dtype);
-    // A narrow type's rounding may hide the error on just these values.
-    for (int seed = 0; computed && !forms.empty() && seed < kRedraws; ++seed)
-      forms.push_back(Redrawn(forms.front(), -4, 9, seed));
+    const std::vector<Case> forms = FormsIn(dtype, finding);
     const auto failing = [&](const Case& c) { return fails(c) == true; };
     when.types.AddIf(
         forms.empty() ? plain && dtype != DType::kBool : std::ranges::any_of(forms, failing),

@@ -1,4 +1,4 @@
-#include "cli/export/local_paths.h"
+#include "cli/runs/local_paths.h"
 
 #include <algorithm>
 #include <climits>

@@ -1,4 +1,4 @@
-// An export goes to other people and other machines, so it names no folder of this one.
+// An export or a known-findings file goes to other machines, so it names no folder of this one.
 #pragma once
 
 #include <string>
