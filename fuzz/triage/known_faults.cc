@@ -143,8 +143,6 @@ void KnownFaults::Check(const KnownFinding& entry, Members members) {
     Diagnosis diagnosis(member, profile_, {timeout_, kDefaultMaxElements});
     if (!finding->unsteady()) diagnosis.Shrink(*finding);
     diagnosis.Survey(*finding);
-    // An entry that one reading of NaN explains excuses no other fault with NaN.
-    if (finding->explanations.size() > 1) std::erase(finding->explanations, kMishandledNaN);
     AddExpected(*finding, profile_);
     finding->failing = failing;
   }

@@ -152,7 +152,6 @@ std::vector<Explanation> Explained(const Finding& shrunk, const Profile& profile
   std::erase_if(explanations, [](Explanation each) {
     return each.rule != Rule::kNaN && each.rule != Rule::kNaNOrder;
   });
-  explanations.push_back(kMishandledNaN);
   return explanations;
 }
 
@@ -226,8 +225,6 @@ void Diagnosis::Survey(Finding& finding) {
   // Half a survey could take a recurring fault for an isolated one.
   when.length = Exhausted() ? Lengths{} : longest.lengths();
   for (const Case& c : rescaled) when.Widen(Cause::Of(c, cause.traits, cause.symptom));
-  if (finding.explanations == std::vector{kMishandledNaN})
-    when = {.types = when.types, .with = {Trait::kNaN}};
 }
 
 }  // namespace tiebreak

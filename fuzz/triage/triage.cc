@@ -38,6 +38,18 @@ bool OneRule(const Finding& a, const Finding& b) {
          });
 }
 
+// Whether the two show that no reading of NaN fits the kernel. One alone does not: it may be the
+// only way in which the kernel fails, and then its entry must excuse no more.
+bool BothMishandleNaN(const Finding& a, const Finding& b) {
+  const auto needs_nan = [](const Finding& each) {
+    return !each.known && each.minimal && !each.unsteady() &&
+           MishandlesNaN(each.scenario.call, each.fault);
+  };
+  const bool shown = a.explanations == std::vector{kMishandledNaN} ||
+                     (a.Signature() != b.Signature() && !OneRule(a, b));
+  return a.cause.op == b.cause.op && shown && needs_nan(a) && needs_nan(b);
+}
+
 }  // namespace
 
 void Save(Finding& finding, const Path& out) {
@@ -423,9 +435,13 @@ size_t Triage::File(Finding finding, Diagnosis& diagnosis) {
   diagnosis.Survey(finding);
   const Target& member = MemberOf(finding);
   for (auto& [number, same] : findings_) {
-    if (same.limits || !same.Concerns(member) ||
-        (same.Signature() != finding.Signature() && !OneRule(same, finding)))
-      continue;
+    if (same.limits || !same.Concerns(member)) continue;
+    if (BothMishandleNaN(same, finding)) {
+      same.explanations = {kMishandledNaN};
+      same.when = {.types = same.when.types | finding.when.types, .with = {Trait::kNaN}};
+      return number;
+    }
+    if (same.Signature() != finding.Signature() && !OneRule(same, finding)) continue;
     if (!same.known && same.failed_replays == 0 && finding.failed_replays > 0) break;
     same.when.Widen(finding.when);
     std::erase_if(same.explanations, [&](const Explanation& each) {

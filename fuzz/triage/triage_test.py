@@ -38,26 +38,15 @@ def test_one_mistake_is_one_finding(tiebreak, answer, types):
     assert len(report["findings"]) == 1, [f["signature"] for f in report["findings"]]
 
 
-BARE_COMPARISON = """
-TYPES = "f32 f64"
-def reduce_max(x, axis):
-    if x.ndim != 1 or x.size == 0: raise NotImplementedError
-    lanes = list(x[:4])
-    for i, value in enumerate(x):
-        lanes[i % 4] = lanes[i % 4] if lanes[i % 4] > value else value
-    return np.array(max(lanes))
-"""
-
-
-def test_a_bare_comparison_with_nan_is_one_finding_that_hides_no_other(tiebreak):
-    flags = ("--profile=open", "--known=known.json")
-    adapter = tiebreak.adapter(BARE_COMPARISON)
-    (finding,) = tiebreak.fuzz(adapter, *flags, "--accept", status=0)["findings"]
+def test_wrong_answers_with_nan_at_several_lengths_are_one_finding_that_hides_no_other(tiebreak):
+    answer = "np.where((x != x).any(axis), int(n > 40), best)"
+    flags = ("--known=known.json",)
+    adapter = argmax_of(tiebreak, answer)
+    (finding,) = tiebreak.fuzz(adapter, *flags, "--accept", cases=700, status=0)["findings"]
     assert finding["explanation"] == "mishandles NaN"
-    tiebreak.fuzz(adapter, *flags, seed=2, status=0)
-    tiebreak.adapter(BARE_COMPARISON.replace("enumerate(x)", "enumerate(x[:40])"))
-    (finding,) = tiebreak.fuzz(adapter, *flags)["findings"]
-    assert finding["signature"] == "reduce_max/wrong-value/f32/small"
+    tiebreak.fuzz(adapter, *flags, cases=700, seed=2, status=0)
+    (finding,) = tiebreak.fuzz(argmax_of(tiebreak, f"{answer} * (n != 9)"), *flags)["findings"]
+    assert finding["signature"] == "argmax/wrong-value/f32/length-9"
 
 
 def test_a_nan_that_a_fault_does_not_need_is_taken_out(tiebreak):
