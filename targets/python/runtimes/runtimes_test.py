@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -16,6 +17,11 @@ FAULTS = [
 ]
 # Under their faults' options a case takes seconds to compile, or hangs, so those are only replayed.
 DEFAULTS_ONLY = {"iree", "numpy", "torch"}
+# Each of IREE's many faults in pooling takes hundreds of compilations to shrink. Likewise.
+SOME_OPERATORS = {
+    "iree": "argmax argmin reduce_max reduce_min gather gather_elements gather_nd scatter_elements "
+    "scatter_nd top_k"
+}
 
 
 def flags(options):
@@ -49,17 +55,25 @@ def known_entry(runtime, fault, case):
     }
 
 
+def for_any_nan(entries):
+    """A wrong value with NaN takes other forms at each length, and on each instruction set."""
+    wider = {"rule": {"nan": "undefined"}, "when": {"with": "nan"}}
+    named = re.compile(r"-nan-(?!out-of-range|refused)")
+    return [{**entry, **wider} for entry in entries if named.search(entry["signature"])]
+
+
 @pytest.mark.parametrize(("runtime", "options"), list(runs()))
 def test_every_finding_is_a_listed_fault(tiebreak, runtime, options):
     own = {case for fault in runtime.faults if fault.options == options for case in fault.cases}
     known = [known_entry(runtime, fault, case) for fault in runtime.faults for case in fault.cases]
     words, cases = ["--known=known.json", *flags(options)], runtime.test_cases
-    if options:
-        operators = set(map(operator, own))
+    operators = set(map(operator, own) if options else SOME_OPERATORS.get(runtime.name, "").split())
+    if operators:
         known = [entry for entry in known if entry["case"]["op"] in operators]
         words.append(f"--ops={','.join(sorted(operators))}")
+    if options:
         cases //= 8  # It has only the operators of those faults.
-    Path("known.json").write_text(json.dumps({"format": 1, "known": known}))
+    Path("known.json").write_text(json.dumps({"format": 1, "known": known + for_any_nan(known)}))
 
     report = tiebreak.fuzz(runtime.name, *words, cases=cases, status=(0, 1))
     (target,) = report["targets"]
