@@ -79,12 +79,11 @@ Estimate EntropyBounds::Loss(int64_t i) const {
   const double smoothed = attrs_.label_smoothing;
   const double log_sum = std::abs(row.largest()) + std::log(summary.sums.terms);
   const double of_all = smoothed > 0 ? summary.magnitudes + classes_ * log_sum : 0;
-  const double depth = arithmetic_ == Arithmetic::kStorageTree ? kTreeDepth : classes_;
   // The share of each class may be added to the target's.
   const double summed = smoothed > 0 ? smoothing_.of_each * of_all + loss : 0;
   const double tolerance =
       summary.shifting + std::log1p(summary.summing) + 3 * unit_ * std::abs(row.At(target)) +
-      unit_ * (std::min(classes_, depth) + 3) * summed +
+      unit_ * (DepthOfSum() + 3) * summed +
       (2 * unit_ + kStores * result_.roundoff) * loss + kStores * result_.least;
   // With smoothing, infinities may cancel or be multiplied by 0.
   const bool overflows = smoothed > 0 && !(2 * of_all < working_.greatest);
@@ -132,9 +131,12 @@ std::optional<Estimate> EntropyBounds::Gradients(int64_t i, const Visit& visit) 
   const double reciprocal = 1 / summary.sums.terms;
   const double stored = result_.roundoff;
   const bool smoothed = attrs_.label_smoothing > 0;
+  // Autograd multiplies p by the sum of all shares, which is 1 only before rounding. An addition
+  // errs by at most its smaller operand.
+  const double of_shares = std::min(unit_ * DepthOfSum(), attrs_.label_smoothing);
   // The error of log(p): what all classes share, and what grows with the distance from the largest.
-  const double shared = summary.shifting + summary.summing + (kLibraryUnits + 2) * unit_ +
-                        stored * std::log(summary.sums.terms);
+  const double shared = summary.shifting + summary.summing + of_shares +
+                        (kLibraryUnits + 2) * unit_ + stored * std::log(summary.sums.terms);
   const double per_distance = 3 * unit_ + stored;
   const double cancelling = 2 * unit_ + (smoothed ? kStores * stored : 0);
   const double of_slope = attrs_.softcap > 0 ? 2 * kCapUnits * unit_ : 0;

@@ -39,6 +39,10 @@ class EntropyBounds {
   bool SumOverflows(const Summary& summary) const {
     return 2 * summary.sums.terms > working_.greatest;
   }
+  // The additions that one term of a sum over the classes may go through.
+  double DepthOfSum() const {
+    return std::min(classes_, arithmetic_ == Arithmetic::kStorageTree ? kTreeDepth : HUGE_VAL);
+  }
   std::optional<Estimate> Degenerate(const CappedRow& row, const Summary& summary) const;
 
   const Case& call_;

@@ -135,6 +135,27 @@ TEST_CASE("a smoothed loss may be one running sum over the classes") {
   CHECK_FALSE(Passes(c, {F32({loss * 1.0002})}));
 }
 
+TEST_CASE("a smoothed gradient may scale the softmax by a running sum of the shares") {
+  constexpr int64_t kClasses = 50'257;
+  const Tensor x = Tensor::Full({1, kClasses}, Scalar::FromDouble(DType::kF32, -200));
+  x.SetFlat(1, Scalar::FromDouble(DType::kF32, 0));
+  const Case c{
+      Op::kCrossEntropyGrad, EntropyAttrs{.label_smoothing = 0.1}, {x, I64({0}), F32({1})}};
+  const auto gradient = [&](float sum_of_shares, float each) {
+    const Tensor answer = Tensor::Full(x.shape(), Scalar::FromDouble(DType::kF32, -each));
+    answer.SetFlat(0, Scalar::FromDouble(DType::kF32, -0.9F - each));
+    answer.SetFlat(1, Scalar::FromDouble(DType::kF32, sum_of_shares - each));
+    return Tensors{answer};
+  };
+  const float each = 0.1F / kClasses;
+  float sum = 0.9F;
+  for (int64_t i = 0; i < kClasses; ++i) sum += each;
+  REQUIRE(std::abs(sum - 1) > 1e-3F);
+  CHECK(Passes(c, gradient(sum, each)));
+  CHECK_FALSE(Passes(c, gradient(1.01F, each)));
+  CHECK_FALSE(Passes(c, gradient(1, 0.1F / (kClasses - 1))));
+}
+
 TEST_CASE("only cross_entropy allows the cancellation of logsumexp less the target") {
   const Tensor x = F32({1, 2}, {10'000, 10'000});
   const double cancelled = static_cast<float>(10'000 + std::numbers::ln2) - 10'000;
