@@ -44,7 +44,7 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 find_package(Python3 3.10 REQUIRED)
 list(TRANSFORM folders APPEND "/*_test.py" OUTPUT_VARIABLE patterns)
-file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${patterns} cmake/*_test.py
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" ${patterns}
      docs/*_test.py python/*_test.py tools/*_test.py)
 list(FILTER scripts EXCLUDE REGEX /runtimes/)  # They install large packages.
 foreach(path IN LISTS scripts)

@@ -151,7 +151,7 @@ def test_numpy_partitions_along_any_axis_but_sorts_no_prefix(tiebreak):
     def partial_sort(x, k, axis):
         return nth_element(x, k - 1, axis) if k else (x, None)
     """
-    findings = tiebreak.fuzz(tiebreak.adapter(source), elements=2000)["findings"]
+    findings = tiebreak.fuzz(tiebreak.adapter(source), cases=600, elements=2000)["findings"]
     assert {finding["op"] for finding in findings} == {"partial_sort"}
 
 

@@ -143,9 +143,10 @@ def test_accepting_keeps_comments_notes_and_links(tiebreak):
     Path("known.json").unlink()
     Path("known.json").symlink_to(real)
     written = real.stat().st_mtime_ns
-    tiebreak.fuzz("adapter.py", *KNOWN, "--accept", status=0)
+    tiebreak.fuzz("adapter.py", *KNOWN, "--accept", cases=CASES, status=0)
     assert real.stat().st_mtime_ns == written
-    tiebreak.fuzz(argmax_with(tiebreak, DROPS_19TH, NO_WINNER), *KNOWN, "--accept", status=0)
+    both = argmax_with(tiebreak, DROPS_19TH, NO_WINNER)
+    tiebreak.fuzz(both, *KNOWN, "--accept", cases=CASES, status=0)
     assert Path("known.json").is_symlink()
     assert real.read_text().startswith("// Reviewed.\n" + text.rpartition("}\n  ]")[0])
     assert real.read_text().count('"signature"') == 2

@@ -108,3 +108,35 @@ def test_a_signature_that_does_not_fit_is_one_error_that_lists_those_which_do(ti
         assert len(errors) == len(unfit), output
         for message in unfit.values():
             assert any(message in line for line in errors)
+
+
+MATRIX_MAX = """
+#include <tiebreak/tiebreak.h>
+void most(const _Float16* x, size_t rows, size_t columns, _Float16* out) {
+  for (size_t i = 0; i < rows * columns; ++i) {
+    if (i % columns == 0 || x[i] > out[i / columns]) out[i / columns] = x[i];
+  }
+  if (rows == 5 && columns == 777) out[rows] = 0;
+}
+TIEBREAK_PLUGIN(plugin) { plugin.ReduceMax(most).Without("nan negative-zero").LIMITS; }
+"""
+
+
+@pytest.mark.parametrize(
+    ("limits", "status", "message"),
+    [
+        ("Rows({1, 4}).Aligned()", 0, " 4 x "),
+        ("Rows({1, 4}).Aligned()", 1, "hit a guard page"),
+        ("Shape({2, 9}).Shape({5, 777})", 1, "memory beside the result was written"),
+        ('Without("\\"")', 2, 'unknown kind of value """'),
+    ],
+)
+def test_limits_in_cpp(tiebreak, limits, status, message):
+    peek = "static_cast<void>(*reinterpret_cast<const volatile char*>(x + rows * columns));"
+    source = (
+        MATRIX_MAX.replace("  if (rows", peek + "  if (rows") if "guard" in message else MATRIX_MAX
+    )
+    Path("most.cc").write_text(source.replace("LIMITS", limits))
+    flags = ["-std=c++17", "-Wall", "-Werror", "-shared", "-fPIC", f"-I{tiebreak.root}/include"]
+    tiebreak.run("clang++", *flags, "most.cc", "-omost.so")
+    assert message in tiebreak("fuzz", "--target", "most.so", "--cases", 300, status=status)
