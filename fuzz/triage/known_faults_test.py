@@ -67,7 +67,6 @@ def test_accepting_goes_on_until_the_same_run_passes(tiebreak):
     tiebreak.fuzz("adapter.py", *KNOWN, cases=CASES, status=0)
 
 
-@pytest.mark.parametrize("evidence", [lambda: None, as_format_1_began])
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -78,13 +77,17 @@ def test_accepting_goes_on_until_the_same_run_passes(tiebreak):
         (NAN_IS_FIRST, "if n > 40: best = np.where((x != x).any(axis), 1, best)"),
     ],
 )
-def test_a_known_fault_hides_no_other(tiebreak, old, new, evidence):
+def test_a_known_fault_hides_no_other(tiebreak, old, new):
+    def expect_the_new_fault():
+        report = tiebreak.fuzz(argmax_with(tiebreak, old, new), *KNOWN, cases=CASES)
+        assert len(report["known"]) == 1
+        case = report["findings"][0]["case"]
+        tiebreak("replay", "--target", argmax_with(tiebreak, new), case, status=1)
+
     accept(tiebreak, old)
-    evidence()
-    report = tiebreak.fuzz(argmax_with(tiebreak, old, new), *KNOWN, cases=CASES)
-    assert len(report["known"]) == 1
-    case = report["findings"][0]["case"]
-    tiebreak("replay", "--target", argmax_with(tiebreak, new), case, status=1)
+    expect_the_new_fault()
+    as_format_1_began()
+    expect_the_new_fault()
 
 
 def test_an_accepted_rule_is_named_and_the_judge_goes_on_checking(tiebreak):

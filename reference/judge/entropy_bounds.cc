@@ -83,8 +83,8 @@ Estimate EntropyBounds::Loss(int64_t i) const {
   const double summed = smoothed > 0 ? smoothing_.of_each * of_all + loss : 0;
   const double tolerance =
       summary.shifting + std::log1p(summary.summing) + 3 * unit_ * std::abs(row.At(target)) +
-      unit_ * (DepthOfSum() + 3) * summed +
-      (2 * unit_ + kStores * result_.roundoff) * loss + kStores * result_.least;
+      unit_ * (DepthOfSum() + 3) * summed + (2 * unit_ + kStores * result_.roundoff) * loss +
+      kStores * result_.least;
   // With smoothing, infinities may cancel or be multiplied by 0.
   const bool overflows = smoothed > 0 && !(2 * of_all < working_.greatest);
   if (std::isinf(loss)) return {loss, 0, overflows, true};

@@ -69,8 +69,8 @@ def test_the_example_is_clean(tiebreak):
 def test_each_kind_of_fault_is_named(tiebreak, body, signature):
     adapter = tiebreak.adapter(f'TYPES = "f32"\ndef argmax(x, axis): return {body}')
     flags = ["--timeout", 1] if "timeout" in signature else []
-    # Each crash or hang costs a start of Python.
-    costly = signature.startswith(("crash", "timeout"))
+    # Each crash, hang or fault of memory costs a start of Python.
+    costly = signature.startswith(("crash", "timeout", "memory"))
     size = {"cases": 100, "elements": 4} if costly else {"cases": 600}
     assert f"argmax/{signature}" in signatures(tiebreak.fuzz(adapter, *flags, **size))
 
