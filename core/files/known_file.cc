@@ -129,15 +129,18 @@ size_t EditKnownFindings(const Path& path, const KnownEdit& edit) {
                                    : WithNames(text, position, "kernel", item->kernels);
       if (item->kernels.empty()) stored.erase(item);
     }
-    for (const KnownFinding& entry : edit.added) {
-      Item item{Identity(entry)};
-      for (const KnownFinding& other : edit.added) {
-        if (Identity(other) == item.identity &&
-            Listing(stored, item.identity, other.kernel) == stored.end())
-          item.kernels.push_back(other.kernel);
+    std::vector<std::string> identities(edit.added.size());
+    std::ranges::transform(edit.added, identities.begin(), Identity);
+    for (size_t i = 0; i < identities.size(); ++i) {
+      Item item{identities[i]};
+      for (size_t j = 0; j < identities.size(); ++j) {
+        const std::string& kernel = edit.added[j].kernel;
+        if (identities[j] == item.identity &&
+            Listing(stored, item.identity, kernel) == stored.end())
+          item.kernels.push_back(kernel);
       }
       if (item.kernels.empty()) continue;
-      text = WithItem(text, EntryJson(entry, item.kernels, SpillBeside(file)));
+      text = WithItem(text, EntryJson(edit.added[i], item.kernels, SpillBeside(file)));
       stored.push_back(std::move(item));
     }
     if (text != old) WriteFile(file, text);

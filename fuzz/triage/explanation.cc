@@ -74,10 +74,11 @@ std::string Explanation::Words() const {
   return row != kRows.end() ? row->words : Cat("has ", rule, " = ", choice);
 }
 
+bool ComparesValues(Op op) { return (OpsUnder(Rule::kNaN) | OpsUnder(Rule::kNaNOrder)).Has(op); }
+
 bool MishandlesNaN(const Case& c, const Fault& fault) {
   return fault.kind == Kind::kWrongValue && fault.broke != Name(Rule::kNaNBits) &&
-         Symptom::Of(Verdict::Failed(fault)).Way().empty() &&
-         (OpsUnder(Rule::kNaN) | OpsUnder(Rule::kNaNOrder)).Has(c.op) &&
+         Symptom::Of(Verdict::Failed(fault)).Way().empty() && ComparesValues(c.op) &&
          SurfaceTraits(c).Has(Trait::kNaN);
 }
 

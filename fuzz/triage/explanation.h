@@ -25,6 +25,9 @@ struct Explanation {
 // ways at each length, and is still one fault.
 inline constexpr Explanation kMishandledNaN{Rule::kNaN, Choice::kUndefined};
 
+// Whether `op` orders values, and so has a rule for NaN.
+bool ComparesValues(Op op);
+
 // Whether `fault` is a wrong choice among values that hold a NaN.
 bool MishandlesNaN(const Case& c, const Fault& fault);
 

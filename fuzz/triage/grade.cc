@@ -17,7 +17,7 @@ bool RestsOnValues(const Fault& fault) {
 // NaN has rules of its own where values are compared.
 NonFinites NonFinitesBehind(const Finding& finding) {
   const Case& call = finding.scenario.call;
-  const bool compares = (OpsUnder(Rule::kNaN) | OpsUnder(Rule::kNaNOrder)).Has(call.op);
+  const bool compares = ComparesValues(call.op);
   NonFinites values;
   if (!RestsOnValues(finding.fault) || !(compares || OpsUnder(Rule::kLossPrecision).Has(call.op)))
     return values;
