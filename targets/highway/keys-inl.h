@@ -9,6 +9,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "targets/highway/keys.h"
 #include "targets/highway/lanes-inl.h"
@@ -69,8 +70,9 @@ struct Keys {
 
   // Where elements with other bits may tie with the element of the greatest rank.
   HWY_INLINE hn::Mask<D> Ambiguous(V rank) const
-    requires(kOrder == Order::kFloatMax || kOrder == Order::kFloatMin)
+    requires(kOrder != Order::kFloatRising)
   {
+    if constexpr (!kFloat) return hn::MaskFalse(D());
     return hn::Or(hn::Eq(rank, hn::Zero(D())), hn::Gt(rank, hn::Set(D(), infinity)));
   }
 
@@ -83,6 +85,9 @@ struct Keys {
     return hn::IfThenElse(hn::Eq(rank, hn::Zero(d)), hn::Set(d, static_cast<T>(kLeast + infinity)),
                           hn::Min(rank, hn::Set(d, static_cast<T>(infinity + 1))));
   }
+
+  // Keys order every element, so no pass needs to watch for any.
+  static HWY_INLINE hn::Mask<D> Watch(hn::Mask<D> unordered, V, V) { return unordered; }
 
   // No element has a greater key.
   T TopKey() const {
@@ -122,19 +127,36 @@ struct Keys {
   }
 };
 
-// Turns ranks into elements. False if one of those may tie with an element that has other bits.
-template <class K, class T = K::T>
-HWY_INLINE bool ToElements(const K keys, T* ranks, int64_t count) {
-  const typename K::D d;
-  auto ambiguous = hn::MaskFalse(d);
-  for (int64_t at = 0; at < count; at += LaneCount(d)) {
-    const auto rank = hn::LoadU(d, ranks + at);
-    if constexpr (K::kFloat) {
-      ambiguous = hn::Or(ambiguous, hn::And(keys.Ambiguous(rank), FirstLanes(d, count - at)));
-    }
-    hn::StoreU(keys.Raw(rank), d, ranks + at);
+// As Keys, for f32 and f64 compared by the processor, which takes a step or two less. NaN has no
+// place in this order, so a pass must watch for one, and give way to Keys if it meets any.
+template <class Lane, Direction kDirection>
+struct Floats {
+  using T = Lane;
+  using D = KeyTag<T>;
+  using V = hn::Vec<D>;
+  static constexpr bool kFloat = true;
+  static constexpr T kLeast = -std::numeric_limits<T>::infinity();
+
+  static HWY_INLINE V Of(V raw) { return kDirection == Direction::kMax ? raw : hn::Neg(raw); }
+  static HWY_INLINE V Rank(V raw) { return Of(raw); }
+  static HWY_INLINE V Raw(V rank) { return Of(rank); }
+  static HWY_INLINE V LeastTied(V rank) { return rank; }
+  static HWY_INLINE hn::Mask<D> Ambiguous(V rank) { return hn::Eq(rank, hn::Zero(D())); }
+  static HWY_INLINE hn::Mask<D> Watch(hn::Mask<D> unordered, V a, V b) {
+    return hn::Or(unordered, hn::IsEitherNaN(a, b));
   }
-  return hn::AllFalse(d, ambiguous);
+};
+
+// Calls `pass(floats)`, and gives its result. False if Floats cannot serve the type, or the thread
+// is in a mode that takes denormals for zero.
+template <class Pass>
+HWY_INLINE bool PassWithFloats(DType dtype, const KeyRule& rule, const Pass& pass) {
+  const auto with = [&]<class T>(T) {
+    const volatile T denormal = std::numeric_limits<T>::denorm_min();
+    if (denormal == 0) return false;
+    return rule.flip == 0 ? pass(Floats<T, Direction::kMax>()) : pass(Floats<T, Direction::kMin>());
+  };
+  return (dtype == DType::kF32 && with(float{})) || (dtype == DType::kF64 && with(double{}));
 }
 
 // Calls `visit(keys)` with the Keys for `dtype`. Ten instantiations serve all 13 types in both

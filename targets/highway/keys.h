@@ -1,8 +1,8 @@
 // The `strict` order as a comparison of signed integers.
 //
 // Every element maps to a key of its own width, and the greater key wins: all NaNs share the
-// greatest key, both zeros share 0, and looking for a minimum turns the order over. No float is
-// ever compared, so neither the instruction set nor a flush-to-zero mode can change an answer.
+// greatest key, both zeros share 0, and looking for a minimum turns the order over. Neither the
+// instruction set nor a flush-to-zero mode can change how keys compare.
 #pragma once
 
 #include <cstdint>

@@ -68,7 +68,7 @@ HWY_INLINE hn::Vec<D> LoadFirst(D d, const T* at, int64_t count, const T* dense_
   return hn::LoadU(d, at);
 }
 
-// From as many unsigned numbers, which may be narrower.
+// From as many numbers of the same signedness, which may be narrower.
 template <class D, class U>
 HWY_INLINE hn::Vec<D> LoadWidened(D d, const U* at) {
   if constexpr (sizeof(U) == sizeof(hn::TFromD<D>)) {

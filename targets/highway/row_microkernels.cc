@@ -1,9 +1,11 @@
 // Searches along rows.
 //
-// One pass finds the greatest rank in each short row, or in each block of a long one. A second
-// look, at that row or block alone, finds where it is, with no branch on the data. A maximum or
-// minimum needs no second look unless it is a zero or a NaN, whose bits the rank does not tell.
+// Short rows are swept side by side, and then the lanes of each are merged. A long row is read in
+// aligned blocks, with a prize for each block rather than each vector, and only the winning block
+// is swept.
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <utility>
 
 #include "targets/highway/microkernels.h"
@@ -14,200 +16,274 @@
 
 #include <hwy/highway.h>
 
-#include "targets/highway/planes-inl.h"
 #include "targets/highway/spans-inl.h"
+#include "targets/highway/sweep-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tiebreak::highway::HWY_NAMESPACE {
 namespace {
 
-constexpr int64_t kShortRowVectors = 32;
-constexpr int64_t kLeastBlockVectors = 16;
-constexpr int64_t kMostBlocks = 64;
-// Of the rows that take each pass together. Hardware fetches nothing during the second, so groups
-// must be small unless the first has read ahead.
-constexpr int64_t kGroupBytes = 4096;
-constexpr int64_t kReadAheadGroupBytes = 20480;
+// A sweep of fewer than four rows takes as long as one of four, so each adds this to what is short.
+constexpr int64_t kShortRowVectors = 33;
+constexpr int64_t kMostBlocks = 250;
+constexpr int64_t kGroupBytes = 8192;  // Of the rows that take each pass together.
+constexpr int64_t kAheadBytes = 4096;
 
-// Calls `visit(lane)`, where `lane(bits)` is the winning one of the set bits among the low `count`.
-template <class Visitor>
-HWY_INLINE void VisitTie(Tie tie, int64_t count, const Visitor& visit) {
-  if (tie == Tie::kFirst) {
-    return visit([](uint64_t bits) { return hwy::Num0BitsBelowLS1Bit_Nonzero64(bits); });
-  }
-  visit([=](uint64_t bits) {
-    return count - 1 - hwy::Num0BitsAboveMS1Bit_Nonzero64(bits << (64 - count));
-  });
+// This balances the cost for each block against that of reading one again.
+int64_t BlockVectors(int64_t vectors) {
+  const auto balanced = static_cast<int64_t>(2 * std::sqrt(vectors));
+  return hwy::RoundUpTo(std::max(balanced, vectors / kMostBlocks + 1), 16);
 }
 
-// The second look: where in each span an element ties with its best. The winning vector is found
-// for four spans at a time, and then the lane.
-template <bool kByKey, class K, class T = K::T, class V = K::V>
-HWY_NOINLINE void Locate(const K keys, const Spans<T>& spans, const T* best, Tie tie,
-                         int64_t* HWY_RESTRICT winners) {
-  const typename K::D d;
-  const int64_t lanes = LaneCount(d);
-  const int64_t count = spans.count;
-  const int64_t length = spans.length;
-  const auto seen = [&](V raw) HWY_ATTR { return kByKey ? keys.Of(raw) : raw; };
-  const auto wanted = [&](int64_t i) HWY_ATTR { return seen(hn::Set(d, best[i])); };
-  if (length <= lanes) {
-    return VisitTie(tie, length, [&](const auto& lane) HWY_ATTR {
-      HWY_UNROLL(1)
-      for (int64_t i = 0; i < count; ++i) {
-        const V raw = LoadFirst(d, spans.starts[i], length, spans.dense_end);
-        winners[i] = lane(MaskBits(d, hn::Eq(seen(raw), wanted(i))));
+// A prize and a lane in one number, the greatest of which marks the winner of a vector's lanes.
+template <class T>
+struct Marks {
+  using M = std::conditional_t<sizeof(T) == 1, int16_t, typename Prizes<T>::P>;
+  using D = KeyTag<M>;
+  static constexpr int kLaneBits = sizeof(T) == 1 ? 8 : 6;
+  static constexpr M kLastLane = kMostVectorBytes - 1;
+
+  // For each of `count` vectors in the standings, whose greatest keys are the `tops`.
+  static HWY_NOINLINE void Find(const Standings<T>& standings, const T* tops, int64_t count,
+                                int64_t used, Tie tie, M* HWY_RESTRICT marks) {
+    const D d;
+    const KeyTag<T> dk;
+    const typename Prizes<T>::D dp;
+    const auto nearness = hn::Xor(hn::Iota(dp, 0), hn::Set(dp, tie == Tie::kFirst ? kLastLane : 0));
+    const auto counts = hn::FirstN(dp, used);
+    const auto mark = [&](int64_t i) HWY_ATTR {
+      const int64_t at = i * LaneCount(dk);
+      const auto tied = hn::Eq(hn::Load(dk, standings.best + at), hn::Set(dk, tops[i]));
+      const auto contends = hn::And(hn::RebindMask(dp, tied), counts);
+      const auto prize = hn::Load(dp, standings.prize + at);
+      const auto none = hn::Set(dp, Prizes<T>::kNone);
+      if constexpr (sizeof(T) > 1) {
+        return hn::IfThenElse(contends, hn::Or(hn::ShiftLeft<kLaneBits>(prize), nearness), none);
+      } else {
+        const auto high = hn::IfThenElse(contends, prize, none);
+#if HWY_TARGET == HWY_SCALAR
+        return hn::ZipLower(d, nearness, high);
+#else
+        return hn::Max(hn::ZipLower(d, nearness, high), hn::ZipUpper(d, nearness, high));
+#endif
       }
+    };
+    for (int64_t i = 0; i < count; i += 4) {
+      StoreGreatestLanes(d, mark(i), mark(i + 1), mark(i + 2), mark(i + 3), marks + i);
+    }
+  }
+
+  // The shift drops high bits of a wide prize, which all have in common.
+  static constexpr auto kOfFirstStep = static_cast<M>(sizeof(T) == 1 ? Prizes<T>::Of(0) : -2);
+  static int64_t StepOf(M mark) { return kOfFirstStep - (mark >> kLaneBits); }
+
+  // Where the marks lie in swept spans whose last vector starts at `last`. Spoils the marks.
+  static HWY_NOINLINE void Locate(M* marks, int64_t count, int64_t last, Tie tie,
+                                  int64_t* HWY_RESTRICT places) {
+    const D d;
+    const int shift = std::countr_zero(hn::Lanes(KeyTag<T>()));
+    const auto end = hn::Set(d, static_cast<M>(last));
+    for (int64_t i = 0; i < count; i += LaneCount(d)) {
+      const auto mark = hn::LoadU(d, marks + i);
+      const auto step = hn::Sub(hn::Set(d, kOfFirstStep), hn::ShiftRight<kLaneBits>(mark));
+      const auto passed = hn::Min(hn::ShiftLeftSame(step, shift), end);
+      const auto lane = hn::And(tie == Tie::kFirst ? hn::Not(mark) : mark, hn::Set(d, kLastLane));
+      hn::StoreU(hn::Add(tie == Tie::kFirst ? passed : hn::Sub(end, passed), lane), d, marks + i);
+    }
+    const KeyTag<int64_t> wide;
+    ForEachVector(wide, count, [&](auto part) HWY_ATTR {
+      part.Store(LoadWidened(wide, marks + part.at), wide, places);
     });
   }
-  // The vectors are numbered from the losing end, and the one at the winning end may overlap.
-  const int64_t last = length - lanes;
-  const int64_t start = tie == Tie::kFirst ? last : 0;
-  const int64_t heading = tie == Tie::kFirst ? -1 : 1;
-  T numbers[kMostSpans];
-  for (int64_t i = 0; i < count; i += 4) {
-    const T* const* const from = spans.starts + i;
-    V number = hn::Zero(d);
-    V a = number, b = number, c = number, e = number;  // NOLINT(readability-isolate-declaration)
-    HWY_UNROLL(1)
-    for (int64_t passed = 0; passed < last;) {
-      passed = std::min(passed + lanes, last);
-      number = hn::Add(number, hn::Set(d, 1));
-      const auto note = [&](int j, V latest) HWY_ATTR {
-        const V raw = hn::LoadU(d, from[j] + start + heading * passed);
-        return hn::IfThenElse(hn::Eq(seen(raw), wanted(i + j)), number, latest);
-      };
-      a = note(0, a);
-      b = note(1, b);
-      c = note(2, c);
-      e = note(3, e);
-    }
-    StoreGreatestLanes(d, a, b, c, e, numbers + i);
-  }
-  VisitTie(tie, lanes, [&](const auto& lane) HWY_ATTR {
-    HWY_UNROLL(1)
-    for (int64_t i = 0; i < count; ++i) {
-      const int64_t at = start + heading * std::min<int64_t>(numbers[i] * lanes, last);
-      const V raw = hn::LoadU(d, spans.starts[i] + at);
-      winners[i] = at + lane(MaskBits(d, hn::Eq(seen(raw), wanted(i))));
-    }
-  });
-}
-
-// A long row is cut into aligned blocks, and the first of them takes in any elements before it.
-template <class T>
-int64_t BlockLength(int64_t length) {
-  const int64_t unit = kLeastBlockVectors * LaneCount(KeyTag<T>());
-  return (length + kMostBlocks * unit - 1) / (kMostBlocks * unit) * unit;
-}
-
-// Gives the start of a span, one vector longer than a block, that holds the winner of a long row.
-// Sets `rank` to the row's greatest.
-template <class K, class T = K::T, class V = K::V>
-HWY_INLINE const T* Narrow(const K keys, ReadAhead ahead, const T* row, int64_t length, Tie tie,
-                           T& rank) {
-  const typename K::D d;
-  const int64_t lanes = LaneCount(d);
-  const int64_t block = BlockLength<T>(length);
-  const int64_t head = lanes - Misalignment(row);
-  alignas(kMostVectorBytes) T maxima[kMostBlocks][hn::MaxLanes(typename K::D())];
-  V best = keys.Rank(hn::LoadU(d, row));
-  V some = best;
-  int64_t count = 0;
-  for (int64_t at = head; at < length; at += block, some = hn::Set(d, K::kLeast)) {
-    some = Scan(keys, ahead, some, row + at, row + std::min(at + block, length));
-    hn::Store(some, d, maxima[count++]);
-    best = hn::Max(best, some);
-  }
-  best = hn::MaxOfLanes(d, best);
-  rank = hn::GetLane(best);
-  uint64_t tied = 0;
-  const V bar = keys.LeastTied(best);
-  HWY_UNROLL(1)
-  for (int64_t i = count - 1; i >= 0; --i) {
-    tied = 2 * tied + (hn::AllTrue(d, hn::Lt(hn::Load(d, maxima[i]), bar)) ? 0 : 1);
-  }
-  int64_t winner = 0;
-  VisitTie(tie, count, [&](const auto& lane) { winner = lane(tied); });
-  return row + std::clamp<int64_t>(head - lanes + winner * block, 0, length - block - lanes);
-}
-
-template <class T>
-struct Rows {
-  const T* Start(int64_t i) const { return data + i * stride; }
-  void CopyWinners(int64_t first, int64_t some, const int64_t* winners, T* HWY_RESTRICT to) const {
-    for (int64_t i = 0; i < some; ++i) to[first + i] = Start(first + i)[winners[i]];
-  }
-
-  const T* data;
-  int64_t count;
-  int64_t length;
-  int64_t stride;
 };
 
-// One of `winners` and `values` is null.
-template <class K, class T = K::T>
-HWY_NOINLINE void RowsOf(const K keys, const Search search, int64_t* winners, T* values) {
-  const int64_t lanes = LaneCount(typename K::D());
-  const Rows<T> rows{reinterpret_cast<const T*>(search.data), search.count, search.length,
-                     search.stride};
-  const bool dense = rows.stride == rows.length;
-  const bool whole = rows.length <= kShortRowVectors * lanes;
-  Spans<T> spans;
-  spans.ahead = ReadAheadOfRows<T>(rows.length, rows.stride);
-  spans.dense_end = rows.Start(dense ? rows.count : 0);
-  const int64_t group_bytes = spans.ahead.bytes == 0 ? kGroupBytes : kReadAheadGroupBytes;
-  const int64_t most =
-      std::clamp<int64_t>(group_bytes / sizeof(T) / rows.length & -4, 4, kMostSpans);
-  T best[kMostSpans] = {};
-  for (int64_t first = 0; first < rows.count; first += most) {
-    const int64_t count = std::min(most, rows.count - first);
-    spans.length = rows.length;
-    spans.Place(count, [&](int64_t i) { return rows.Start(first + i); });
-    bool by_bits = false;
-    if (whole || values != nullptr) {
-      GreatestRanks(keys, spans, best);
-      by_bits = ToElements(keys, best, count);
+template <class K>
+class RowSearcher {
+ public:
+  using T = K::T;
+
+  RowSearcher(K keys, const Search& search)
+      : keys_(keys), search_(search), ahead_(ReadAheadOfRows<T>(search.length, search.stride)) {
+    const int64_t bytes = search.length * int64_t{sizeof(T)};
+    const bool nearly_dense = 8 * std::abs(search.stride - search.length) <= search.length;
+    if (nearly_dense && (bytes >= 256 || search.count * bytes > kCachedBytes)) {
+      forecast_ = Forecast::InOrder((kAheadBytes / (4 * bytes) + 1) * 4 * search.stride,
+                                    search.stride, 1, (search.length + lanes() - 1) / lanes());
     }
-    if (by_bits && values != nullptr) {
-      std::copy_n(best, count, values + first);
-      continue;
-    }
-    while (spans.length > kShortRowVectors * lanes) {
-      spans.Place(count, [&](int64_t i) HWY_ATTR {
-        return Narrow(keys, spans.ahead, spans.starts[i], spans.length, search.tie, best[i]);
-      });
-      spans.length = BlockLength<T>(spans.length) + lanes;
-    }
-    if (!whole) by_bits = ToElements(keys, best, count);
-    int64_t some[kMostSpans];
-    int64_t* const found = values == nullptr ? winners + first : some;
-    (by_bits ? Locate<false, K> : Locate<K::kFloat, K>)(keys, spans, best, search.tie, found);
-    for (int64_t i = 0; !whole && i < count; ++i)
-      found[i] += spans.starts[i] - rows.Start(first + i);
-    if (values != nullptr) rows.CopyWinners(first, count, found, values);
   }
+
+  HWY_NOINLINE bool Run(int64_t* winners) {
+    return ForEachGroup([&](int64_t first) HWY_ATTR { return FindPlaces(first, winners + first); });
+  }
+
+  HWY_NOINLINE bool Run(std::byte* elements) {
+    return ForEachGroup([&](int64_t first) HWY_ATTR {
+      const int64_t count = tracks_.count;
+      const bool ordered = search_.length <= kLongVectors * lanes()
+                               ? SweepSpans<false>(Row(first), search_.length)
+                               : GreatestRanks(keys_, ahead_, Row(first), tracks_.from, count,
+                                               search_.length, tops_);
+      T* const values = reinterpret_cast<T*>(elements) + first;
+      if (ordered && ToElements(keys_, tops_, count, values)) return true;
+      // The rank does not tell the bits of a zero or a NaN.
+      int64_t places[kMostSpans];
+      if (!ordered || !FindPlaces(first, places)) return false;
+      for (int64_t i = 0; i < count; ++i) values[i] = Row(first + i)[places[i]];
+      return true;
+    });
+  }
+
+ private:
+  using D = K::D;
+  using V = K::V;
+
+  HWY_NOINLINE bool FindPlaces(int64_t first, int64_t* places) {
+    const int64_t count = tracks_.count;
+    int64_t length = search_.length;
+    while (length > std::min<int64_t>(count, 4) * kShortRowVectors * lanes()) {
+      if (!Narrow(Row(first), length)) return false;
+    }
+    if (!SweepSpans<true>(Row(first), length)) return false;
+    Marks<T>::Find(standings_, tops_, count, tracks_.used, search_.tie, marks_);
+    Marks<T>::Locate(marks_, count, length - tracks_.used, search_.tie, places);
+    if (length == search_.length) return true;
+    for (int64_t i = 0; i < count; ++i) {
+      places[i] += std::exchange(tracks_.from[i], i * search_.stride) - i * search_.stride;
+    }
+    return true;
+  }
+
+  static HWY_INLINE int64_t lanes() { return LaneCount(D()); }
+  const T* Row(int64_t i) const {
+    return reinterpret_cast<const T*>(search_.data) + i * search_.stride;
+  }
+
+  // Calls `visit(first)` with a track for each row from that one on, until it fails.
+  HWY_INLINE bool ForEachGroup(const auto& visit) {
+    const int64_t most =
+        std::clamp<int64_t>(kGroupBytes / sizeof(T) / search_.length & -4, 4, kMostSpans);
+    tracks_.used = std::min(search_.length, lanes());
+    for (int64_t first = 0; first < search_.count; first += most) {
+      if (const int64_t count = std::min(most, search_.count - first); count != tracks_.count) {
+        tracks_.count = 0;
+        for (int64_t i = 0; i < count; ++i) tracks_.Add(i * search_.stride, i * lanes());
+        tracks_.RepeatLast();
+      }
+      if (!visit(first)) return false;
+    }
+    return true;
+  }
+
+  // Fills the standings, and then the tops.
+  template <bool kPrizes>
+  HWY_INLINE bool SweepSpans(const T* data, int64_t length) {
+    const int64_t last = length - tracks_.used;
+    const int64_t heading = search_.tie == Tie::kFirst ? 1 : -1;
+    Course<T> course{(length + lanes() - 1) / lanes(), heading * lanes(), heading * last};
+    if (length == search_.length) course.forecast = forecast_;
+    if (tracks_.used < lanes()) {
+      const T* const dense_end = Row(search_.stride == length ? search_.count : 0);
+      if (dense_end - data < tracks_.count * length + lanes()) course.dense_end = dense_end;
+    }
+    if (!Sweep<kPrizes>(keys_, data + (heading < 0 ? last : 0), tracks_, course, standings_))
+      return false;
+    FindTops();
+    return true;
+  }
+
+  HWY_INLINE void FindTops() {
+    const D d;
+    const auto used = hn::FirstN(d, tracks_.used);
+    const auto best = [&](int64_t i) HWY_ATTR {
+      return hn::IfThenElse(used, hn::Load(d, standings_.best + i * lanes()),
+                            hn::Set(d, K::kLeast));
+    };
+    for (int64_t i = 0, count = tracks_.count; i < count; i += 4) {
+      StoreGreatestLanes(d, best(i), best(i + 1), best(i + 2), best(i + 3), tops_ + i);
+    }
+  }
+
+  // Moves each track to a shorter span that holds its winner: a block and one more vector, since
+  // the first block takes in any elements before it.
+  HWY_NOINLINE bool Narrow(const T* data, int64_t& length) {
+    const D d;
+    const typename Prizes<T>::D dp;
+    const K keys = keys_;
+    const int64_t total = length;
+    const int64_t block = BlockVectors(total / lanes()) * lanes();
+    const bool forward = search_.tie == Tie::kFirst;
+    const auto ties_win = hn::FirstN(d, forward ? 0 : lanes());
+    const auto heading = hn::Set(dp, forward ? -1 : 1);
+    const ReadAhead ahead = ahead_;
+    auto unordered = hn::MaskFalse(d);
+    for (int64_t i = 0; i < tracks_.count; ++i) {
+      const T* at = data + tracks_.from[i];
+      const T* const end = at + total;
+      const V head = keys.Rank(hn::LoadU(d, at));
+      unordered = keys.Watch(unordered, head, head);
+      V best = keys.LeastTied(head);
+      auto number = hn::Set(dp, Prizes<T>::Of(forward ? 0 : kMostBlocks));
+      auto prize = number;
+      const auto meet = [&](V rank) HWY_ATTR {
+        const V rival = keys.LeastTied(rank);
+        const auto wins = hn::Or(hn::Gt(rival, best), hn::And(hn::Eq(rival, best), ties_win));
+        prize = hn::IfThenElse(hn::RebindMask(dp, wins), number, prize);
+        best = hn::Max(best, rival);
+        number = hn::Add(number, heading);
+      };
+      const V least = hn::Set(d, K::kLeast);
+      for (at += lanes() - Misalignment(at); end - at > block; at += block) {
+        meet(ScanFours(keys, ahead, least, at, at + block, unordered));
+      }
+      meet(Scan(keys, ahead, least, at, end, unordered));
+      hn::Store(best, d, standings_.best + i * lanes());
+      hn::Store(prize, dp, standings_.prize + i * lanes());
+    }
+    if (!hn::AllFalse(d, unordered)) return false;
+    FindTops();
+    Marks<T>::Find(standings_, tops_, tracks_.count, lanes(), search_.tie, marks_);
+    length = block + lanes();
+    for (int64_t i = 0; i < tracks_.count; ++i) {
+      const int64_t step = Marks<T>::StepOf(marks_[i]);
+      const int64_t start = (forward ? step : kMostBlocks - step) * block;
+      tracks_.from[i] +=
+          std::clamp<int64_t>(start - Misalignment(data + tracks_.from[i]), 0, total - length);
+    }
+    tracks_.RepeatLast();
+    return true;
+  }
+
+  const K keys_;
+  const Search search_;
+  const ReadAhead ahead_;
+  Forecast forecast_;
+  Tracks tracks_;
+  T tops_[kMostSpans + kMostVectorBytes];
+  Marks<T>::M marks_[kMostSpans + kMostVectorBytes];
+  Standings<T> standings_;
+};
+
+// Tiny dense rows are searched as planes of one column, several to a vector.
+bool AreTiny(const Search& search) {
+  return search.stride == search.length && search.count >= 4 &&
+         search.length * search.length <= 4 * KeyLanes(SizeOf(search.dtype));
+}
+Search AsPlanes(Search search) {
+  search.planes = std::exchange(search.count, 1);
+  search.plane_stride = std::exchange(search.stride, 1);
+  return search;
 }
 
-void SearchRows(const Search& search, int64_t* winners, std::byte* values) {
-  const int64_t size = SizeOf(search.dtype);
-  const int64_t lanes = KeyLanes(size);
-  // Bytes are slow to turn round, so more of their rows must share a vector.
-  const bool tiny = (size == 1 ? 4 : 2) * search.length <= lanes;
-  if (tiny && search.stride == search.length && search.count >= lanes) {
-    Search planes = search;
-    planes.planes = std::exchange(planes.count, 1);
-    planes.plane_stride = std::exchange(planes.stride, 1);
-    if (SearchSmallPlanes(planes, winners, values)) return;
-  }
-  VisitKeys(search.dtype, search.rule, [&]<class K>(K keys) {
-    RowsOf(keys, search, winners, reinterpret_cast<K::T*>(values));
-  });
+void Winners(const Search& search, int64_t* winners) {
+  if (AreTiny(search)) return ColumnMicrokernelsFor(HWY_TARGET).winners(AsPlanes(search), winners);
+  SearchBy<RowSearcher>(search, winners);
 }
-void RowWinners(const Search& search, int64_t* winners) { SearchRows(search, winners, nullptr); }
-void RowValues(const Search& search, std::byte* values) { SearchRows(search, nullptr, values); }
+void Values(const Search& search, std::byte* values) {
+  if (AreTiny(search)) return ColumnMicrokernelsFor(HWY_TARGET).values(AsPlanes(search), values);
+  SearchBy<RowSearcher>(search, values);
+}
 
-constexpr SearchMicrokernels kMicrokernels{RowWinners, RowValues};
+constexpr SearchMicrokernels kMicrokernels{Winners, Values};
 
 }  // namespace
 }  // namespace tiebreak::highway::HWY_NAMESPACE

@@ -183,16 +183,15 @@ class Selector {
   HWY_NOINLINE void ChooseBlocks() {
     const int64_t shift = Misalignment(row_);
     const int64_t count = (plan_.length + shift + plan_.block - 1) / plan_.block;
-    Spans<T> spans;
-    spans.length = plan_.block;
-    spans.ahead = {ReadAheadBytes()};
-    spans.dense_end = row_;
-    for (int64_t first = 0; first < count; first += kMostSpans) {
-      spans.Place(std::min(kMostSpans, count - first),
-                  [&, last = plan_.length - plan_.block](int64_t i) {
-                    return row_ + std::clamp<int64_t>((first + i) * spans.length - shift, 0, last);
-                  });
-      GreatestRanks(keys_, spans, ranked_.get() + first);
+    const int64_t block = plan_.block;
+    const ReadAhead ahead{ReadAheadBytes()};
+    for (int64_t first = 0, last = plan_.length - block; first < count; first += kMostSpans) {
+      const int64_t some = std::min(kMostSpans, count - first);
+      int64_t starts[kMostSpans];
+      for (int64_t i = 0; i < some; ++i) {
+        starts[i] = std::clamp<int64_t>((first + i) * block - shift, 0, last);
+      }
+      GreatestRanks(keys_, ahead, row_, starts, some, block, ranked_.get() + first);
     }
     RanksToKeys(count);
     const Cutoff<T> cutoff =

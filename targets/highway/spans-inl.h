@@ -1,5 +1,5 @@
-// The greatest rank in each of many equal spans: short rows, or the blocks of a long one. This is
-// the pass that reads the data, so it tracks no position.
+// The greatest rank in each of many equal spans: rows, or the blocks of a long one. This pass reads
+// memory in order and tracks no position, so it keeps up with the cache.
 #if defined(TIEBREAK_HIGHWAY_SPANS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TIEBREAK_HIGHWAY_SPANS_INL_H
 #undef TIEBREAK_HIGHWAY_SPANS_INL_H
@@ -20,22 +20,6 @@ namespace tiebreak::highway::HWY_NAMESPACE {
 
 inline constexpr int64_t kMostSpans = 64;
 inline constexpr int64_t kLongVectors = 12;  // A longer span repays a load that aligns the rest.
-
-template <class T>
-struct Spans {
-  // Span i starts at `start(i)`.
-  HWY_INLINE void Place(int64_t number, const auto& start) {
-    count = number;
-    for (int64_t i = 0; i < number; ++i) starts[i] = start(i);
-    std::fill_n(starts + number, 3, starts[number - 1]);
-  }
-
-  int64_t count;
-  int64_t length;
-  ReadAhead ahead;
-  const T* dense_end;               // As LoadFirst takes it.
-  const T* starts[kMostSpans + 3];  // The last repeats to make up a four.
-};
 
 // None if much of what it fetched would lie between the rows.
 template <class T>
@@ -86,83 +70,71 @@ HWY_INLINE void StoreGreatestLanes(D d, V a, V b, V c, V e, hn::TFromD<D>* to) {
 #endif
 }
 
-// Raises each lane of `best` to its greatest rank in [at, end). The last vector may reach back
-// before `at`, as an element seen twice does no harm.
 template <class K, class T = K::T, class V = K::V>
-HWY_INLINE V Scan(const K keys, ReadAhead ahead, V best, const T* at, const T* end) {
-  const typename K::D d;
-  const int64_t lanes = LaneCount(d);
-  const auto rank = [&](const T* from) HWY_ATTR { return keys.Rank(hn::LoadU(d, from)); };
-  HWY_UNROLL(1)
-  for (const T* const stop = at + ((end - at) & -(4 * lanes)); at != stop; at += 4 * lanes) {
-    ahead.Pass(at, 4 * lanes);
-    best = hn::Max(best, hn::Max(hn::Max(rank(at), rank(at + lanes)),
-                                 hn::Max(rank(at + 2 * lanes), rank(at + 3 * lanes))));
-  }
-  if (at == end) return best;
-  ahead.Pass(at, 4 * lanes);
-  HWY_UNROLL(1)
-  for (; at < end - lanes; at += lanes) best = hn::Max(best, rank(at));
-  return hn::Max(best, rank(end - lanes));
+HWY_INLINE V GreaterRank(const K keys, const T* one, const T* other,
+                         hn::Mask<typename K::D>& unordered) {
+  const V a = keys.Rank(hn::LoadU(typename K::D(), one));
+  const V b = keys.Rank(hn::LoadU(typename K::D(), other));
+  unordered = keys.Watch(unordered, a, b);
+  return hn::Max(a, b);
 }
 
-// Rounds the count of `ranks` up to a multiple of 4. Memory is read in order, so that hardware can
-// follow; only spans of a few vectors are read side by side.
+// Raises each lane of `best` to its greatest rank in [at, end), a multiple of four vectors.
 template <class K, class T = K::T, class V = K::V>
-HWY_NOINLINE void GreatestRanks(const K keys, const Spans<T>& spans, T* HWY_RESTRICT ranks) {
+HWY_INLINE V ScanFours(const K keys, ReadAhead ahead, V best, const T* at, const T* end,
+                       hn::Mask<typename K::D>& unordered) {
+  const int64_t lanes = LaneCount(typename K::D());
+  HWY_UNROLL(1)
+  for (; at != end; at += 4 * lanes) {
+    ahead.Pass(at, 4 * lanes);
+    best = hn::Max(best, hn::Max(GreaterRank(keys, at, at + lanes, unordered),
+                                 GreaterRank(keys, at + 2 * lanes, at + 3 * lanes, unordered)));
+  }
+  return best;
+}
+
+// Likewise for any span. The last vector may reach back before `at`, as an element seen twice does
+// no harm.
+template <class K, class T = K::T, class V = K::V>
+HWY_INLINE V Scan(const K keys, ReadAhead ahead, V best, const T* at, const T* end,
+                  hn::Mask<typename K::D>& unordered) {
+  const int64_t lanes = LaneCount(typename K::D());
+  const T* const rest = at + ((end - at) & -(4 * lanes));
+  best = ScanFours(keys, ahead, best, at, rest, unordered);
+  if (rest == end) return best;
+  ahead.Pass(rest, 4 * lanes);
+  const T* const last = end - lanes;
+  if (last - rest > lanes) {
+    best =
+        hn::Max(best, GreaterRank(keys, rest + lanes, std::min(rest + 2 * lanes, last), unordered));
+  }
+  return hn::Max(best, GreaterRank(keys, std::min(rest, last), last, unordered));
+}
+
+// For `count` spans of a vector or more, at these offsets. Rounds the count of `ranks` up to a
+// multiple of 4. False if it met an element that `keys` cannot order.
+template <class K, class T = K::T, class V = K::V>
+HWY_NOINLINE bool GreatestRanks(const K keys, const ReadAhead ahead, const T* data,
+                                const int64_t* offsets, int64_t count, int64_t length,
+                                T* HWY_RESTRICT ranks) {
   const typename K::D d;
   const int64_t lanes = LaneCount(d);
-  const int64_t length = spans.length;
-  const int64_t count = spans.count;
-  const ReadAhead ahead = spans.ahead;
-  const T* const* from = spans.starts;
-  const V least = hn::Set(d, K::kLeast);
-  if (length <= lanes) {
-    const auto rank = [&, used = length, end = spans.dense_end](const T* at) HWY_ATTR {
-      return hn::IfThenElse(hn::FirstN(d, used), keys.Rank(LoadFirst(d, at, used, end)), least);
-    };
-    for (int64_t i = 0; i < count; i += 4, from += 4) {
-      ahead.Pass(from[0], 4 * lanes);
-      StoreGreatestLanes(d, rank(from[0]), rank(from[1]), rank(from[2]), rank(from[3]), ranks + i);
+  auto unordered = hn::MaskFalse(d);
+  alignas(kMostVectorBytes) T four[4][hn::MaxLanes(typename K::D())] = {};
+  for (int64_t i = 0; i < count; i += 4) {
+    HWY_UNROLL(1)
+    for (int64_t j = 0; j < std::min<int64_t>(4, count - i); ++j) {
+      const T* const from = data + offsets[i + j];
+      const int64_t head = length > kLongVectors * lanes ? -Misalignment(from) & (lanes - 1) : 0;
+      V best = hn::Set(d, K::kLeast);
+      if (head != 0) best = keys.Rank(hn::LoadU(d, from));
+      unordered = keys.Watch(unordered, best, best);
+      hn::Store(Scan(keys, ahead, best, from + head, from + length, unordered), d, four[j]);
     }
-  } else if (length <= 4 * lanes) {
-    const int64_t last = length - lanes;
-    for (int64_t i = 0; i < count; i += 4, from += 4) {
-      const auto rank = [&](int j, int64_t at)
-                            HWY_ATTR { return keys.Rank(hn::LoadU(d, from[j] + at)); };
-      ahead.Pass(from[0], 4 * lanes);
-      V a = rank(0, last);
-      V b = rank(1, last);
-      V c = rank(2, last);
-      V e = rank(3, last);
-      HWY_UNROLL(1)
-      for (int64_t at = 0; at < last; at += lanes) {
-        ahead.Pass(from[0], 4 * lanes, 4 * (at + lanes));
-        a = hn::Max(a, rank(0, at));
-        b = hn::Max(b, rank(1, at));
-        c = hn::Max(c, rank(2, at));
-        e = hn::Max(e, rank(3, at));
-      }
-      StoreGreatestLanes(d, a, b, c, e, ranks + i);
-    }
-  } else {
-    alignas(kMostVectorBytes) T four[4][hn::MaxLanes(typename K::D())];
-    for (int64_t i = 0; i < count; i += 4, from += 4) {
-      HWY_UNROLL(1)
-      for (int64_t j = 0; j < 4; ++j) {
-        V best = least;
-        if (i + j < count) {
-          const int64_t head =
-              length > kLongVectors * lanes ? -Misalignment(from[j]) & (lanes - 1) : 0;
-          if (head != 0) best = keys.Rank(hn::LoadU(d, from[j]));
-          best = Scan(keys, ahead, best, from[j] + head, from[j] + length);
-        }
-        hn::Store(best, d, four[j]);
-      }
-      StoreGreatestLanes(d, hn::Load(d, four[0]), hn::Load(d, four[1]), hn::Load(d, four[2]),
-                         hn::Load(d, four[3]), ranks + i);
-    }
+    StoreGreatestLanes(d, hn::Load(d, four[0]), hn::Load(d, four[1]), hn::Load(d, four[2]),
+                       hn::Load(d, four[3]), ranks + i);
   }
+  return hn::AllFalse(d, unordered);
 }
 
 }  // namespace tiebreak::highway::HWY_NAMESPACE
