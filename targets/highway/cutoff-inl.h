@@ -9,6 +9,7 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <bit>
 
 #include "targets/highway/keys-inl.h"
@@ -84,8 +85,9 @@ HWY_NOINLINE Cutoff<T> FindCutoff(const T* keys, int64_t count, int64_t least, i
   auto highs = lows;
   for (int64_t at = 0; at < count; at += lanes) {
     const auto some = hn::LoadU(d, keys + at);
-    lows = hn::Min(lows, hn::IfThenElse(FirstLanes(d, count - at), some, lows));
     highs = hn::Max(highs, some);
+    if (at + lanes <= count) lows = hn::Min(lows, some);
+    if (at + lanes > count) lows = hn::Min(lows, hn::IfThenElse(hn::FirstN(d, count - at), some, lows));
   }
   T low = hn::ReduceMin(d, lows);
   T high = hn::ReduceMax(d, highs);
@@ -116,23 +118,32 @@ HWY_NOINLINE Cutoff<T> FindCutoff(const T* keys, int64_t count, int64_t least, i
   return {low, least - above_high};
 }
 
-// Writes the places of the set bits, counted from `first`, and up to a vector of anything.
+inline constexpr auto kPlacesInByte = [] {
+  std::array<std::array<uint8_t, 8>, 256> table{};
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    for (unsigned rest = byte, i = 0; rest != 0; rest &= rest - 1) {
+      table[byte][i++] = static_cast<uint8_t>(std::countr_zero(rest));
+    }
+  }
+  return table;
+}();
+
+// Writes the places of the set bits, counted from `first`, and up to 8 of anything.
 HWY_INLINE int64_t ListBits(uint64_t bits, int64_t first, int64_t* places) {
   const auto count = static_cast<int64_t>(hwy::PopCount(bits));
-#if HWY_NATIVE_MASK && !HWY_HAVE_SCALABLE
   if (count > 16) {
-    const KeyTag<int64_t> d;
-    auto all = hn::Iota(d, first);
-    for (int64_t at = 0; at < 64;
-         at += LaneCount(d), all = hn::Add(all, hn::Set(d, LaneCount(d)))) {
-      const auto some = static_cast<uint8_t>(bits >> at);
-      // Compressing straight to memory is slow on AMD.
-      hn::StoreU(hn::CompressBits(all, &some), d, places);
-      places += hwy::PopCount(some);
+    const KeyTag<uint64_t> d;
+    auto origin = hn::Set(d, first);
+    for (int at = 0; at < 64; at += 8, origin = hn::Add(origin, hn::Set(d, 8))) {
+      const auto byte = static_cast<uint8_t>(bits >> at);
+      for (int64_t i = 0; i < 8; i += LaneCount(d)) {
+        hn::StoreU(hn::Add(origin, LoadWidened(d, kPlacesInByte[byte].data() + i)), d,
+                   reinterpret_cast<uint64_t*>(places + i));
+      }
+      places += hwy::PopCount(byte);
     }
     return count;
   }
-#endif
   do {  // Four at a time, so that a sparse word takes no branch on its data.
     for (int i = 0; i < 4; ++i, bits &= bits - 1) {
       int64_t place = first + std::countr_zero(bits);
@@ -153,16 +164,22 @@ HWY_NOINLINE int64_t ListPassing(const T* keys, int64_t count, Cutoff<T> cutoff,
     const int64_t length = std::min<int64_t>(64, count - first);
     uint64_t above = 0;
     uint64_t equal = 0;
-    for (int64_t at = 0; at < length; at += LaneCount(d)) {
-      const auto some = hn::LoadU(d, keys + first + at);
-      above |= MaskBits(d, hn::Gt(some, bar)) << at;
-      equal |= MaskBits(d, hn::Eq(some, bar)) << at;
-    }
+    const auto compare = [&](int64_t end) HWY_ATTR {
+      for (int64_t at = 0; at < end; at += LaneCount(d)) {
+        const auto some = hn::LoadU(d, keys + first + at);
+        above |= MaskBits(d, hn::Gt(some, bar)) << at;
+        equal |= MaskBits(d, hn::Eq(some, bar)) << at;
+      }
+    };
+    length == 64 ? compare(64) : compare(length);  // A constant unrolls the loop.
     // The padding comes after every real tie.
-    for (equal &= LowBits(length); equal != 0 && cutoff.ties > 0; --cutoff.ties) {
-      above |= equal & -equal;
-      equal &= equal - 1;
+    equal &= LowBits(length);
+    const auto tied = static_cast<int64_t>(hwy::PopCount(equal));
+    for (int64_t extra = tied - cutoff.ties; extra > 0 && cutoff.ties > 0; --extra) {
+      equal ^= std::bit_floor(equal);
     }
+    above |= cutoff.ties > 0 ? equal : 0;
+    cutoff.ties -= tied;
     listed += ListBits(above, first, places + listed);
   }
   return listed;

@@ -127,9 +127,8 @@ class Selector {
   HWY_INLINE void Finish(int64_t* HWY_RESTRICT indices, T* HWY_RESTRICT values) {
     if (plan_.takes_all()) {
       count_ = plan_.length;
-      for (int64_t at = 0; at < count_; at += LaneCount(D())) {
-        StoreKeys(keys_.Of(Load(at, count_ - at)), at, count_);
-      }
+      StoreKeys(count_, [keys = keys_, row = row_, end = dense_end_, count = count_](int64_t at)
+                            HWY_ATTR { return keys.Of(LoadFirst(D(), row + at, count - at, end)); });
     } else {
       ElementsToKeys();
     }
@@ -163,15 +162,19 @@ class Selector {
   HWY_INLINE V Load(int64_t at, int64_t left) const {
     return LoadFirst(D(), row_ + at, left, dense_end_);
   }
-  HWY_INLINE void StoreKeys(V some, int64_t at, int64_t count) const {
+  // Fills `ranked_` with the vectors that `keys(at)` gives, and pads the last.
+  HWY_INLINE void StoreKeys(int64_t count, const auto& keys) const {
     const D d;
-    hn::StoreU(hn::IfThenElse(FirstLanes(d, count - at), some, hn::Set(d, K::kLeast)), d,
-               ranked_.get() + at);
+    T* const ranked = ranked_.get();
+    int64_t at = 0;
+    for (; at + LaneCount(d) <= count; at += LaneCount(d)) hn::StoreU(keys(at), d, ranked + at);
+    if (at == count) return;
+    hn::StoreU(hn::IfThenElse(hn::FirstN(d, count - at), keys(at), hn::Set(d, K::kLeast)), d,
+               ranked + at);
   }
   HWY_INLINE void RanksToKeys(int64_t count) const {
-    for (int64_t at = 0; at < count; at += LaneCount(D())) {
-      StoreKeys(keys_.OfRank(hn::LoadU(D(), ranked_.get() + at)), at, count);
-    }
+    StoreKeys(count, [keys = keys_, ranks = ranked_.get()](int64_t at)
+                         HWY_ATTR { return keys.OfRank(hn::LoadU(D(), ranks + at)); });
   }
 
   // All are aligned but the first and the last, whose maxima overlap their neighbours' instead.
@@ -293,9 +296,8 @@ class Selector {
   }
 
   HWY_INLINE void ElementsToKeys() const {
-    for (int64_t at = 0; at < count_; at += LaneCount(D())) {
-      StoreKeys(keys_.Of(hn::LoadU(D(), ranked_.get() + at)), at, count_);
-    }
+    StoreKeys(count_, [keys = keys_, elements = ranked_.get()](int64_t at)
+                          HWY_ATTR { return keys.Of(hn::LoadU(D(), elements + at)); });
   }
 
   // Keeps the best k of the candidates and their keys, in order. None has less than the key given.
