@@ -1,6 +1,7 @@
 // What bridge.py calls, so that our kernels and the judge are timed on the very arrays that the
 // peers are.
 #include <hwy/targets.h>
+#include <sys/mman.h>
 
 #include <iostream>
 
@@ -15,9 +16,25 @@ namespace tiebreak {
 
 namespace {
 
+// NumPy asks for huge pages from 4 MB up, and page faults would otherwise be most of our time.
+Tensor AllocateAsNumPy(DType dtype, const Dims& shape) {
+  Tensor result = AllocateOnHeap(dtype, shape);
+  if (const int64_t bytes = result.size() * SizeOf(dtype); bytes >= 1 << 22) {
+    const auto skipped = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(result.origin()) % 4096);
+    madvise(result.origin() + skipped, bytes - skipped, MADV_HUGEPAGE);
+  }
+  return result;
+}
+
+bool PassesUnder(const Profile& profile, const Case& c, const Tensors& results) {
+  const Verdict verdict = Judge(c, profile).Assess(Outcome::Answer(results));
+  if (verdict.failed()) std::cerr << verdict.fault.detail << '\n';
+  return verdict.passed();
+}
+
 struct Call {
   Tensors Run() const {
-    return highway::Compute(highway::RunnableIsas().front(), c, AllocateOnHeap, &pool);
+    return highway::Compute(highway::RunnableIsas().front(), c, AllocateAsNumPy, &pool);
   }
 
   Case c;
@@ -70,12 +87,11 @@ Call* Prepare(const char* request, int threads) try {
 // Runs the reference and the judge on a call's "results", under its "profile".
 bool Passes(const char* request) {
   const Json json = ParseJson(request);
-  const Case c = CaseOf(json);
-  const Profile profile = LoadProfile(AsText(json.at("profile")));
-  const Verdict verdict = Judge(c, profile).Assess(Outcome::Answer(ViewsOf(json.at("results"))));
-  if (verdict.failed()) std::cerr << verdict.fault.detail << '\n';
-  return verdict.passed();
+  return PassesUnder(LoadProfile(AsText(json.at("profile"))), CaseOf(json),
+                     ViewsOf(json.at("results")));
 }
+
+bool PassesStrict(const Call* call) { return PassesUnder(StrictProfile(), call->c, call->results); }
 
 void Release(const Call* call) { delete call; }
 

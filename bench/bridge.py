@@ -8,6 +8,7 @@ import json
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_int64, c_void_p
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ SIGNATURES: dict[str, tuple[type | None, list[type]]] = {
     "IsaName": (c_char_p, []),
     "Prepare": (c_void_p, [c_char_p, c_int]),
     "Passes": (c_bool, [c_char_p]),
+    "PassesStrict": (c_bool, [c_void_p]),
     "Release": (None, [c_void_p]),
     "Run": (None, [c_void_p]),
     "Read": (None, [c_void_p]),
@@ -36,22 +38,41 @@ def load(folder: Path, avx2: bool) -> ctypes.CDLL:
     return module
 
 
+def _described(arrays: list[np.ndarray]) -> list[dict[str, Any]]:
+    return [
+        {
+            "dtype": TYPE_NAMES[array.dtype],
+            "shape": array.shape,
+            "strides": [stride // array.itemsize for stride in array.strides],
+            "address": array.ctypes.data,
+        }
+        for array in arrays
+    ]
+
+
+def _request(workload: Workload, inputs: list[np.ndarray]) -> dict[str, Any]:
+    return {"op": workload.op, "attrs": workload.attrs, "inputs": _described(inputs)}
+
+
+def passes(
+    module: ctypes.CDLL,
+    workload: Workload,
+    inputs: list[np.ndarray],
+    results: list[np.ndarray],
+    profile: str,
+) -> bool:
+    """The judge's verdict on a peer's results. It prints any fault."""
+    request = _request(workload, inputs) | {"results": _described(results), "profile": profile}
+    return module.Passes(json.dumps(request).encode())
+
+
 class Ours:
     """One call on arrays that must outlive it. Close it after use."""
 
     def __init__(
         self, module: ctypes.CDLL, workload: Workload, inputs: list[np.ndarray], threads: int
     ) -> None:
-        tensors = [
-            {
-                "dtype": TYPE_NAMES[array.dtype],
-                "shape": array.shape,
-                "strides": [stride // array.itemsize for stride in array.strides],
-                "address": array.ctypes.data,
-            }
-            for array in inputs
-        ]
-        request = {"op": workload.op, "attrs": workload.attrs, "inputs": tensors}
+        request = _request(workload, inputs)
         self._module = module
         self._call = module.Prepare(json.dumps(request).encode(), threads)
         if self._call is None:
@@ -65,6 +86,9 @@ class Ours:
         address = self._module.Answer(self._call, size)
         answer = np.load(io.BytesIO(ctypes.string_at(address, size.value)))
         return answer.view(TYPES["bf16"]) if answer.dtype.kind == "V" else answer
+
+    def passes(self) -> bool:
+        return self._module.PassesStrict(self._call)
 
     def temporary_bytes(self) -> int:
         return self._module.TemporaryBytes(self._call)

@@ -7,10 +7,12 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from bridge import Ours
+from bridge import Ours, passes
+from eager import TORCH_STEPS
 from peers import PEERS, Job
 from workloads import Workload
 
@@ -67,20 +69,28 @@ def _comparable(job: Job, answer: np.ndarray) -> np.ndarray:
     return values if job.attrs.get("sorted", True) else np.sort(values)
 
 
-def _checked_peers(job: Job, answer: np.ndarray, row: Row) -> dict[str, Callable[[], object]]:
-    """Those that are worth timing again. Raises AssertionError if an answer differs from ours."""
+def _agrees(workload: Workload, job: Job, ours: Ours, theirs: Any) -> bool:
+    if job.op in TORCH_STEPS:  # Rounding and ties leave many answers, so the judge decides.
+        return passes(job.module, workload, job.inputs, theirs, "open")
+    if job.op == "softmax_cross_entropy":
+        return np.allclose(ours.answer(), theirs, 1e-5, 0)
+    return np.array_equal(_comparable(job, ours.answer()), _comparable(job, theirs))
+
+
+def _checked_peers(
+    workload: Workload, job: Job, ours: Ours, row: Row
+) -> dict[str, Callable[[], object]]:
+    """Those that are worth timing again. Raises AssertionError if an answer is wrong."""
+    if job.op in TORCH_STEPS and not ours.passes():
+        raise AssertionError(f"{row.name}: the judge does not pass our answer")
     runs = {}
-    ours = _comparable(job, answer)
     for name, prepare in PEERS.items():
         if (call := prepare(job)) is None:
             continue
         start = time.perf_counter()
         result = call.run()
         row.note(job.threads, name, time.perf_counter() - start)
-        theirs = _comparable(job, call.as_ours(result))
-        if job.op == "softmax_cross_entropy":
-            np.testing.assert_allclose(ours, theirs, 1e-5, err_msg=f"{row.name}: {name}")
-        elif not np.array_equal(ours, theirs):
+        if not _agrees(workload, job, ours, call.as_ours(result)):
             raise AssertionError(f"{row.name}: {name} has another answer")
         runs[name] = call.run
     first = row.seconds[job.threads]
@@ -94,7 +104,7 @@ def measure(workload: Workload, module: ctypes.CDLL, rounds: int, most_threads: 
     for threads in range(1, most_threads + 1):
         with closing(Ours(module, workload, inputs, threads)) as ours:
             job = Job(workload.op, workload.attrs, inputs, threads, module)
-            runs = _checked_peers(job, ours.answer(), row)
+            runs = _checked_peers(workload, job, ours, row)
             runs["ours"] = ours.run
             if threads == 1:
                 row.temporary_bytes = ours.temporary_bytes()

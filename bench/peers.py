@@ -17,6 +17,7 @@ import torch
 import tsdownsample
 from onnx import helper
 
+from eager import NUMPY_STEPS, TORCH_STEPS
 from workloads import FLOATS, TYPE_NAMES
 
 
@@ -36,7 +37,8 @@ class Job:
 @dataclass
 class Call:
     run: Callable[[], Any]
-    as_ours: Callable[[Any], np.ndarray] = np.asarray  # For the comparison; it is not timed.
+    # For the comparison, which is not timed: the last result, or all if the judge is to see them.
+    as_ours: Callable[[Any], Any] = np.asarray
 
 
 def _axes_last(job: Job, x: Any) -> tuple[list[int], list[int]]:
@@ -68,6 +70,8 @@ def numpy_call(job: Job) -> Call | None:
     x, attrs = job.x, job.attrs
     if job.threads > 1:
         return None
+    if steps := NUMPY_STEPS.get(job.op):
+        return Call(lambda: steps(attrs, *job.inputs), list)
     match job.op:
         case "argmax":
             return _argmax(job, x, np.flip, np.transpose)
@@ -114,6 +118,8 @@ def torch_call(job: Job) -> Call | None:
         for a in job.inputs
     )
     attrs = job.attrs
+    if steps := TORCH_STEPS.get(job.op):
+        return Call(lambda: steps(attrs, x, *rest), lambda results: [*map(_from_torch, results)])
     match job.op:
         case "argmax":
             return _argmax(job, x, torch.flip, torch.permute)
@@ -144,7 +150,7 @@ def torch_call(job: Job) -> Call | None:
 
 
 def _onnx_nodes(job: Job, x: np.ndarray) -> list[Any]:
-    """From the inputs a, b and c to the output y."""
+    """From the inputs a, b and c to the output y, and any output z."""
     attrs, node = job.attrs, helper.make_node
     match job.op:
         case "argmax" if len(attrs["axes"]) > 1:
@@ -188,6 +194,13 @@ def _onnx_nodes(job: Job, x: np.ndarray) -> list[Any]:
             ]
         case "softmax_cross_entropy":
             return [node("SoftmaxCrossEntropyLoss", ["a", "b"], ["y"], reduction="none")]
+        case "cross_entropy" if attrs == {"reduction": "mean"}:
+            return [node("SoftmaxCrossEntropyLoss", ["a", "b"], ["y"])]
+        case "grouped_top_k" if attrs.get("activation") == "softmax" and "groups" not in attrs:
+            k = node("Constant", [], ["k"], value_ints=[attrs["k"]])
+            if attrs.get("renormalize"):
+                return [k, node("TopK", ["a", "k"], ["t", "z"]), node("Softmax", ["t"], ["y"])]
+            return [k, node("Softmax", ["a"], ["t"]), node("TopK", ["t", "k"], ["y", "z"])]
     return []
 
 
@@ -201,11 +214,16 @@ def onnxruntime_call(job: Job) -> Call | None:
         helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(a.dtype), a.shape)
         for name, a in feeds.items()
     ]
-    graph = helper.make_graph(nodes, "bench", declared, [helper.make_empty_tensor_value_info("y")])
+    names = [name for name in "yz" if any(name in node.output for node in nodes)]
+    graph = helper.make_graph(
+        nodes, "bench", declared, [helper.make_empty_tensor_value_info(name) for name in names]
+    )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     options = ort.SessionOptions()
     options.intra_op_num_threads = job.threads
     session = ort.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    if job.op in TORCH_STEPS:
+        return Call(lambda: session.run(None, feeds), list)
     if job.op == "argmax_pool":  # Its indices count from the start of the tensor.
         return Call(lambda: session.run(None, feeds)[0], lambda r: r % x[0, 0].size)
     return Call(lambda: session.run(None, feeds)[0])

@@ -1,8 +1,8 @@
 list(TRANSFORM TIEBREAK_KERNEL_FAMILIES APPEND .cc OUTPUT_VARIABLE kernels)
 tiebreak_library(highway
-  arithmetic_microkernels.cc column_microkernels.cc index_microkernels.cc
-  row_microkernels.cc select_microkernels.cc sort_microkernels.cc microkernels.cc
-  grid.cc locator.cc pool_geometry.cc reader.cc shared_search.cc updater.cc winners.cc
+  arithmetic_microkernels.cc column_microkernels.cc index_microkernels.cc real_microkernels.cc
+  row_microkernels.cc scan_microkernels.cc select_microkernels.cc sort_microkernels.cc
+  microkernels.cc grid.cc locator.cc pool_geometry.cc reader.cc shared_search.cc updater.cc winners.cc
   kernels.cc ${kernels}
   USES tiebreak_core hwy::hwy)
 if(TIEBREAK_PARTS STREQUAL "cross")

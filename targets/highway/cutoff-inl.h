@@ -87,7 +87,8 @@ HWY_NOINLINE Cutoff<T> FindCutoff(const T* keys, int64_t count, int64_t least, i
     const auto some = hn::LoadU(d, keys + at);
     highs = hn::Max(highs, some);
     if (at + lanes <= count) lows = hn::Min(lows, some);
-    if (at + lanes > count) lows = hn::Min(lows, hn::IfThenElse(hn::FirstN(d, count - at), some, lows));
+    if (at + lanes > count)
+      lows = hn::Min(lows, hn::IfThenElse(hn::FirstN(d, count - at), some, lows));
   }
   T low = hn::ReduceMin(d, lows);
   T high = hn::ReduceMax(d, highs);

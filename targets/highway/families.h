@@ -15,6 +15,12 @@ Tensor Scatter(const Isa& isa, const Case& c, const Allocate& allocate);
 Tensors Pool(const Isa& isa, const Case& c, const Allocate& allocate);
 Tensor Loss(const Isa& isa, const Case& c, const Allocate& allocate);
 Tensors Select(const Isa& isa, const Case& c, const Allocate& allocate, const ThreadPool* pool);
+Tensors Accumulate(const Isa& isa, const Case& c, const Allocate& allocate);
+Tensors Route(const Isa& isa, const Case& c, const Allocate& allocate);
+Tensor SearchSorted(const Isa& isa, const Case& c, const Allocate& allocate);
+Tensor CrossEntropy(const Isa& isa, const Case& c, const Allocate& allocate);
+Tensor Filter(const Isa& isa, const Case& c, const Allocate& allocate);
+Tensors AlignBlocks(const Isa& isa, const Case& c, const Allocate& allocate);
 
 using FamilyKernel = Tensors (*)(const Isa&, const Case&, const Allocate&, const ThreadPool*);
 
@@ -31,13 +37,13 @@ inline constexpr FamilyTable<FamilyKernel> kKernels({
     {Family::kScatter, Unthreaded<Scatter>},
     {Family::kPool, Unthreaded<Pool>},
     {Family::kLoss, Unthreaded<Loss>},
-    {Family::kScan, nullptr},
+    {Family::kScan, Unthreaded<Accumulate>},
     {Family::kSelect, Select},
-    {Family::kRoute, nullptr},
-    {Family::kSearch, nullptr},
-    {Family::kEntropy, nullptr},
-    {Family::kFilter, nullptr},
-    {Family::kAlign, nullptr},
+    {Family::kRoute, Unthreaded<Route>},
+    {Family::kSearch, Unthreaded<SearchSorted>},
+    {Family::kEntropy, Unthreaded<CrossEntropy>},
+    {Family::kFilter, Unthreaded<Filter>},
+    {Family::kAlign, Unthreaded<AlignBlocks>},
 });
 
 }  // namespace tiebreak::highway

@@ -1,72 +1,27 @@
 // The losses, computed in f32 or f64 a tile of logits at a time.
 #include <cmath>
-#include <cstring>
 
 #include "targets/highway/families.h"
 #include "targets/highway/locator.h"
+#include "targets/highway/reals.h"
 #include "targets/highway/updater.h"
 
 namespace tiebreak::highway {
 namespace {
 
-// Carries a tile of values between a tensor's type and the type of the arithmetic.
-class Buffers {
- public:
-  Buffers(const Isa& isa, DType stored) : microkernels_(isa.arithmetic), stored_(stored) {}
-
-  DType type() const { return stored_ == DType::kF64 ? DType::kF64 : DType::kF32; }
-  std::byte* results() { return results_.bytes(); }
-
-  // One value in the type of the arithmetic.
-  double Load(const std::byte* from) const {
-    double wide = 0;
-    float narrow = 0;
-    std::memcpy(type() == DType::kF64 ? static_cast<void*>(&wide) : &narrow, from, SizeOf(type()));
-    return type() == DType::kF64 ? wide : narrow;
-  }
-  void Store(double value, std::byte* to) const {
-    const auto narrow = static_cast<float>(value);
-    std::memcpy(to, type() == DType::kF64 ? static_cast<const void*>(&value) : &narrow,
-                SizeOf(type()));
-  }
-
-  const std::byte* Read(Reader& reader, int64_t count) {
-    const std::byte* const elements = reader.Next(count, raw_.bytes());
-    if (stored_ == type()) return elements;
-    microkernels_.promote(stored_, elements, count, promoted_.data());
-    return promoted_.bytes();
-  }
-
-  // The first `count` results in the tensor's type.
-  const std::byte* Rounded(int64_t count) {
-    if (stored_ == type()) return results();
-    microkernels_.demote(stored_, reinterpret_cast<const float*>(results()), count, raw_.bytes());
-    return raw_.bytes();
-  }
-
- private:
-  const ArithmeticMicrokernels& microkernels_;
-  DType stored_;
-  Tile raw_;
-  TileOf<float> promoted_;
-  Tile results_;
-};
-
-Tensor SigmoidLoss(const Isa& isa, const Case& c, const Allocate& allocate) {
+template <class T>
+void SigmoidLoss(const Isa& isa, const Case& c, const Tensor& result) {
   const Tensor& x = c.x();
-  Require(c.inputs[1].shape() == x.shape(), "condition must have the shape of x");
-  const Tensor result = allocate(x.dtype(), x.shape());
-  const int size = SizeOf(x.dtype());
-  Buffers buffers(isa, x.dtype());
-  Reader logits(isa, x);
+  const Reals<T> reals(isa);
+  RealReader<T> logits(isa, x, Grid::Of(x));
   Reader conditions(isa, c.inputs[1]);
   TileOf<std::byte> spare;
+  TileOf<T> losses;
   ForEachPart(x.size(), kTile, [&](int64_t first, int64_t count) {
-    isa.arithmetic.sigmoid_loss(buffers.type(), buffers.Read(logits, count),
-                                conditions.Next(count, spare.data()), count, buffers.results());
-    std::copy_n(buffers.Rounded(count), count * size, result.origin() + first * size);
+    reals.sigmoid_loss(logits.Next(count), conditions.Next(count, spare.data()), count,
+                       losses.data());
+    reals.Store(losses.data(), count, x.dtype(), result.origin() + first * SizeOf(x.dtype()));
   });
-  return result;
 }
 
 // The same offsets, one whole subspan after another.
@@ -76,23 +31,19 @@ Grid BySubspan(const Grid& grid, AxisMask reduced) {
   return {outer.extents + inner.extents, outer.strides + inner.strides, grid.origin};
 }
 
-SoftmaxTotals Merged(SoftmaxTotals a, SoftmaxTotals b) {
-  if (a.largest < b.largest) std::swap(a, b);
-  if (a.sum == 0 || b.sum == 0) return a.sum == 0 ? b : a;  // -inf cannot be subtracted.
-  return {a.largest, a.sum + b.sum * std::exp(b.largest - a.largest)};
-}
-
 // One pass over a subspan gives its totals and its loss. The gradient takes a second.
+template <class T>
 class SoftmaxLoss {
  public:
   SoftmaxLoss(const Isa& isa, const Tensor& x, AxisMask reduced, const Tensor& result,
               bool gradient)
       : isa_(isa),
+        reals_(isa),
+        dtype_(x.dtype()),
         gradient_(gradient),
         classes_(Grid::Of(x).Axes(reduced).size()),
-        buffers_(isa, x.dtype()),
         first_pass_(isa, x, BySubspan(Grid::Of(x), reduced)),
-        second_pass_(first_pass_),
+        second_pass_(isa, x, BySubspan(Grid::Of(x), reduced)),
         places_(gradient ? BySubspan(Grid::Of(result), reduced) : Grid::Of(result)),
         writer_(isa, x.dtype(), Reduction::kNone, result.origin()) {}
 
@@ -107,47 +58,42 @@ class SoftmaxLoss {
 
  private:
   void Subspan(int64_t label) {
-    const DType type = buffers_.type();
-    SoftmaxTotals totals{-HUGE_VAL, 0};
+    SoftmaxTotals totals;
     double chosen = 0;
     ForEachPart(classes_, kTile, [&](int64_t first, int64_t count) {
-      const std::byte* const logits = buffers_.Read(first_pass_, count);
-      totals = Merged(isa_.arithmetic.softmax_totals(type, logits, count), totals);
-      if (label >= first && label < first + count) {
-        chosen = buffers_.Load(logits + (label - first) * SizeOf(type));
-      }
+      const T* const logits = first_pass_.Next(count);
+      totals = Merged(reals_.totals(logits, count), totals);
+      if (label >= first && label < first + count) chosen = logits[label - first];
     });
-    if (totals.sum == 0) totals.sum = std::nan("");
-    if (gradient_) return Gradient(label, totals);
-    buffers_.Store(std::log(totals.sum) - (chosen - totals.largest), buffers_.results());
+    if (gradient_) return Gradient(label, {totals.largest, 1 / SumOrNaN(totals)});
+    results_[0] = static_cast<T>(std::log(SumOrNaN(totals)) - (chosen - totals.largest));
     Write(1);
   }
 
-  void Gradient(int64_t label, SoftmaxTotals totals) {
-    const DType type = buffers_.type();
+  void Gradient(int64_t label, const ScaledExp& softmax) {
     ForEachPart(classes_, kTile, [&](int64_t first, int64_t count) {
-      isa_.arithmetic.softmax(type, buffers_.Read(second_pass_, count), count, totals,
-                              buffers_.results());
-      if (label >= first && label < first + count) {
-        std::byte* const p = buffers_.results() + (label - first) * SizeOf(type);
-        buffers_.Store(buffers_.Load(p) - 1, p);
-      }
+      reals_.exponentiate(second_pass_.Next(count), count, softmax, results_.data());
+      if (label >= first && label < first + count) results_[label - first] -= 1;
       Write(count);
     });
   }
 
   void Write(int64_t count) {
     Tile offsets;
+    Tile rounded;
     places_.Fill(offsets.data(), count);
-    writer_.ApplyAt(offsets.data(), buffers_.Rounded(count), count);
+    reals_.Store(results_.data(), count, dtype_, rounded.bytes());
+    writer_.ApplyAt(offsets.data(), rounded.bytes(), count);
   }
 
   const Isa& isa_;
+  Reals<T> reals_;
+  DType dtype_;
   bool gradient_;
   int64_t classes_;
-  Buffers buffers_;
-  Reader first_pass_;
-  Reader second_pass_;
+  RealReader<T> first_pass_;
+  RealReader<T> second_pass_;
+  TileOf<T> results_;
   Walk places_;
   Updater writer_;
 };
@@ -155,12 +101,21 @@ class SoftmaxLoss {
 }  // namespace
 
 Tensor Loss(const Isa& isa, const Case& c, const Allocate& allocate) {
-  if (c.op == Op::kSigmoidCrossEntropy) return SigmoidLoss(isa, c, allocate);
+  const Tensor& x = c.x();
+  const bool wide = x.dtype() == DType::kF64;
+  if (c.op == Op::kSigmoidCrossEntropy) {
+    Require(c.inputs[1].shape() == x.shape(), "condition must have the shape of x");
+    Tensor result = allocate(x.dtype(), x.shape());
+    VisitReal(wide, [&]<class T>(T) { SigmoidLoss<T>(isa, c, result); });
+    return result;
+  }
   const Tensor& target = c.inputs[1];
   const bool gradient = c.op == Op::kSoftmaxCrossEntropyGrad;
-  const AxisMask reduced = MarkedAxes(c.x().shape(), target.shape());
-  Tensor result = allocate(c.x().dtype(), gradient ? c.x().shape() : target.shape());
-  if (target.size() > 0) SoftmaxLoss(isa, c.x(), reduced, result, gradient).Run(target);
+  const AxisMask reduced = MarkedAxes(x.shape(), target.shape());
+  Tensor result = allocate(x.dtype(), gradient ? x.shape() : target.shape());
+  if (target.size() == 0) return result;
+  VisitReal(wide,
+            [&]<class T>(T) { SoftmaxLoss<T>(isa, x, reduced, result, gradient).Run(target); });
   return result;
 }
 

@@ -26,6 +26,7 @@ std::span<const Isa> RunnableIsas() {
       std::ranges::transform(name, name.begin(), [](char c) { return std::tolower(c); });
       isas.push_back({name, RowMicrokernelsFor(target), ColumnMicrokernelsFor(target),
                       IndexMicrokernelsFor(target), ArithmeticMicrokernelsFor(target),
+                      RealMicrokernelsFor(target), ScanMicrokernelFor(target),
                       SelectMicrokernelFor(target)});
     }
     return isas;

@@ -5,6 +5,7 @@
 // outside the elements it is given.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -64,25 +65,52 @@ struct IndexMicrokernels {
   size_t (*vector_bits)();
 };
 
-// The largest logit and the sum of exp(logit - largest), which is 0 if all are -inf, and NaN if any
-// is NaN or +inf.
-struct SoftmaxTotals {
-  double largest;
-  double sum;
-};
-
 struct ArithmeticMicrokernels {
   // Between f16 or bf16 and f32.
   void (*promote)(DType, const std::byte* halves, int64_t count, float* floats);
   void (*demote)(DType, const float* floats, int64_t count, std::byte* halves);
   // Applies updates[i] to elements[i]. Add and mul take neither bool nor the 16-bit floats.
   void (*combine)(DType, Reduction, const std::byte* updates, int64_t count, std::byte* elements);
-  // These take f32 or f64.
-  SoftmaxTotals (*softmax_totals)(DType, const std::byte* logits, int64_t count);
-  void (*softmax)(DType, const std::byte* logits, int64_t count, SoftmaxTotals, std::byte* to);
-  void (*sigmoid_loss)(DType, const std::byte* logits, const std::byte* conditions, int64_t count,
-                       std::byte* to);
 };
+
+// Of some logits. The sum is 0 if all are -inf, and NaN if any is NaN or +inf.
+struct SoftmaxTotals {
+  double largest = -HUGE_VAL;
+  double sum = 0;  // Of exp(logit - largest).
+  double of_logits = 0;
+};
+
+// exp(logit - origin) * scale + offset, times the slope of any soft cap that gave the logit.
+struct ScaledExp {
+  double origin;  // No logit is greater.
+  double scale = 1;
+  double offset = 0;
+  double softcap = 0;
+};
+
+// For float or double. Each may write over its input.
+template <class T>
+struct RealMicrokernels {
+  SoftmaxTotals (*totals)(const T* logits, int64_t count);
+  void (*exponentiate)(const T* logits, int64_t count, ScaledExp, T* to);
+  // softcap * tanh(logit / softcap).
+  void (*cap)(const T* logits, int64_t count, T softcap, T* to);
+  void (*sigmoid)(const T* logits, int64_t count, T* to);
+  void (*sigmoid_loss)(const T* logits, const std::byte* conditions, int64_t count, T* to);
+};
+struct BothRealMicrokernels : RealMicrokernels<float>, RealMicrokernels<double> {};
+
+// Running winners down the columns of a dense [planes, length, columns], none of which is 0.
+struct Scanning {
+  DType dtype;
+  KeyRule rule;
+  Tie tie;
+  const std::byte* data;
+  int64_t planes;
+  int64_t length;
+  int64_t columns;
+};
+using ScanMicrokernel = void (*)(const Scanning&, std::byte* values, int64_t* indices);
 
 // The best `k`, from 1 to `length`, in each of `count` contiguous rows that lie `stride` apart.
 struct Selection {
@@ -106,6 +134,8 @@ struct Isa {
   SearchMicrokernels columns;  // Neighbouring searches are.
   IndexMicrokernels index;
   ArithmeticMicrokernels arithmetic;
+  BothRealMicrokernels reals;
+  ScanMicrokernel scan;
   SelectMicrokernel select;
 };
 
@@ -120,9 +150,11 @@ SearchMicrokernels RowMicrokernelsFor(int64_t target);
 SearchMicrokernels ColumnMicrokernelsFor(int64_t target);
 IndexMicrokernels IndexMicrokernelsFor(int64_t target);
 ArithmeticMicrokernels ArithmeticMicrokernelsFor(int64_t target);
+BothRealMicrokernels RealMicrokernelsFor(int64_t target);
+ScanMicrokernel ScanMicrokernelFor(int64_t target);
 SelectMicrokernel SelectMicrokernelFor(int64_t target);
 
-// The body of those five: returns the `kMicrokernels` that the file defined for `target`.
+// The body of each of those: returns the `kMicrokernels` that the file defined for `target`.
 // Highway may visit a target twice, so this cannot be a switch.
 #define TIEBREAK_RETURN_MICROKERNELS_IF(TARGET, NAMESPACE) \
   if (target == (TARGET)) return NAMESPACE::kMicrokernels;

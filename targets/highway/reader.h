@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "targets/highway/grid.h"
 #include "targets/highway/microkernels.h"
@@ -51,5 +52,10 @@ class Reader {
   const std::byte* base_;
   Walk walk_;
 };
+
+// Uninitialised, so no page is touched unless it is used.
+inline std::unique_ptr<std::byte[]> RoomFor(DType dtype, int64_t count) {
+  return std::make_unique_for_overwrite<std::byte[]>(count * SizeOf(dtype));
+}
 
 }  // namespace tiebreak::highway

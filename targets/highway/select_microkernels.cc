@@ -127,8 +127,9 @@ class Selector {
   HWY_INLINE void Finish(int64_t* HWY_RESTRICT indices, T* HWY_RESTRICT values) {
     if (plan_.takes_all()) {
       count_ = plan_.length;
-      StoreKeys(count_, [keys = keys_, row = row_, end = dense_end_, count = count_](int64_t at)
-                            HWY_ATTR { return keys.Of(LoadFirst(D(), row + at, count - at, end)); });
+      StoreKeys(count_,
+                [keys = keys_, row = row_, end = dense_end_, count = count_](int64_t at)
+                    HWY_ATTR { return keys.Of(LoadFirst(D(), row + at, count - at, end)); });
     } else {
       ElementsToKeys();
     }

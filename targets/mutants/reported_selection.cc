@@ -10,7 +10,7 @@ namespace {
 using enum DType;
 using enum Op;
 
-// The correct kernel that the other mutants of an operator without a Highway one share.
+// The correct kernel that the other mutants of routing or of searchsorted share.
 Tensors Plain(const Case& c) {
   static const std::vector<Mutant> kMutants = RoutingAndSearch();
   return std::ranges::find(kMutants, c.op, &Mutant::op)->correct(c);
@@ -162,7 +162,7 @@ Mutant Declared(std::string_view name, Op op, Tensors (*kernel)(const Call&),
   return {.name = name,
           .op = op,
           .kernel = [=](const Case& c, const Allocate&) { return kernel(Call(c)); },
-          .correct = highway::Operators().Has(op) ? nullptr : Plain,
+          .correct = op == kGroupedTopK || op == kSearchsorted ? Plain : nullptr,
           .declaration = declaration};
 }
 
