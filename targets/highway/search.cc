@@ -10,7 +10,7 @@
 namespace tiebreak::highway {
 namespace {
 
-constexpr int64_t kTogether = 128;  // More would take the cache from the table.
+constexpr int64_t kTogether = 16;
 
 // Elements as integers in rising order. A float's rank sets +0 above -0, and one NaN above another.
 template <class T, bool kFloat>
@@ -47,23 +47,28 @@ struct Ranks {
 template <Side kSide, class R, class T = R::Element>
 void Bisect(const R ranks, const T* tables, const int64_t* starts, int64_t length, const T* values,
             int64_t count, int64_t* places) {
-  T bars[kTogether];
-  const T* ends[kTogether];  // Of the entries that are known to lie before each value.
-  for (int64_t i = 0; i < count; ++i) {
-    bars[i] = ranks.Bar(values[i], kSide);
-    ends[i] = tables + starts[i];
-  }
-  for (int64_t left = length; left > 0; left /= 2) {
-    const int64_t skipped = (left + 1) / 2;
-#pragma GCC unroll 8
-    for (int64_t i = 0; i < count; ++i) {
-      const T* const further = ends[i] + skipped;
-      const T entry = ranks.Of(further[-1]);
-      const bool before = kSide == Side::kLeft ? entry < bars[i] : entry <= bars[i];
-      ends[i] = TIEBREAK_UNPREDICTABLE(before) ? further : ends[i];
+  for (int64_t first = 0; first < count; first += kTogether) {
+    const auto member = [&](int64_t i) { return std::min(first + i, count - 1); };
+    T bars[kTogether];
+    const T* ends[kTogether];  // Of the entries that are known to lie before each value.
+#pragma GCC unroll kTogether
+    for (int64_t i = 0; i < kTogether; ++i) {
+      bars[i] = ranks.Bar(values[member(i)], kSide);
+      ends[i] = tables + starts[member(i)];
     }
+    for (int64_t left = length; left > 0; left /= 2) {
+      const int64_t skipped = (left + 1) / 2;
+#pragma GCC unroll kTogether
+      for (int64_t i = 0; i < kTogether; ++i) {
+        const T* const further = ends[i] + skipped;
+        const T entry = ranks.Of(further[-1]);
+        const bool before = kSide == Side::kLeft ? entry < bars[i] : entry <= bars[i];
+        ends[i] = TIEBREAK_UNPREDICTABLE(before) ? further : ends[i];
+      }
+    }
+#pragma GCC unroll kTogether
+    for (int64_t i = 0; i < kTogether; ++i) places[member(i)] = ends[i] - tables - starts[member(i)];
   }
-  for (int64_t i = 0; i < count; ++i) places[i] = ends[i] - tables - starts[i];
 }
 
 template <class Visitor>
@@ -95,7 +100,7 @@ Tensor SearchSorted(const Isa& isa, const Case& c, const Allocate& allocate) {
   IndexResult result(indices);
   Tile spare;
   Tile starts;
-  ForEachPart(values.size(), kTogether, [&](int64_t first, int64_t count) {
+  ForEachPart(values.size(), kTile, [&](int64_t first, int64_t count) {
     result.Fill(first, count, [&](int64_t* places) {
       tables.Fill(starts.data(), count);
       VisitRanks(table.dtype(), [&]<class R>(R ranks) {
