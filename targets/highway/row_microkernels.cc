@@ -24,9 +24,9 @@ namespace tiebreak::highway::HWY_NAMESPACE {
 namespace {
 
 // A sweep of fewer than four rows takes as long as one of four, so each adds this to what is short.
-constexpr int64_t kShortRowVectors = 33;
+constexpr int64_t kShortRowVectors = 63;
 constexpr int64_t kMostBlocks = 250;
-constexpr int64_t kGroupBytes = 8192;  // Of the rows that take each pass together.
+constexpr int64_t kGroupBytes = 1 << 17;  // Of the rows that take each pass together.
 constexpr int64_t kAheadBytes = 4096;
 
 // This balances the cost for each block against that of reading one again.
@@ -106,7 +106,8 @@ class RowSearcher {
       : keys_(keys), search_(search), ahead_(ReadAheadOfRows<T>(search.length, search.stride)) {
     const int64_t bytes = search.length * int64_t{sizeof(T)};
     const bool nearly_dense = 8 * std::abs(search.stride - search.length) <= search.length;
-    if (nearly_dense && (bytes >= 256 || search.count * bytes > kCachedBytes)) {
+    // Hardware follows cached rows well if they are short, or have a page each.
+    if (nearly_dense && ((bytes >= 256 && bytes < 3500) || search.count * bytes > kCachedBytes)) {
       forecast_ = Forecast::InOrder((kAheadBytes / (4 * bytes) + 1) * 4 * search.stride,
                                     search.stride, 1, (search.length + lanes() - 1) / lanes());
     }
