@@ -5,11 +5,13 @@ from __future__ import annotations
 import statistics
 from collections.abc import Callable, Iterable
 
+import serving
 import workloads
 from grid import OPS, Cell
 from measure import Row
 from peers import PEERS
 
+LONG_ROW = 32000
 COLUMNS = ["Read", "tiebreak", *PEERS, "Ratio", "2 threads", "Best peer, 2"]
 
 
@@ -40,12 +42,42 @@ def short_table(rows: Iterable[Row]) -> list[str]:
     lines = ["| GB/s of input | Read | tiebreak | Best peer | Ratio | Ours on 2 threads |"]
     lines.append("|---|--:|--:|--:|--:|--:|")
     for row in rows:
-        best = max((peer for peer in PEERS if peer in row.seconds[1]), key=row.speed)
+        best = _best_peer(row)
         read, ours, theirs = (_figure(row.speed(who)) for who in ("read", "ours", best))
         paired = _figure(row.speed("ours", 2)) if row.seconds[2] else ""
         cells = [row.name, read, ours, f"{theirs}, {best}", f"{row.ratio():.2f}", paired]
         lines.append(f"| {' | '.join(cells)} |")
     return lines
+
+
+def serving_table(rows: dict[str, Row]) -> list[str]:
+    """In microseconds, since some of these calls read little of their input."""
+    lines = ["| µs for a call | tiebreak | Best peer | Ratio | Against PyTorch |"]
+    lines.append("|---|--:|--:|--:|--:|")
+    for row in rows.values():
+        best = _best_peer(row)
+        ours, theirs = (_figure(1e6 * row.seconds[1][who]) for who in ("ours", best))
+        ratios = f"{row.ratio():.2f} | {_against_torch(row):.2f}"
+        lines.append(f"| {row.name} | {ours} | {theirs}, {best} | {ratios} |")
+    return lines
+
+
+def serving_summary(rows: dict[str, Row]) -> list[str]:
+    lines = []
+    for kernel, listed in serving.BY_KERNEL.items():
+        chosen = [rows[workload.name] for workload in listed]
+        lines.append(f"{kernel}: {spread(chosen)}")
+        if kernel == "grouped_top_k":
+            lines.append(f"  against PyTorch: {spread(chosen, _against_torch)}")
+    return lines
+
+
+def _best_peer(row: Row) -> str:
+    return max((peer for peer in PEERS if peer in row.seconds[1]), key=row.speed)
+
+
+def _against_torch(row: Row) -> float:
+    return row.speed("ours") / row.speed("PyTorch")
 
 
 def grid_table(cells: dict[Cell, Row]) -> list[str]:
@@ -80,12 +112,18 @@ def grid_summary(cells: dict[Cell, Row]) -> list[str]:
     lines = []
     for op in OPS:
         rows = [row for cell, row in cells.items() if cell.op == op]
-        large = [row for cell, row in cells.items() if cell.op == op and cell.large]
         slower = sum(row.ratio() < 1 for row in rows)
         if rows:
             lines.append(f"grid of {op} against the best peer: {spread(rows)}; {slower} slower")
-        if large:
-            lines.append(f"  from memory, against the read: {spread(large, Row.share_of_read)}")
+        for large, where in ((False, "in the cache"), (True, "from memory")):
+            long = [
+                row
+                for cell, row in cells.items()
+                if (cell.op, cell.large, cell.inner) == (op, large, 1) and cell.length >= LONG_ROW
+            ]
+            if long:
+                shares = spread(long, Row.share_of_read)
+                lines.append(f"  rows of {LONG_ROW:,} or more {where}, against the read: {shares}")
     return lines
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import defaultdict
 from pathlib import Path
 
 RECORDED = Path(__file__).with_name("recorded.json")
@@ -21,7 +22,8 @@ their answers must agree. The peers are NumPy, PyTorch, ONNX Runtime, the argmin
 finds the minimum too, and Highway's VQSelect on keys packed with their indices. Each time is the
 best of 3 samples in each of 3 rounds, and a peer that is far behind another gets one sample. A
 ratio is our speed over that of the best peer, on one thread. "Read" is a plain vector pass over
-the same input. On a shared machine, a ratio can move by a third between runs.
+the same input. A time includes allocating the results, for which we ask for huge pages as NumPy
+does. On a shared machine, a ratio can move by a third between runs.
 
 ### The grid
 
@@ -34,15 +36,9 @@ one plane is more, or 128 MB in the cells that come from memory.
 
 The large ratios are for 16-bit floats and for inner axes, where most peers have no vector path.
 Long rows run near the speed of the read, and so does NumPy. Short axes are bound by instructions
-and by writing the result. Floats are compared as integers, so that no NaN or flush-to-zero mode
-can change an answer, which takes three vector operations where a float maximum takes one.
-
-### Without AVX-512
-
-NumPy and PyTorch are held to AVX2 too. ONNX Runtime and argminmax have no such switch, and keep
-AVX-512. AVX2 has no maximum of 64-bit integers, so each takes a comparison and a blend.
-
-{avx2}
+and by writing the result. The processor compares f32 and f64 itself. If a call holds a NaN, or its
+thread takes denormals for zero, they are compared as integers instead, as 16-bit floats always are,
+and that can double the time.
 
 ### Other shapes
 
@@ -50,6 +46,21 @@ Threads serve the reductions, top-k and sort, and only for large tensors. The ca
 mostly times the way in from Python.
 
 {shapes}
+
+### Routing, sampling, losses, scans and searches
+
+The peers take several steps for most of these, which are in [`bench/eager.py`](../bench/eager.py).
+Rounding and ties leave many right answers, so the judge must pass each. `searchsorted` and
+`align_blocks` are bound by single loads, and are scalar code.
+
+{serving}
+
+### Other instruction sets
+
+`--avx2` holds tiebreak, NumPy and PyTorch to AVX2 on a CPU that has more. ONNX Runtime and
+argminmax have no such switch. Without it, a full run on such a CPU is recorded here.
+
+{other}
 
 ## `check`
 
@@ -68,8 +79,11 @@ each on one thread. Each time is a median, but the larger size is run once.
 
 
 def _cpu() -> str:
-    name = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    return name[1] if name else "an unnamed CPU"
+    """A virtual machine's name for its CPU may leave out the generation, which the numbers tell."""
+    facts = dict(re.findall(r"^(.+?)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    if "model name" not in facts or "cpu family" not in facts:
+        return "an unnamed CPU"
+    return f"{facts['model name']} (family {facts['cpu family']}, model {facts['model']})"
 
 
 def page() -> str:
@@ -77,7 +91,9 @@ def page() -> str:
         name: "\n".join([f"Measured by `{it['command']}` on {it['machine']}.", "", *it["lines"]])
         for name, it in json.loads(RECORDED.read_text()).items()
     }
-    return PAGE.format(**sections)
+    return PAGE.format_map(
+        defaultdict(lambda: "These kernels have not been timed there.", sections)
+    )
 
 
 def record(sections: dict[str, list[str]], command: str, isa: str) -> None:

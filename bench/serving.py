@@ -14,7 +14,9 @@ GROUPS = {"groups": 8, "groups_kept": 4, "group_score": "top2_sum"}
 
 
 def _name(op: str, dtype: str, shape: tuple[int, ...], *notes: object) -> str:
-    return ", ".join([f"{op} {dtype} [{','.join(map(str, shape))}]", *map(str, filter(None, notes))])
+    return ", ".join(
+        [f"{op} {dtype} [{','.join(map(str, shape))}]", *map(str, filter(None, notes))]
+    )
 
 
 def _logits(dtype: str, *shape: int) -> Maker:

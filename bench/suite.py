@@ -13,6 +13,7 @@ from pathlib import Path
 import bridge
 import presentation
 import record
+import serving
 import workloads
 from check_rate import check_lines, cpp_check_lines
 from grid import CELLS, Cell
@@ -43,7 +44,6 @@ class Suite:
         self._programs = programs
         self._module = bridge.load(programs, avx2)
         self._rounds = rounds
-        self._avx2 = avx2
         self._lines: list[str] = []
         self._sections: dict[str, list[str]] = {}  # For docs/benchmarks.md.
         self._picture = ""
@@ -58,13 +58,17 @@ class Suite:
             return True
         listed = [workload for workload in workloads.ALL if text in workload.name]
         cells = [c for c in CELLS if text.startswith("grid") and text in c.workload().name]
+        served = [workload for workload in serving.ALL if text in workload.name]
         if listed or cells:
             self._table(listed)
             self._say(*presentation.grid_summary(self._grid(cells, shown=True)))
-        return bool(listed or cells)
+        if served:
+            self._serving(served)
+        return bool(listed or cells or served)
 
     def run_all(self, out: Path) -> None:
         rows = self._table(workloads.ALL)
+        served = self._serving(serving.ALL)
         cells = self._grid(CELLS, shown=False)
         isa = self._module.IsaName().decode()
         with tempfile.TemporaryDirectory() as scratch:
@@ -85,15 +89,20 @@ class Suite:
             "fuzzing, cases/s: " + ", ".join(f"{t} {rate:,.0f}" for t, rate in rates.items()),
             f"the first nine rows: {presentation.spread(headline)}",
         ]
-        self._say("", *of_grid, *of_rows, f"geomean vs best peer: {geomean:.2f}")
+        of_served = presentation.serving_summary(served)
+        self._say("", *of_grid, *of_rows, *of_served, f"geomean vs best peer: {geomean:.2f}")
         grid = [*presentation.grid_table(cells), "", *_listed(of_grid)]
-        self._sections["grid"] = grid
-        self._sections["shapes"] = [*presentation.short_table(rows.values()), "", *_listed(of_rows)]
-        if self._avx2:
-            self._sections = {"avx2": grid + _listed(of_rows)}
+        if isa == "avx2":
+            self._sections |= {
+                "grid": grid,
+                "shapes": [*presentation.short_table(rows.values()), "", *_listed(of_rows)],
+                "serving": [*presentation.serving_table(served), "", *_listed(of_served)],
+            }
+        else:
+            self._sections["other"] = grid + _listed(of_rows + of_served)
         self._picture = heat_map({cell: row.ratio() for cell, row in cells.items()})
         results = {"geomean": geomean, "versions": VERSIONS, "cases_per_second": rates}
-        results["rows"] = [dataclasses.asdict(row) for row in rows.values()]
+        results["rows"] = [dataclasses.asdict(row) for row in (rows | served).values()]
         results["grid"] = [dataclasses.asdict(c) | dataclasses.asdict(r) for c, r in cells.items()]
         out.mkdir(parents=True, exist_ok=True)
         (out / "bench.json").write_text(json.dumps(results, indent=1) + "\n")
@@ -129,6 +138,11 @@ class Suite:
         for workload in listed:
             rows[workload.name] = measure(workload, self._module, self._rounds, most_threads=2)
             self._say(presentation.table_row(rows[workload.name]))
+        return rows
+
+    def _serving(self, listed: list[workloads.Workload]) -> dict[str, Row]:
+        rows = {w.name: measure(w, self._module, self._rounds, most_threads=1) for w in listed}
+        self._say("", *presentation.serving_table(rows))
         return rows
 
     def _grid(self, cells: list[Cell], shown: bool) -> dict[Cell, Row]:

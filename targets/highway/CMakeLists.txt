@@ -2,8 +2,8 @@ list(TRANSFORM TIEBREAK_KERNEL_FAMILIES APPEND .cc OUTPUT_VARIABLE kernels)
 tiebreak_library(highway
   arithmetic_microkernels.cc column_microkernels.cc index_microkernels.cc real_microkernels.cc
   row_microkernels.cc scan_microkernels.cc select_microkernels.cc sort_microkernels.cc
-  microkernels.cc grid.cc locator.cc pool_geometry.cc reader.cc shared_search.cc updater.cc winners.cc
-  kernels.cc ${kernels}
+  microkernels.cc column_plan.cc grid.cc locator.cc pool_geometry.cc reader.cc shared_search.cc
+  updater.cc winners.cc kernels.cc ${kernels}
   USES tiebreak_core hwy::hwy)
 if(TIEBREAK_PARTS STREQUAL "cross")
   target_compile_options(tiebreak_highway PRIVATE ${TIEBREAK_CROSS_FLAGS})
@@ -31,7 +31,8 @@ if(NOT TIEBREAK_PARTS STREQUAL "kernels")
 endif()
 if(TIEBREAK_PARTS STREQUAL "all")
   tiebreak_library(threaded_highway threaded_target.cc USES tiebreak_kernels tiebreak_targets)
-
+endif()
+if(TIEBREAK_PARTS MATCHES "all|cross")
   # With its own C++ library, so that a reproducer built by any compiler can load it.
   add_library(highway_plugin MODULE plugin.cc)
   target_link_libraries(highway_plugin PRIVATE tiebreak_highway)

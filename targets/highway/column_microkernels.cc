@@ -1,12 +1,8 @@
-// Searches down columns. A batch of small planes, or a strip of a wide one, is swept together.
-//
-// A few dense columns would leave most lanes idle. If the planes are tiny, a vector then reaches
-// across several. If they are long, some rows are folded into one wider row, and each column's
-// candidates are merged at the end.
+// Searches down columns, as column_plan.h lays them out.
 #include <algorithm>
 #include <numeric>
 
-#include "targets/highway/microkernels.h"
+#include "targets/highway/column_plan.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "targets/highway/column_microkernels.cc"
@@ -20,106 +16,9 @@ HWY_BEFORE_NAMESPACE();
 namespace tiebreak::highway::HWY_NAMESPACE {
 namespace {
 
-constexpr int64_t kBatchBytes = 8192;
-constexpr int64_t kDepthBytes = 4096;
-constexpr int64_t kLeastDepth = 8;
-constexpr int64_t kMostFoldedVectors = 12;
-
-int64_t DivideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
-// How the searches lie in vectors. All batches have one shape, so the last may overlap.
-struct Plan {
-  HWY_NOINLINE Plan(const Search& search, bool prizes)
-      : size(SizeOf(search.dtype)),
-        lanes(KeyLanes(size)),
-        forward(search.tie == Tie::kFirst),
-        area(search.length * search.count),
-        dense(search.stride == search.count &&
-              (search.planes == 1 || search.plane_stride == area)) {
-    const int64_t most_columns = std::min(kStandingBytes / size, Tracks::kMost * lanes);
-    const int64_t strips = DivideUp(search.count, most_columns);
-    columns = std::min(DivideUp(search.count, strips * lanes) * lanes, search.count);
-    if (dense && columns < lanes) each = std::min((lanes - columns) / area + 1, search.planes);
-    if (each == 1 && search.stride == columns) ChooseFold(search, prizes);
-    width = fold * columns;
-    steps = DivideUp(search.length, fold);
-    last_row = search.length - fold;
-    const int64_t vectors = DivideUp(width, lanes);
-    const int64_t step_bytes = std::max<int64_t>(fold * search.stride * size, 1);
-    lead = std::max(kDepthBytes / step_bytes, kLeastDepth);
-    const bool batched = IsBatched(search, steps);
-    depth = batched || vectors <= 4 ? steps : lead;
-    // Even cached rows are worth a prefetch if two sweeps of them fit in the first-level cache.
-    const bool near = depth < steps && depth * step_bytes <= kBatchBytes;
-    prefetches = near || search.planes * area * size > kCachedBytes;
-    const int64_t pitch = (forward ? fold : -fold) * search.stride;
-    to_later_steps = near ? Forecast::InOrder(lead * pitch, lead * pitch, vectors, lead)
-                          : Forecast{lead * pitch, pitch, 4 * lanes};
-    to_next_batch = {strips > 1 ? columns : search.plane_stride, pitch, 4 * lanes};
-    if (!batched) return;
-    const int64_t wanted = DivideUp(kBatchBytes, 4 * each * area * size) * 4;
-    const int64_t most = std::min({wanted, Tracks::kMost / vectors, most_columns / (each * width)});
-    const int64_t units = search.planes / each;
-    planes = DivideUp(units, DivideUp(units, most)) * each;
-    prefetches &= dense;
-    to_next_batch = Forecast::InOrder(planes * area, each * area, vectors, steps);
-  }
-
-  // Neighbouring planes spill into each other's standings, so a batch must take a single sweep.
-  bool IsBatched(const Search& search, int64_t count) const {
-    return search.planes > 1 && area * size <= 2 * kBatchBytes &&
-           count <= Prizes<int8_t>::kMostSteps;
-  }
-
-  // The fold for which the steps and the merge cost least, in rough counts of instructions.
-  void ChooseFold(const Search& search, bool prizes) {
-    const auto cost = [&](int64_t rows) {
-      const int64_t count = DivideUp(search.length, rows);
-      int64_t step = DivideUp(rows * columns, lanes);
-      if (!IsBatched(search, count)) step = DivideUp(step, 4) * (step <= 4 ? 4 : 5);
-      if (rows * columns < lanes && !dense) step *= 8;
-      const int64_t merge = rows * DivideUp(columns, lanes) * 3 / 2 + (prizes ? columns + 8 : 4);
-      return count * step + (rows > 1 ? merge : 0);
-    };
-    int64_t least = cost(1);
-    for (const int64_t vectors : {int64_t{1}, int64_t{2}, int64_t{4}, kMostFoldedVectors}) {
-      const int64_t rows = std::min({vectors * lanes / columns, search.length, int64_t{INT8_MAX}});
-      if (rows < 2) continue;
-      if (const int64_t rival = cost(rows); rival < least - least / 8) {
-        fold = rows;
-        least = rival;
-      }
-    }
-  }
-
-  // The first row of a step.
-  int64_t RowOf(int64_t step) const {
-    const int64_t passed = std::min(step * fold, last_row);
-    return forward ? passed : last_row - passed;
-  }
-
-  int64_t size;
-  int64_t lanes;
-  bool forward;
-  int64_t area;
-  bool dense;
-  bool prefetches;
-  Forecast to_later_steps;
-  Forecast to_next_batch;
-  int64_t columns;     // Of a strip.
-  int64_t planes = 1;  // Of a batch.
-  int64_t each = 1;    // The planes that share a vector.
-  int64_t fold = 1;
-  int64_t width;  // Of a folded row.
-  int64_t steps;
-  int64_t last_row;
-  int64_t lead;   // The steps by which a prefetch is early.
-  int64_t depth;  // The steps for each load and store of the standings.
-};
-
 // Writes the row of each prize, unless that is from an earlier leg than the one at step `origin`.
 template <class P>
-HWY_NOINLINE void PrizesToRows(const Plan& plan, const P* prizes, int64_t origin,
+HWY_NOINLINE void PrizesToRows(const ColumnPlan& plan, const P* prizes, int64_t origin,
                                int64_t* HWY_RESTRICT rows) {
   const KeyTag<int64_t> d;
   const auto turn = hn::Set(d, plan.forward ? -1 : 0);
@@ -136,7 +35,7 @@ HWY_NOINLINE void PrizesToRows(const Plan& plan, const P* prizes, int64_t origin
 
 // The best of the candidates that folding made for a vector of columns.
 template <class T>
-HWY_INLINE auto BestOfFolds(const Plan& plan, const T* best) {
+HWY_INLINE auto BestOfFolds(const ColumnPlan& plan, const T* best) {
   const KeyTag<T> d;
   auto top = hn::LoadU(d, best);
   HWY_UNROLL(1)
@@ -148,7 +47,7 @@ HWY_INLINE auto BestOfFolds(const Plan& plan, const T* best) {
 
 // As PrizesToRows, for folded rows.
 template <class T, class P = Prizes<T>::P>
-HWY_NOINLINE void FoldsToRows(const Plan plan, const Standings<T>& standings, int64_t origin,
+HWY_NOINLINE void FoldsToRows(const ColumnPlan& plan, const Standings<T>& standings, int64_t origin,
                               int64_t* HWY_RESTRICT rows) {
   const KeyTag<T> d;
   const typename Prizes<T>::D dp;
@@ -173,8 +72,9 @@ HWY_NOINLINE void FoldsToRows(const Plan plan, const Standings<T>& standings, in
       }
       hn::StoreU(prize, dp, prizes);
       hn::StoreU(winner, dp, folds);
+      const int64_t used = std::min(plan.lanes, plan.columns - column);
       HWY_UNROLL(1)
-      for (int64_t i = 0; i < std::min(plan.lanes, plan.columns - column); ++i) {
+      for (int64_t i = 0; i < used; ++i) {
         if (prizes[i] == Prizes<T>::kEarlier) continue;
         rows[column + i] = plan.RowOf(origin + Prizes<T>::StepOf(prizes[i])) + folds[i];
       }
@@ -190,13 +90,13 @@ class ColumnSearcher {
   ColumnSearcher(K keys, const Search& search) : keys_(keys), search_(search) {}
 
   HWY_NOINLINE bool Run(int64_t* winners) {
-    const Plan plan(search_, true);
+    const ColumnPlan plan(search_, LaneCount(typename K::D()), true);
     return ForEachBatch(plan, [&](const T* data, int64_t first)
                                   HWY_ATTR { return FindRows(plan, data, winners + first); });
   }
 
   HWY_NOINLINE bool Run(std::byte* elements) {
-    const Plan plan(search_, false);
+    const ColumnPlan plan(search_, LaneCount(typename K::D()), false);
     alignas(kMostVectorBytes) T merged[Standings<T>::kLanes + kMostVectorBytes];
     return ForEachBatch(plan, [&](const T* data, int64_t first) HWY_ATTR {
       if (!Descend<false>(plan, data, 0, plan.steps)) return false;
@@ -215,7 +115,7 @@ class ColumnSearcher {
   }
 
  private:
-  HWY_NOINLINE bool FindRows(const Plan& plan, const T* data, int64_t* rows) {
+  HWY_NOINLINE bool FindRows(const ColumnPlan& plan, const T* data, int64_t* rows) {
     for (int64_t begin = 0; begin < plan.steps; begin += Prizes<T>::kMostSteps) {
       if (begin > 0) std::fill_n(standings_.prize, plan.width, Prizes<T>::kEarlier);
       const int64_t end = std::min(begin + Prizes<T>::kMostSteps, plan.steps);
@@ -227,7 +127,7 @@ class ColumnSearcher {
   }
 
   // For a zero or a NaN, whose bits the rank does not tell.
-  HWY_NOINLINE bool CopyWinners(const Plan& plan, const T* data, T* HWY_RESTRICT values) {
+  HWY_NOINLINE bool CopyWinners(const ColumnPlan& plan, const T* data, T* HWY_RESTRICT values) {
     int64_t rows[Standings<T>::kLanes];
     if (!FindRows(plan, data, rows)) return false;
     for (int64_t plane = 0, i = 0; plane < plan.planes; ++plane) {
@@ -245,8 +145,11 @@ class ColumnSearcher {
   }
 
   // Calls `visit(data, first)`, where `first` numbers the batch's first search, until that fails.
-  HWY_INLINE bool ForEachBatch(const Plan& plan, const auto& visit) {
-    Place(plan);
+  HWY_INLINE bool ForEachBatch(const ColumnPlan& plan, const auto& visit) {
+    for (int64_t plane = 0; plan.each > 1 && plane < plan.each; ++plane) {
+      std::iota(packed_ + plane * plan.columns, packed_ + (plane + 1) * plan.columns,
+                static_cast<Prizes<T>::P>(plane * plan.area));
+    }
     for (int64_t plane = 0; plane < search_.planes; plane += plan.planes) {
       plane = std::min(plane, search_.planes - plan.planes);
       for (int64_t column = 0; column < search_.count; column += plan.columns) {
@@ -257,29 +160,13 @@ class ColumnSearcher {
     return true;
   }
 
-  void Place(const Plan& plan) {
-    const int64_t last = std::max<int64_t>(plan.width - plan.lanes, 0);
-    for (int64_t plane = 0; plane < plan.planes; plane += plan.each) {
-      for (int64_t column = 0; column < plan.width; column += plan.lanes) {
-        const int64_t left = std::min(column, last);
-        tracks_.Add(plane * search_.plane_stride + left, plane * plan.width + left);
-      }
-    }
-    tracks_.RepeatLast();
-    tracks_.used = std::min((plan.each - 1) * plan.area + plan.width, plan.lanes);
-    for (int64_t plane = 0; plan.each > 1 && plane < plan.each; ++plane) {
-      std::iota(packed_ + plane * plan.columns, packed_ + (plane + 1) * plan.columns,
-                static_cast<Prizes<T>::P>(plane * plan.area));
-    }
-  }
-
   // Takes the steps in [begin, end).
   template <bool kPrizes>
-  HWY_INLINE bool Descend(const Plan& plan, const T* data, int64_t begin, int64_t end) {
+  HWY_INLINE bool Descend(const ColumnPlan& plan, const T* data, int64_t begin, int64_t end) {
     const int64_t stride = search_.stride;
     Course<T> course{.pitch = (plan.forward ? plan.fold : -plan.fold) * stride,
                      .packed = plan.each > 1 ? packed_ : nullptr};
-    if (tracks_.used < plan.lanes) {
+    if (plan.tracks.used < plan.lanes) {
       const T* const dense_end = Plane(0) + search_.planes * plan.area;
       if (!plan.dense) {
         course.dense_end = std::min(data, data + (plan.planes - 1) * search_.plane_stride);
@@ -293,19 +180,17 @@ class ColumnSearcher {
       course.last = (plan.RowOf(first + course.steps - 1) - row) * stride;
       course.first_number = first - begin;
       course.resumed = first > 0;
-      if (plan.prefetches) {
-        const bool goes_on = plan.planes == 1 && first + plan.lead < plan.steps;
-        course.forecast = goes_on ? plan.to_later_steps : plan.to_next_batch;
-        if (!goes_on && plan.planes == 1) course.forecast.offset += (plan.RowOf(0) - row) * stride;
-      }
-      if (!Sweep<kPrizes>(keys_, data + row * stride, tracks_, course, standings_)) return false;
+      const bool goes_on = plan.planes == 1 && first + plan.lead < plan.steps;
+      course.forecast = goes_on ? plan.to_later_steps : plan.to_next_batch;
+      if (!goes_on) course.forecast.offset += (plan.RowOf(0) - row) * stride;
+      if (!Sweep<kPrizes>(keys_, data + row * stride, plan.tracks, course, standings_))
+        return false;
     }
     return true;
   }
 
   const K keys_;
   const Search search_;
-  Tracks tracks_;
   Prizes<T>::P packed_[kMostVectorBytes] = {};
   Standings<T> standings_;
 };

@@ -11,6 +11,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "core/attrs/scatter.h"
 #include "targets/highway/keys.h"
@@ -98,7 +99,7 @@ struct RealMicrokernels {
   void (*sigmoid)(const T* logits, int64_t count, T* to);
   void (*sigmoid_loss)(const T* logits, const std::byte* conditions, int64_t count, T* to);
 };
-struct BothRealMicrokernels : RealMicrokernels<float>, RealMicrokernels<double> {};
+using BothRealMicrokernels = std::pair<RealMicrokernels<float>, RealMicrokernels<double>>;
 
 // Running winners down the columns of a dense [planes, length, columns], none of which is 0.
 struct Scanning {

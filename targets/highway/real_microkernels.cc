@@ -99,7 +99,7 @@ SoftmaxTotals Totals(const T* logits, int64_t count) {
   const KeyTag<T> d;
   const auto lowest = hn::Neg(hn::Inf(d));
   auto unordered = hn::MaskFalse(d);
-  const T largest = hn::ReduceMax(
+  const T largest = GreatestLane(
       d, count < LaneCount(d)
              ? hn::LoadNOr(lowest, d, logits, count)
              : Scan(Floats<T, Direction::kMax>(), {}, lowest, logits, logits + count, unordered));

@@ -21,7 +21,8 @@ class Reals : public RealMicrokernels<T> {
  public:
   static constexpr DType kType = std::is_same_v<T, float> ? DType::kF32 : DType::kF64;
 
-  explicit Reals(const Isa& isa) : RealMicrokernels<T>(isa.reals), halves_(isa.arithmetic) {}
+  explicit Reals(const Isa& isa)
+      : RealMicrokernels<T>(std::get<RealMicrokernels<T>>(isa.reals)), halves_(isa.arithmetic) {}
 
   // The elements where they lie if they are T already, and otherwise in `spare`. They are no wider.
   const T* From(DType dtype, const std::byte* elements, int64_t count, T* spare) const {

@@ -67,8 +67,10 @@ void Bisect(const R ranks, const T* tables, const int64_t* starts, int64_t lengt
       }
     }
 #pragma GCC unroll kTogether
-    for (int64_t i = 0; i < kTogether; ++i)
-      places[member(i)] = ends[i] - tables - starts[member(i)];
+    for (int64_t i = 0; i < kTogether; ++i) {
+      const int64_t value = member(i);
+      places[value] = ends[i] - tables - starts[value];
+    }
   }
 }
 

@@ -49,6 +49,15 @@ HWY_INLINE void StoreGreatestOfEvery(D d, hn::Vec<D> v, hn::TFromD<D>* to) {
 }
 #endif
 
+template <class D, class T = hn::TFromD<D>>
+HWY_INLINE T GreatestLane(D d, hn::Vec<D> v) {
+  // On RISC-V, Highway 1.4 starts from the least finite float.
+  if constexpr (HWY_TARGET == HWY_RVV && hwy::IsFloat<T>()) {
+    if (hn::AllTrue(d, hn::Eq(v, hn::Neg(hn::Inf(d))))) return hn::GetLane(v);
+  }
+  return hn::ReduceMax(d, v);
+}
+
 // Writes the greatest lane of each vector. Four together take fewer shuffles than two would apart.
 template <class D, class V = hn::Vec<D>>
 HWY_INLINE void StoreGreatestLanes(D d, V a, V b, V c, V e, hn::TFromD<D>* to) {
@@ -63,10 +72,10 @@ HWY_INLINE void StoreGreatestLanes(D d, V a, V b, V c, V e, hn::TFromD<D>* to) {
     StoreGreatestOfEvery<4>(d, zip(zip(a, c), zip(b, e)), to);
   }
 #else
-  to[0] = hn::ReduceMax(d, a);
-  to[1] = hn::ReduceMax(d, b);
-  to[2] = hn::ReduceMax(d, c);
-  to[3] = hn::ReduceMax(d, e);
+  to[0] = GreatestLane(d, a);
+  to[1] = GreatestLane(d, b);
+  to[2] = GreatestLane(d, c);
+  to[3] = GreatestLane(d, e);
 #endif
 }
 

@@ -15,6 +15,7 @@
 #include "targets/highway/lanes-inl.h"
 #include "targets/highway/loops-inl.h"
 #include "targets/highway/microkernels.h"
+#include "targets/highway/sweep.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tiebreak::highway::HWY_NAMESPACE {
@@ -27,16 +28,11 @@ struct Prizes {
   using D = KeyTag<P>;
   static constexpr P kNone = hwy::LimitsMin<P>();
   static constexpr P kEarlier = hwy::LimitsMax<P>();  // Than all steps that have a prize.
-  static constexpr int64_t kMostSteps = (int64_t{1} << std::min<size_t>(8 * sizeof(T), 32)) - 4;
+  static constexpr int64_t kMostSteps = MostSteps(sizeof(T));
 
   static constexpr P Of(int64_t step) { return static_cast<P>(kEarlier - 1 - step); }
   static int64_t StepOf(P prize) { return int64_t{kEarlier} - 1 - prize; }
 };
-
-inline constexpr int64_t kStandingBytes = 8192;
-// A sweep reads out of order, which hardware follows poorly from memory. More than this is taken to
-// come from there, and is prefetched.
-inline constexpr int64_t kCachedBytes = 8 << 20;
 
 // A key for each lane if there are prizes, and otherwise a rank.
 template <class T>
@@ -44,38 +40,6 @@ struct Standings {
   static constexpr int64_t kLanes = kStandingBytes / sizeof(T);
   alignas(kMostVectorBytes) T best[kLanes + 4 * kMostVectorBytes];
   alignas(kMostVectorBytes) Prizes<T>::P prize[kLanes + 4 * kMostVectorBytes];
-};
-
-// The vectors of a sweep. Each is stored whole and in order, so it may spill into the next.
-struct Tracks {
-  static constexpr int64_t kMost = 256;
-
-  HWY_INLINE void Add(int64_t offset, int64_t lane) {
-    from[count] = offset;
-    to[count++] = static_cast<int32_t>(lane);
-  }
-  HWY_INLINE void RepeatLast() {
-    std::fill_n(from + count, 3, from[count - 1]);
-    std::fill_n(to + count, 3, to[count - 1]);
-  }
-
-  int64_t count = 0;
-  int64_t used = 0;         // The lanes of each that must be loaded.
-  int64_t from[kMost + 3];  // In the data. The last repeats to make up a four.
-  int32_t to[kMost + 3];    // In the standings.
-};
-
-// Each step prefetches four vectors, at an offset that moves on with the steps and with the fours.
-struct Forecast {
-  // For `count` dense elements that a sweep is to take later. Memory serves them best in order.
-  static Forecast InOrder(int64_t offset, int64_t count, int64_t tracks, int64_t steps) {
-    const int64_t per_four = (4 * count + tracks - 1) / tracks;
-    return {offset, (per_four + steps - 1) / steps, per_four};
-  }
-
-  int64_t offset = 0;
-  int64_t per_step = 0;  // For no prefetch.
-  int64_t per_four = 0;
 };
 
 // Offsets count elements from the first step.
@@ -90,6 +54,14 @@ struct Course {
   const T* dense_end = nullptr;          // As LoadFirst takes it, if whole vectors are not safe.
   const Prizes<T>::P* packed = nullptr;  // The lanes to keep of the result, if not all.
 };
+
+template <class T>
+HWY_INLINE void PrefetchStep(const T* data, int64_t& ahead, int64_t per_step) {
+  if (per_step == 0) return;
+  constexpr auto kLine = static_cast<int64_t>(64 / sizeof(T));
+  for (int64_t i = 0; i < 4 * LaneCount(KeyTag<T>()); i += kLine) Prefetch(data, ahead + i);
+  ahead += per_step;
+}
 
 template <bool kPrizes, bool kChecked, class K, class T = K::T, class V = K::V>
 HWY_NOINLINE bool SweepWith(const K keys, const T* data, const Tracks& tracks,
@@ -116,11 +88,7 @@ HWY_NOINLINE bool SweepWith(const K keys, const T* data, const Tracks& tracks,
       action(3, e, of_e);
     };
     const auto step = [&](int64_t at, const auto& meet) HWY_ATTR {
-      if (course.forecast.per_step != 0) {
-        constexpr auto kLine = static_cast<int64_t>(64 / sizeof(T));
-        for (int64_t j = 0; j < 4 * LaneCount(d); j += kLine) Prefetch(data, ahead + j);
-        ahead += course.forecast.per_step;
-      }
+      PrefetchStep(data, ahead, course.forecast.per_step);
       const auto see = [&](int j) HWY_ATTR {
         const V raw = kChecked ? LoadFirst(d, from[j] + at, tracks.used, course.dense_end)
                                : hn::LoadU(d, from[j] + at);
