@@ -183,8 +183,9 @@ class ColumnSearcher {
       const bool goes_on = plan.planes == 1 && first + plan.lead < plan.steps;
       course.forecast = goes_on ? plan.to_later_steps : plan.to_next_batch;
       if (!goes_on) course.forecast.offset += (plan.RowOf(0) - row) * stride;
-      if (!Sweep<kPrizes>(keys_, data + row * stride, plan.tracks, course, standings_))
-        return false;
+      const auto sweep =
+          course.dense_end != nullptr ? Sweep<kPrizes, true, K> : Sweep<kPrizes, false, K>;
+      if (!sweep(keys_, data + row * stride, plan.tracks, course, standings_)) return false;
     }
     return true;
   }

@@ -45,16 +45,15 @@ struct Marks {
 
   // For each of `count` vectors in the standings, whose greatest keys are the `tops`.
   static HWY_NOINLINE void Find(const Standings<T>& standings, const T* tops, int64_t count,
-                                int64_t used, Tie tie, M* HWY_RESTRICT marks) {
+                                Tie tie, M* HWY_RESTRICT marks) {
     const D d;
     const KeyTag<T> dk;
     const typename Prizes<T>::D dp;
     const auto nearness = hn::Xor(hn::Iota(dp, 0), hn::Set(dp, tie == Tie::kFirst ? kLastLane : 0));
-    const auto counts = hn::FirstN(dp, used);
     const auto mark = [&](int64_t i) HWY_ATTR {
       const int64_t at = i * LaneCount(dk);
       const auto tied = hn::Eq(hn::Load(dk, standings.best + at), hn::Set(dk, tops[i]));
-      const auto contends = hn::And(hn::RebindMask(dp, tied), counts);
+      const auto contends = hn::RebindMask(dp, tied);
       const auto prize = hn::Load(dp, standings.prize + at);
       const auto none = hn::Set(dp, Prizes<T>::kNone);
       if constexpr (sizeof(T) > 1) {
@@ -109,7 +108,7 @@ class RowSearcher {
     // Hardware follows cached rows well if they are short, or have a page each.
     if (nearly_dense && ((bytes >= 256 && bytes < 3500) || search.count * bytes > kCachedBytes)) {
       forecast_ = Forecast::InOrder((kAheadBytes / (4 * bytes) + 1) * 4 * search.stride,
-                                    search.stride, 1, (search.length + lanes() - 1) / lanes());
+                                    search.stride, 1, DivideUp(search.length, lanes()));
     }
   }
 
@@ -121,7 +120,7 @@ class RowSearcher {
     return ForEachGroup([&](int64_t first) HWY_ATTR {
       const int64_t count = tracks_.count;
       const bool ordered = search_.length <= kLongVectors * lanes()
-                               ? SweepSpans<false>(Row(first), search_.length)
+                               ? FindShortTops(Row(first))
                                : GreatestRanks(keys_, ahead_, Row(first), tracks_.from, count,
                                                search_.length, tops_);
       T* const values = reinterpret_cast<T*>(elements) + first;
@@ -144,9 +143,10 @@ class RowSearcher {
     while (length > std::min<int64_t>(count, 4) * kShortRowVectors * lanes()) {
       if (!Narrow(Row(first), length)) return false;
     }
-    if (!SweepSpans<true>(Row(first), length)) return false;
-    Marks<T>::Find(standings_, tops_, count, tracks_.used, search_.tie, marks_);
-    Marks<T>::Locate(marks_, count, length - tracks_.used, search_.tie, places);
+    if (length <= lanes()) return FindLanes(Row(first), places);
+    if (!SweepSpans(Row(first), length)) return false;
+    FindMarks();
+    Marks<T>::Locate(marks_, count, length - lanes(), search_.tie, places);
     if (length == search_.length) return true;
     for (int64_t i = 0; i < count; ++i) {
       places[i] += std::exchange(tracks_.from[i], i * search_.stride) - i * search_.stride;
@@ -163,7 +163,6 @@ class RowSearcher {
   HWY_INLINE bool ForEachGroup(const auto& visit) {
     const int64_t most =
         std::clamp<int64_t>(kGroupBytes / sizeof(T) / search_.length & -4, 4, kMostSpans);
-    tracks_.used = std::min(search_.length, lanes());
     for (int64_t first = 0; first < search_.count; first += most) {
       if (const int64_t count = std::min(most, search_.count - first); count != tracks_.count) {
         tracks_.count = 0;
@@ -175,33 +174,90 @@ class RowSearcher {
     return true;
   }
 
-  // Fills the standings, and then the tops.
-  template <bool kPrizes>
-  HWY_INLINE bool SweepSpans(const T* data, int64_t length) {
-    const int64_t last = length - tracks_.used;
-    const int64_t heading = search_.tie == Tie::kFirst ? 1 : -1;
-    Course<T> course{(length + lanes() - 1) / lanes(), heading * lanes(), heading * last};
-    if (length == search_.length) course.forecast = forecast_;
-    if (tracks_.used < lanes()) {
-      const T* const dense_end = Row(search_.stride == length ? search_.count : 0);
-      if (dense_end - data < tracks_.count * length + lanes()) course.dense_end = dense_end;
+  const T* DenseEnd() const { return Row(search_.stride == search_.length ? search_.count : 0); }
+
+  // The greatest rank of each row of a few vectors, which are too few to repay a sweep.
+  HWY_NOINLINE bool FindShortTops(const T* data) {
+    const D d;
+    const K keys = keys_;
+    const int64_t length = search_.length;
+    const T* const dense_end = DenseEnd();
+    const Forecast forecast = forecast_;
+    auto unordered = hn::MaskFalse(d);
+    const auto find = [&](const auto& start) HWY_ATTR {
+      for (int64_t i = 0, count = tracks_.count; i < count; i += 4) {
+        const int64_t* const from = tracks_.from + i;
+        int64_t ahead = forecast.offset + from[0];
+        PrefetchStep(data, ahead, forecast.per_step);
+        V a = start(data + from[0]);
+        V b = start(data + from[1]);
+        V c = start(data + from[2]);
+        V e = start(data + from[3]);
+        unordered = keys.Watch(keys.Watch(unordered, a, b), c, e);
+        HWY_UNROLL(1)
+        for (int64_t at = 0; at < length - lanes(); at += lanes()) {
+          PrefetchStep(data, ahead, forecast.per_step);
+          const auto meet = [&](int j, V& one, V& other) HWY_ATTR {
+            const V x = keys.Rank(hn::LoadU(d, data + from[j] + at));
+            const V y = keys.Rank(hn::LoadU(d, data + from[j + 1] + at));
+            unordered = keys.Watch(unordered, x, y);
+            one = hn::Max(one, x);
+            other = hn::Max(other, y);
+          };
+          meet(0, a, b);
+          meet(2, c, e);
+        }
+        StoreGreatestLanes(d, a, b, c, e, tops_ + i);
+      }
+    };
+    if (length < lanes()) {
+      find([&](const T* row) HWY_ATTR {
+        return hn::IfThenElse(hn::FirstN(d, length),
+                              keys.Rank(LoadFirst(d, row, length, dense_end)),
+                              hn::Set(d, K::kLeast));
+      });
+    } else {
+      find([&](const T* row) HWY_ATTR { return keys.Rank(hn::LoadU(d, row + length - lanes())); });
     }
-    if (!Sweep<kPrizes>(keys_, data + (heading < 0 ? last : 0), tracks_, course, standings_))
-      return false;
-    FindTops();
+    return hn::AllFalse(d, unordered);
+  }
+
+  // The winners of rows that fit in a vector.
+  HWY_NOINLINE bool FindLanes(const T* data, int64_t* HWY_RESTRICT places) {
+    if (!FindShortTops(data)) return false;
+    const D d;
+    const K keys = keys_;
+    const Search search = search_;
+    const T* const dense_end = DenseEnd();
+    for (int64_t i = 0; i < tracks_.count; i += lanes()) {
+      hn::StoreU(keys.LeastTied(hn::LoadU(d, tops_ + i)), d, tops_ + i);
+    }
+    HWY_UNROLL(1)
+    for (int64_t i = 0, count = tracks_.count; i < count; ++i) {
+      const V ranks = keys.Rank(LoadFirst(d, data + i * search.stride, search.length, dense_end));
+      const uint64_t tied =
+          MaskBits(d, hn::Ge(ranks, hn::Set(d, tops_[i]))) & LowBits(search.length);
+      places[i] = search.tie == Tie::kFirst ? std::countr_zero(tied) : 63 - std::countl_zero(tied);
+    }
     return true;
   }
 
-  HWY_INLINE void FindTops() {
+  HWY_INLINE bool SweepSpans(const T* data, int64_t length) {
+    const int64_t last = length - lanes();
+    const int64_t heading = search_.tie == Tie::kFirst ? 1 : -1;
+    Course<T> course{DivideUp(length, lanes()), heading * lanes(), heading * last};
+    if (length == search_.length) course.forecast = forecast_;
+    return Sweep<true, false>(keys_, data + (heading < 0 ? last : 0), tracks_, course, standings_);
+  }
+
+  HWY_NOINLINE void FindMarks() {
     const D d;
-    const auto used = hn::FirstN(d, tracks_.used);
-    const auto best = [&](int64_t i) HWY_ATTR {
-      return hn::IfThenElse(used, hn::Load(d, standings_.best + i * lanes()),
-                            hn::Set(d, K::kLeast));
-    };
+    const auto best = [&](int64_t i)
+                          HWY_ATTR { return hn::Load(d, standings_.best + i * lanes()); };
     for (int64_t i = 0, count = tracks_.count; i < count; i += 4) {
       StoreGreatestLanes(d, best(i), best(i + 1), best(i + 2), best(i + 3), tops_ + i);
     }
+    Marks<T>::Find(standings_, tops_, tracks_.count, search_.tie, marks_);
   }
 
   // Moves each track to a shorter span that holds its winner: a block and one more vector, since
@@ -241,8 +297,7 @@ class RowSearcher {
       hn::Store(prize, dp, standings_.prize + i * lanes());
     }
     if (!hn::AllFalse(d, unordered)) return false;
-    FindTops();
-    Marks<T>::Find(standings_, tops_, tracks_.count, lanes(), search_.tie, marks_);
+    FindMarks();
     length = block + lanes();
     for (int64_t i = 0; i < tracks_.count; ++i) {
       const int64_t step = Marks<T>::StepOf(marks_[i]);

@@ -63,9 +63,10 @@ HWY_INLINE void PrefetchStep(const T* data, int64_t& ahead, int64_t per_step) {
   ahead += per_step;
 }
 
+// False if it met an element that `keys` cannot order. Unless `kChecked`, it loads whole vectors.
 template <bool kPrizes, bool kChecked, class K, class T = K::T, class V = K::V>
-HWY_NOINLINE bool SweepWith(const K keys, const T* data, const Tracks& tracks,
-                            const Course<T> course, Standings<T>& standings) {
+HWY_NOINLINE bool Sweep(const K keys, const T* data, const Tracks& tracks, const Course<T> course,
+                        Standings<T>& standings) {
   using Prize = hn::Vec<typename Prizes<T>::D>;
   const typename K::D d;
   const typename Prizes<T>::D dp;
@@ -134,15 +135,6 @@ HWY_NOINLINE bool SweepWith(const K keys, const T* data, const Tracks& tracks,
     });
   }
   return hn::AllFalse(d, unordered);
-}
-
-// False if it met an element that `keys` cannot order.
-template <bool kPrizes, class K, class T = K::T>
-HWY_INLINE bool Sweep(const K keys, const T* data, const Tracks& tracks, const Course<T>& course,
-                      Standings<T>& standings) {
-  return course.dense_end != nullptr
-             ? SweepWith<kPrizes, true>(keys, data, tracks, course, standings)
-             : SweepWith<kPrizes, false>(keys, data, tracks, course, standings);
 }
 
 // False if one of the elements may tie with another that has other bits. `ranks` is padded.
