@@ -56,7 +56,7 @@ HWY_INLINE void Exps(D d, V&... z) {
   const auto finish = [&](V... shifted, V... series) HWY_ATTR {
     ((z = hn::NegMulAdd(hn::Sub(shifted, rounder), head, z)), ...);
     ((z = hn::NegMulAdd(hn::Sub(shifted, rounder), tail, z)), ...);
-    HWY_UNROLL(1)  // Compilers would unroll it, and then sort the steps by vector.
+    HWY_UNROLL(1)  // Compilers would unroll the loop, and then sort the steps by vector.
     for (size_t i = kCoefficients<T>.size() - 2; i > 0; --i) {
       ((series = hn::MulAdd(series, z, hn::Set(d, kCoefficients<T>[i]))), ...);
     }

@@ -181,6 +181,7 @@ class RowSearcher {
     const D d;
     const K keys = keys_;
     const int64_t length = search_.length;
+    const int64_t last = length - lanes();
     const T* const dense_end = DenseEnd();
     const Forecast forecast = forecast_;
     auto unordered = hn::MaskFalse(d);
@@ -195,7 +196,7 @@ class RowSearcher {
         V e = start(data + from[3]);
         unordered = keys.Watch(keys.Watch(unordered, a, b), c, e);
         HWY_UNROLL(1)
-        for (int64_t at = 0; at < length - lanes(); at += lanes()) {
+        for (int64_t at = 0; at < last; at += lanes()) {
           PrefetchStep(data, ahead, forecast.per_step);
           const auto meet = [&](int j, V& one, V& other) HWY_ATTR {
             const V x = keys.Rank(hn::LoadU(d, data + from[j] + at));
@@ -217,7 +218,7 @@ class RowSearcher {
                               hn::Set(d, K::kLeast));
       });
     } else {
-      find([&](const T* row) HWY_ATTR { return keys.Rank(hn::LoadU(d, row + length - lanes())); });
+      find([&](const T* row) HWY_ATTR { return keys.Rank(hn::LoadU(d, row + last)); });
     }
     return hn::AllFalse(d, unordered);
   }

@@ -131,8 +131,9 @@ HWY_NOINLINE bool GreatestRanks(const K keys, const ReadAhead ahead, const T* da
   auto unordered = hn::MaskFalse(d);
   alignas(kMostVectorBytes) T four[4][hn::MaxLanes(typename K::D())] = {};
   for (int64_t i = 0; i < count; i += 4) {
+    const int64_t some = std::min<int64_t>(4, count - i);
     HWY_UNROLL(1)
-    for (int64_t j = 0; j < std::min<int64_t>(4, count - i); ++j) {
+    for (int64_t j = 0; j < some; ++j) {
       const T* const from = data + offsets[i + j];
       const int64_t head = length > kLongVectors * lanes ? -Misalignment(from) & (lanes - 1) : 0;
       V best = hn::Set(d, K::kLeast);
