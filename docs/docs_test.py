@@ -80,10 +80,12 @@ def test_the_readme_quotes_the_recorded_figures():
     assert f"all {planted} [planted faults]" in readme
     assert f"{soon} of them within 100 calls" in readme
     grid = text("benchmarks.md").partition("### The grid")[2]
-    cells, mean = re.findall(r"\| argmax \| (\d+) \| (\S+)", grid)[0]
+    figures = r" \| (\S+)" * 4
+    cells, mean, median, worst = re.findall(r"\| argmax" + figures, grid)[0]
     assert f"[{mean} times as fast]" in readme
-    assert f"over {cells} types and shapes" in readme
-    assert "f32 it is {} times".format(re.findall(r"f32 rows \| \d+ \| (\S+)", grid)[0]) in readme
+    assert f"over {cells} types and shapes (median {median}, worst {worst})" in readme
+    _, mean, median, worst = re.findall("f32 rows" + figures, grid)[0]
+    assert f"f32 it is {mean} times as fast (median {median}, worst {worst})" in readme
 
 
 def test_the_score_is_read_as_it_is_printed(tiebreak):
