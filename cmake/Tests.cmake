@@ -25,18 +25,20 @@ file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" corpu
 foreach(path IN LISTS cases)
   add_test(NAME "${path}" COMMAND tiebreak replay --target reference "${PROJECT_SOURCE_DIR}/${path}")
 endforeach()
-add_test(NAME "highway passes the corpus" COMMAND tiebreak replay "${PROJECT_SOURCE_DIR}/corpus")
+# The other seeds reach the kernels through their families' fuzzers.
+add_test(NAME "highway passes the corpus" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/corpus"
+         COMMAND tiebreak replay regressions findings seeds/judge)
 foreach(family IN LISTS TIEBREAK_KERNEL_FAMILIES ITEMS judge)
   add_test(NAME ${family}_fuzzer COMMAND ${family}_fuzzer "${PROJECT_SOURCE_DIR}/corpus/seeds/${family}")
 endforeach()
 add_test(NAME parser_fuzzer WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" COMMAND parser_fuzzer
          corpus/regressions reference/profiles compatibility/format_1 fuzz/oss-fuzz/npy_seeds)
 
-add_test(NAME "highway has no findings" COMMAND tiebreak fuzz --seed 1 --cases 6000)
+add_test(NAME "highway has no findings" COMMAND tiebreak fuzz --seed 1 --cases 15000 --max-elements 100000)
 add_test(NAME "threads change no answer"
          COMMAND tiebreak fuzz --target highway:threads --seed 1 --cases 10000 --max-elements 20000)
 # Long tests start first, so that no core is left idle at the end.
-set_tests_properties("highway has no findings" "highway passes the corpus" PROPERTIES COST 100)
+set_tests_properties("highway has no findings" PROPERTIES COST 100)
 
 # The Python tests start the command and the compilers themselves, so they cannot use an emulator.
 if(CMAKE_CROSSCOMPILING)
