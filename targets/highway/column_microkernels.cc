@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tiebreak::highway::HWY_NAMESPACE {
 namespace {
 
-// Writes the row of each prize, unless that is from an earlier leg than the one at step `origin`.
+// Writes the row of each prize, unless that is from an earlier round than the one at step `origin`.
 template <class P>
 HWY_NOINLINE void PrizesToRows(const ColumnPlan& plan, const P* prizes, int64_t origin,
                                int64_t* HWY_RESTRICT rows) {
@@ -47,7 +47,7 @@ HWY_INLINE auto BestOfFolds(const ColumnPlan& plan, const T* best) {
 
 // As PrizesToRows, for folded rows.
 template <class T, class P = Prizes<T>::P>
-HWY_NOINLINE void FoldsToRows(const ColumnPlan& plan, const Standings<T>& standings, int64_t origin,
+HWY_NOINLINE void FoldsToRows(const ColumnPlan& plan, const State<T>& state, int64_t origin,
                               int64_t* HWY_RESTRICT rows) {
   const KeyTag<T> d;
   const typename Prizes<T>::D dp;
@@ -56,16 +56,16 @@ HWY_NOINLINE void FoldsToRows(const ColumnPlan& plan, const Standings<T>& standi
   for (int64_t plane = 0; plane < plan.planes; ++plane, rows += plan.columns) {
     for (int64_t column = 0; column < plan.columns; column += plan.lanes) {
       const int64_t first = plane * plan.width + column;
-      const auto top = BestOfFolds(plan, standings.best + first);
+      const auto top = BestOfFolds(plan, state.best + first);
       auto prize = hn::Set(dp, Prizes<T>::kNone);
       auto winner = hn::Zero(dp);
       auto number = hn::Set(dp, static_cast<P>(plan.forward ? 0 : plan.fold - 1));
       HWY_UNROLL(1)
       for (int64_t i = 0; i < plan.fold; ++i) {
         const int64_t at = first + (plan.forward ? i : plan.fold - 1 - i) * plan.columns;
-        const auto tied = hn::RebindMask(dp, hn::Eq(hn::LoadU(d, standings.best + at), top));
-        const auto rival = hn::IfThenElse(tied, hn::LoadU(dp, standings.prize + at),
-                                          hn::Set(dp, Prizes<T>::kNone));
+        const auto tied = hn::RebindMask(dp, hn::Eq(hn::LoadU(d, state.best + at), top));
+        const auto rival =
+            hn::IfThenElse(tied, hn::LoadU(dp, state.prize + at), hn::Set(dp, Prizes<T>::kNone));
         winner = hn::IfThenElse(hn::Gt(rival, prize), number, winner);
         prize = hn::Max(prize, rival);
         number = hn::Add(number, hn::Set(dp, plan.forward ? 1 : -1));
@@ -97,17 +97,17 @@ class ColumnSearcher {
 
   HWY_NOINLINE bool Run(std::byte* elements) {
     const ColumnPlan plan(search_, LaneCount(typename K::D()), false);
-    alignas(kMostVectorBytes) T merged[Standings<T>::kLanes + kMostVectorBytes];
+    alignas(kMostVectorBytes) T merged[State<T>::kLanes + kMostVectorBytes];
     return ForEachBatch(plan, [&](const T* data, int64_t first) HWY_ATTR {
       if (!Descend<false>(plan, data, 0, plan.steps)) return false;
       for (int64_t plane = 0; plan.fold > 1 && plane < plan.planes; ++plane) {
         for (int64_t column = 0; column < plan.columns; column += plan.lanes) {
-          hn::StoreU(BestOfFolds(plan, standings_.best + plane * plan.width + column),
-                     typename K::D(), merged + plane * plan.columns + column);
+          hn::StoreU(BestOfFolds(plan, state_.best + plane * plan.width + column), typename K::D(),
+                     merged + plane * plan.columns + column);
         }
       }
       T* const values = reinterpret_cast<T*>(elements) + first;
-      const T* const ranks = plan.fold > 1 ? merged : standings_.best;
+      const T* const ranks = plan.fold > 1 ? merged : state_.best;
       const bool exact = ToElements(keys_, ranks, plan.planes * plan.columns, values);
       if constexpr (K::kFloat) return exact || CopyWinners(plan, data, values);
       return exact;
@@ -117,18 +117,18 @@ class ColumnSearcher {
  private:
   HWY_NOINLINE bool FindRows(const ColumnPlan& plan, const T* data, int64_t* rows) {
     for (int64_t begin = 0; begin < plan.steps; begin += Prizes<T>::kMostSteps) {
-      if (begin > 0) std::fill_n(standings_.prize, plan.width, Prizes<T>::kEarlier);
+      if (begin > 0) std::fill_n(state_.prize, plan.width, Prizes<T>::kEarlier);
       const int64_t end = std::min(begin + Prizes<T>::kMostSteps, plan.steps);
       if (!Descend<true>(plan, data, begin, end)) return false;
-      if (plan.fold == 1) PrizesToRows(plan, standings_.prize, begin, rows);
-      if (plan.fold > 1) FoldsToRows(plan, standings_, begin, rows);
+      if (plan.fold == 1) PrizesToRows(plan, state_.prize, begin, rows);
+      if (plan.fold > 1) FoldsToRows(plan, state_, begin, rows);
     }
     return true;
   }
 
   // For a zero or a NaN, whose bits the rank does not tell.
   HWY_NOINLINE bool CopyWinners(const ColumnPlan& plan, const T* data, T* HWY_RESTRICT values) {
-    int64_t rows[Standings<T>::kLanes];
+    int64_t rows[State<T>::kLanes];
     if (!FindRows(plan, data, rows)) return false;
     for (int64_t plane = 0, i = 0; plane < plan.planes; ++plane) {
       const T* const top = data + plane * search_.plane_stride;
@@ -164,28 +164,28 @@ class ColumnSearcher {
   template <bool kPrizes>
   HWY_INLINE bool Descend(const ColumnPlan& plan, const T* data, int64_t begin, int64_t end) {
     const int64_t stride = search_.stride;
-    Course<T> course{.pitch = (plan.forward ? plan.fold : -plan.fold) * stride,
-                     .packed = plan.each > 1 ? packed_ : nullptr};
-    if (plan.tracks.used < plan.lanes) {
+    Stepping<T> stepping{.pitch = (plan.forward ? plan.fold : -plan.fold) * stride,
+                         .packed = plan.each > 1 ? packed_ : nullptr};
+    if (plan.streams.used < plan.lanes) {
       const T* const dense_end = Plane(0) + search_.planes * plan.area;
       if (!plan.dense) {
-        course.dense_end = std::min(data, data + (plan.planes - 1) * search_.plane_stride);
+        stepping.dense_end = std::min(data, data + (plan.planes - 1) * search_.plane_stride);
       } else if (dense_end - data < plan.planes * plan.area + plan.lanes) {
-        course.dense_end = dense_end;
+        stepping.dense_end = dense_end;
       }
     }
     for (int64_t first = begin; first < end; first += plan.depth) {
       const int64_t row = plan.RowOf(first);
-      course.steps = std::min(plan.depth, end - first);
-      course.last = (plan.RowOf(first + course.steps - 1) - row) * stride;
-      course.first_number = first - begin;
-      course.resumed = first > 0;
+      stepping.steps = std::min(plan.depth, end - first);
+      stepping.last = (plan.RowOf(first + stepping.steps - 1) - row) * stride;
+      stepping.first_number = first - begin;
+      stepping.resumed = first > 0;
       const bool goes_on = plan.planes == 1 && first + plan.lead < plan.steps;
-      course.forecast = goes_on ? plan.to_later_steps : plan.to_next_batch;
-      if (!goes_on) course.forecast.offset += (plan.RowOf(0) - row) * stride;
+      stepping.prefetches = goes_on ? plan.to_later_steps : plan.to_next_batch;
+      if (!goes_on) stepping.prefetches.offset += (plan.RowOf(0) - row) * stride;
       const auto sweep =
-          course.dense_end != nullptr ? Sweep<kPrizes, true, K> : Sweep<kPrizes, false, K>;
-      if (!sweep(keys_, data + row * stride, plan.tracks, course, standings_)) return false;
+          stepping.dense_end != nullptr ? Sweep<kPrizes, true, K> : Sweep<kPrizes, false, K>;
+      if (!sweep(keys_, data + row * stride, plan.streams, stepping, state_)) return false;
     }
     return true;
   }
@@ -193,7 +193,7 @@ class ColumnSearcher {
   const K keys_;
   const Search search_;
   Prizes<T>::P packed_[kMostVectorBytes] = {};
-  Standings<T> standings_;
+  State<T> state_;
 };
 
 constexpr SearchMicrokernels kMicrokernels{SearchBy<ColumnSearcher, int64_t>,

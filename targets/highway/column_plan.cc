@@ -7,7 +7,7 @@ constexpr int64_t kBatchBytes = 8192;
 constexpr int64_t kDepthBytes = 4096;
 constexpr int64_t kLeastDepth = 8;
 
-// Neighbouring planes spill into each other's standings, so a batch must take a single sweep.
+// Neighbouring planes spill into each other's state, so a batch must take a single sweep.
 bool IsBatched(const Search& search, const ColumnPlan& plan, int64_t steps) {
   return search.planes > 1 && plan.area * SizeOf(search.dtype) <= 2 * kBatchBytes &&
          steps <= MostSteps(1);
@@ -18,7 +18,7 @@ int64_t CheapestFold(const Search& search, const ColumnPlan& plan, bool prizes) 
   const auto cost = [&](int64_t fold) {
     const int64_t steps = DivideUp(search.length, fold);
     int64_t step = DivideUp(fold * plan.columns, plan.lanes);
-    // Tracks go in fours, and more than one four must store its standings now and then.
+    // Streams go in fours, and more than one four must store its state now and then.
     if (!IsBatched(search, plan, steps)) step = DivideUp(step, 4) * (step <= 4 ? 4 : 5);
     if (fold * plan.columns < plan.lanes && !plan.dense) step *= 8;  // Each load is a copy.
     const int64_t merge =
@@ -39,16 +39,16 @@ int64_t CheapestFold(const Search& search, const ColumnPlan& plan, bool prizes) 
   return best;
 }
 
-void PlaceTracks(const Search& search, ColumnPlan& plan) {
+void PlaceStreams(const Search& search, ColumnPlan& plan) {
   const int64_t last = std::max<int64_t>(plan.width - plan.lanes, 0);
   for (int64_t plane = 0; plane < plan.planes; plane += plan.each) {
     for (int64_t column = 0; column < plan.width; column += plan.lanes) {
       const int64_t left = std::min(column, last);
-      plan.tracks.Add(plane * search.plane_stride + left, plane * plan.width + left);
+      plan.streams.Add(plane * search.plane_stride + left, plane * plan.width + left);
     }
   }
-  plan.tracks.RepeatLast();
-  plan.tracks.used = std::min((plan.each - 1) * plan.area + plan.width, plan.lanes);
+  plan.streams.RepeatLast();
+  plan.streams.used = std::min((plan.each - 1) * plan.area + plan.width, plan.lanes);
 }
 
 void PlanPrefetches(const Search& search, ColumnPlan& plan) {
@@ -59,14 +59,14 @@ void PlanPrefetches(const Search& search, ColumnPlan& plan) {
   const bool near = plan.depth < plan.steps && plan.depth * std::abs(pitch) * size <= kBatchBytes;
   if (!near && search.planes * plan.area * size <= kCachedBytes) return;
   const int64_t ahead = plan.lead * pitch;
-  plan.to_later_steps = near ? Forecast::InOrder(ahead, ahead, vectors, plan.lead)
-                             : Forecast{ahead, pitch, 4 * plan.lanes};
+  plan.to_later_steps = near ? Prefetches::InOrder(ahead, ahead, vectors, plan.lead)
+                             : Prefetches{ahead, pitch, 4 * plan.lanes};
   if (plan.planes == 1) {
     const int64_t next = plan.columns < search.count ? plan.columns : search.plane_stride;
     plan.to_next_batch = {next, pitch, 4 * plan.lanes};
   } else if (plan.dense) {
     plan.to_next_batch =
-        Forecast::InOrder(plan.planes * plan.area, plan.each * plan.area, vectors, plan.steps);
+        Prefetches::InOrder(plan.planes * plan.area, plan.each * plan.area, vectors, plan.steps);
   }
 }
 
@@ -78,7 +78,7 @@ ColumnPlan::ColumnPlan(const Search& search, int64_t vector_lanes, bool prizes)
       area(search.length * search.count),
       dense(search.stride == search.count && (search.planes == 1 || search.plane_stride == area)) {
   const int64_t size = SizeOf(search.dtype);
-  const int64_t most_columns = std::min(kStandingBytes / size, Tracks::kMost * lanes);
+  const int64_t most_columns = std::min(kStateBytes / size, Streams::kMost * lanes);
   const int64_t strips = DivideUp(search.count, most_columns);
   columns = std::min(DivideUp(search.count, strips * lanes) * lanes, search.count);
   if (dense && columns < lanes) each = std::min((lanes - columns) / area + 1, search.planes);
@@ -91,12 +91,13 @@ ColumnPlan::ColumnPlan(const Search& search, int64_t vector_lanes, bool prizes)
   depth = vectors <= 4 ? steps : lead;
   if (IsBatched(search, *this, steps)) {
     const int64_t wanted = DivideUp(kBatchBytes, 4 * each * area * size) * 4;
-    const int64_t most = std::min({wanted, Tracks::kMost / vectors, most_columns / (each * width)});
+    const int64_t most =
+        std::min({wanted, Streams::kMost / vectors, most_columns / (each * width)});
     const int64_t units = search.planes / each;
     planes = DivideUp(units, DivideUp(units, most)) * each;
     depth = steps;
   }
-  PlaceTracks(search, *this);
+  PlaceStreams(search, *this);
   PlanPrefetches(search, *this);
 }
 

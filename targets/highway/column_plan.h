@@ -34,9 +34,9 @@ struct ColumnPlan {
   int64_t last_row;  // At which a step may start.
   int64_t lead;      // The steps by which a prefetch is early.
   int64_t depth;     // The steps of one sweep.
-  Forecast to_later_steps;
-  Forecast to_next_batch;
-  Tracks tracks;
+  Prefetches to_later_steps;
+  Prefetches to_next_batch;
+  Streams streams;
 };
 
 }  // namespace tiebreak::highway

@@ -43,18 +43,18 @@ struct Marks {
   static constexpr int kLaneBits = sizeof(T) == 1 ? 8 : 6;
   static constexpr M kLastLane = kMostVectorBytes - 1;
 
-  // For each of `count` vectors in the standings, whose greatest keys are the `tops`.
-  static HWY_NOINLINE void Find(const Standings<T>& standings, const T* tops, int64_t count,
-                                Tie tie, M* HWY_RESTRICT marks) {
+  // For each of `count` vectors in the state, whose greatest keys are the `tops`.
+  static HWY_NOINLINE void Find(const State<T>& state, const T* tops, int64_t count, Tie tie,
+                                M* HWY_RESTRICT marks) {
     const D d;
     const KeyTag<T> dk;
     const typename Prizes<T>::D dp;
     const auto nearness = hn::Xor(hn::Iota(dp, 0), hn::Set(dp, tie == Tie::kFirst ? kLastLane : 0));
     const auto mark = [&](int64_t i) HWY_ATTR {
       const int64_t at = i * LaneCount(dk);
-      const auto tied = hn::Eq(hn::Load(dk, standings.best + at), hn::Set(dk, tops[i]));
+      const auto tied = hn::Eq(hn::Load(dk, state.best + at), hn::Set(dk, tops[i]));
       const auto contends = hn::RebindMask(dp, tied);
-      const auto prize = hn::Load(dp, standings.prize + at);
+      const auto prize = hn::Load(dp, state.prize + at);
       const auto none = hn::Set(dp, Prizes<T>::kNone);
       if constexpr (sizeof(T) > 1) {
         return hn::IfThenElse(contends, hn::Or(hn::ShiftLeft<kLaneBits>(prize), nearness), none);
@@ -107,8 +107,8 @@ class RowSearcher {
     const bool nearly_dense = 8 * std::abs(search.stride - search.length) <= search.length;
     // Hardware follows cached rows well if they are short, or have a page each.
     if (nearly_dense && ((bytes >= 256 && bytes < 3500) || search.count * bytes > kCachedBytes)) {
-      forecast_ = Forecast::InOrder((kAheadBytes / (4 * bytes) + 1) * 4 * search.stride,
-                                    search.stride, 1, DivideUp(search.length, lanes()));
+      prefetches_ = Prefetches::InOrder((kAheadBytes / (4 * bytes) + 1) * 4 * search.stride,
+                                        search.stride, 1, DivideUp(search.length, lanes()));
     }
   }
 
@@ -118,10 +118,10 @@ class RowSearcher {
 
   HWY_NOINLINE bool Run(std::byte* elements) {
     return ForEachGroup([&](int64_t first) HWY_ATTR {
-      const int64_t count = tracks_.count;
+      const int64_t count = streams_.count;
       const bool ordered = search_.length <= kLongVectors * lanes()
                                ? FindShortTops(Row(first))
-                               : GreatestRanks(keys_, ahead_, Row(first), tracks_.from, count,
+                               : GreatestRanks(keys_, ahead_, Row(first), streams_.from, count,
                                                search_.length, tops_);
       T* const values = reinterpret_cast<T*>(elements) + first;
       if (ordered && ToElements(keys_, tops_, count, values)) return true;
@@ -138,7 +138,7 @@ class RowSearcher {
   using V = K::V;
 
   HWY_NOINLINE bool FindPlaces(int64_t first, int64_t* places) {
-    const int64_t count = tracks_.count;
+    const int64_t count = streams_.count;
     int64_t length = search_.length;
     while (length > std::min<int64_t>(count, 4) * kShortRowVectors * lanes()) {
       if (!Narrow(Row(first), length)) return false;
@@ -149,7 +149,7 @@ class RowSearcher {
     Marks<T>::Locate(marks_, count, length - lanes(), search_.tie, places);
     if (length == search_.length) return true;
     for (int64_t i = 0; i < count; ++i) {
-      places[i] += std::exchange(tracks_.from[i], i * search_.stride) - i * search_.stride;
+      places[i] += std::exchange(streams_.from[i], i * search_.stride) - i * search_.stride;
     }
     return true;
   }
@@ -159,15 +159,15 @@ class RowSearcher {
     return reinterpret_cast<const T*>(search_.data) + i * search_.stride;
   }
 
-  // Calls `visit(first)` with a track for each row from that one on, until it fails.
+  // Calls `visit(first)` with a stream for each row from that one on, until it fails.
   HWY_INLINE bool ForEachGroup(const auto& visit) {
     const int64_t most =
         std::clamp<int64_t>(kGroupBytes / sizeof(T) / search_.length & -4, 4, kMostSpans);
     for (int64_t first = 0; first < search_.count; first += most) {
-      if (const int64_t count = std::min(most, search_.count - first); count != tracks_.count) {
-        tracks_.count = 0;
-        for (int64_t i = 0; i < count; ++i) tracks_.Add(i * search_.stride, i * lanes());
-        tracks_.RepeatLast();
+      if (const int64_t count = std::min(most, search_.count - first); count != streams_.count) {
+        streams_.count = 0;
+        for (int64_t i = 0; i < count; ++i) streams_.Add(i * search_.stride, i * lanes());
+        streams_.RepeatLast();
       }
       if (!visit(first)) return false;
     }
@@ -183,13 +183,13 @@ class RowSearcher {
     const int64_t length = search_.length;
     const int64_t last = length - lanes();
     const T* const dense_end = DenseEnd();
-    const Forecast forecast = forecast_;
+    const Prefetches prefetches = prefetches_;
     auto unordered = hn::MaskFalse(d);
     const auto find = [&](const auto& start) HWY_ATTR {
-      for (int64_t i = 0, count = tracks_.count; i < count; i += 4) {
-        const int64_t* const from = tracks_.from + i;
-        int64_t ahead = forecast.offset + from[0];
-        PrefetchStep(data, ahead, forecast.per_step);
+      for (int64_t i = 0, count = streams_.count; i < count; i += 4) {
+        const int64_t* const from = streams_.from + i;
+        int64_t ahead = prefetches.offset + from[0];
+        PrefetchStep(data, ahead, prefetches.per_step);
         V a = start(data + from[0]);
         V b = start(data + from[1]);
         V c = start(data + from[2]);
@@ -197,7 +197,7 @@ class RowSearcher {
         unordered = keys.Watch(keys.Watch(unordered, a, b), c, e);
         HWY_UNROLL(1)
         for (int64_t at = 0; at < last; at += lanes()) {
-          PrefetchStep(data, ahead, forecast.per_step);
+          PrefetchStep(data, ahead, prefetches.per_step);
           const auto meet = [&](int j, V& one, V& other) HWY_ATTR {
             const V x = keys.Rank(hn::LoadU(d, data + from[j] + at));
             const V y = keys.Rank(hn::LoadU(d, data + from[j + 1] + at));
@@ -230,11 +230,11 @@ class RowSearcher {
     const K keys = keys_;
     const Search search = search_;
     const T* const dense_end = DenseEnd();
-    for (int64_t i = 0; i < tracks_.count; i += lanes()) {
+    for (int64_t i = 0; i < streams_.count; i += lanes()) {
       hn::StoreU(keys.LeastTied(hn::LoadU(d, tops_ + i)), d, tops_ + i);
     }
     HWY_UNROLL(1)
-    for (int64_t i = 0, count = tracks_.count; i < count; ++i) {
+    for (int64_t i = 0, count = streams_.count; i < count; ++i) {
       const V ranks = keys.Rank(LoadFirst(d, data + i * search.stride, search.length, dense_end));
       const uint64_t tied =
           MaskBits(d, hn::Ge(ranks, hn::Set(d, tops_[i]))) & LowBits(search.length);
@@ -246,22 +246,21 @@ class RowSearcher {
   HWY_INLINE bool SweepSpans(const T* data, int64_t length) {
     const int64_t last = length - lanes();
     const int64_t heading = search_.tie == Tie::kFirst ? 1 : -1;
-    Course<T> course{DivideUp(length, lanes()), heading * lanes(), heading * last};
-    if (length == search_.length) course.forecast = forecast_;
-    return Sweep<true, false>(keys_, data + (heading < 0 ? last : 0), tracks_, course, standings_);
+    Stepping<T> stepping{DivideUp(length, lanes()), heading * lanes(), heading * last};
+    if (length == search_.length) stepping.prefetches = prefetches_;
+    return Sweep<true, false>(keys_, data + (heading < 0 ? last : 0), streams_, stepping, state_);
   }
 
   HWY_NOINLINE void FindMarks() {
     const D d;
-    const auto best = [&](int64_t i)
-                          HWY_ATTR { return hn::Load(d, standings_.best + i * lanes()); };
-    for (int64_t i = 0, count = tracks_.count; i < count; i += 4) {
+    const auto best = [&](int64_t i) HWY_ATTR { return hn::Load(d, state_.best + i * lanes()); };
+    for (int64_t i = 0, count = streams_.count; i < count; i += 4) {
       StoreGreatestLanes(d, best(i), best(i + 1), best(i + 2), best(i + 3), tops_ + i);
     }
-    Marks<T>::Find(standings_, tops_, tracks_.count, search_.tie, marks_);
+    Marks<T>::Find(state_, tops_, streams_.count, search_.tie, marks_);
   }
 
-  // Moves each track to a shorter span that holds its winner: a block and one more vector, since
+  // Moves each stream to a shorter span that holds its winner: a block and one more vector, since
   // the first block takes in any elements before it.
   HWY_NOINLINE bool Narrow(const T* data, int64_t& length) {
     const D d;
@@ -274,8 +273,8 @@ class RowSearcher {
     const auto heading = hn::Set(dp, forward ? -1 : 1);
     const ReadAhead ahead = ahead_;
     auto unordered = hn::MaskFalse(d);
-    for (int64_t i = 0; i < tracks_.count; ++i) {
-      const T* at = data + tracks_.from[i];
+    for (int64_t i = 0; i < streams_.count; ++i) {
+      const T* at = data + streams_.from[i];
       const T* const end = at + total;
       const V head = keys.Rank(hn::LoadU(d, at));
       unordered = keys.Watch(unordered, head, head);
@@ -294,30 +293,30 @@ class RowSearcher {
         meet(ScanFours(keys, ahead, least, at, at + block, unordered));
       }
       meet(Scan(keys, ahead, least, at, end, unordered));
-      hn::Store(best, d, standings_.best + i * lanes());
-      hn::Store(prize, dp, standings_.prize + i * lanes());
+      hn::Store(best, d, state_.best + i * lanes());
+      hn::Store(prize, dp, state_.prize + i * lanes());
     }
     if (!hn::AllFalse(d, unordered)) return false;
     FindMarks();
     length = block + lanes();
-    for (int64_t i = 0; i < tracks_.count; ++i) {
+    for (int64_t i = 0; i < streams_.count; ++i) {
       const int64_t step = Marks<T>::StepOf(marks_[i]);
       const int64_t start = (forward ? step : kMostBlocks - step) * block;
-      tracks_.from[i] +=
-          std::clamp<int64_t>(start - Misalignment(data + tracks_.from[i]), 0, total - length);
+      streams_.from[i] +=
+          std::clamp<int64_t>(start - Misalignment(data + streams_.from[i]), 0, total - length);
     }
-    tracks_.RepeatLast();
+    streams_.RepeatLast();
     return true;
   }
 
   const K keys_;
   const Search search_;
   const ReadAhead ahead_;
-  Forecast forecast_;
-  Tracks tracks_;
+  Prefetches prefetches_;
+  Streams streams_;
   T tops_[kMostSpans + kMostVectorBytes];
   Marks<T>::M marks_[kMostSpans + kMostVectorBytes];
-  Standings<T> standings_;
+  State<T> state_;
 };
 
 // Tiny dense rows are searched as planes of one column, several to a vector.

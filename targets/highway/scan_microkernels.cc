@@ -1,4 +1,4 @@
-// Running winners. Along a row the leader seldom changes, so most vectors only repeat it. Down
+// Running winners. Along a row the best seldom changes, so most vectors only repeat it. Down
 // columns, each row of the results follows from the one above.
 #include <algorithm>
 
@@ -19,8 +19,8 @@ namespace {
 
 // Elements are met one at a time, with no branch on them.
 template <class K, class T = K::T>
-struct Leader {
-  HWY_INLINE Leader(const K keys, T first) : key(KeyOf(keys, first)), value(first) {}
+struct RunningBest {
+  HWY_INLINE RunningBest(const K keys, T first) : key(KeyOf(keys, first)), value(first) {}
 
   static HWY_INLINE T KeyOf(const K keys, T element) {
     return hn::GetLane(keys.Of(hn::Set(typename K::D(), element)));
@@ -40,13 +40,13 @@ struct Leader {
 
 template <class K, class T = K::T>
 HWY_INLINE void ScanOneByOne(const K keys, const T* from, int64_t begin, int64_t end,
-                             int64_t stride, bool ties_win, Leader<K>& leader,
+                             int64_t stride, bool ties_win, RunningBest<K>& best,
                              T* HWY_RESTRICT values, int64_t* HWY_RESTRICT indices) {
   HWY_UNROLL(1)
   for (int64_t i = begin, at = begin * stride; i < end; ++i, at += stride) {
-    leader.Meet(Leader<K>::KeyOf(keys, from[at]), from[at], i, ties_win);
-    values[at] = leader.value;
-    indices[at] = leader.index;
+    best.Meet(RunningBest<K>::KeyOf(keys, from[at]), from[at], i, ties_win);
+    values[at] = best.value;
+    indices[at] = best.index;
   }
 }
 
@@ -56,13 +56,13 @@ HWY_INLINE void ScanRow(const K keys, const T* row, int64_t length, bool ties_wi
   const typename K::D d;
   const KeyTag<int64_t> wide;
   const int64_t lanes = LaneCount(d);
-  Leader<K> leader(keys, row[0]);
+  RunningBest<K> best(keys, row[0]);
   for (int64_t at = 0; at < length;) {
     const int64_t end = std::min(at + lanes, length);
-    ScanOneByOne(keys, row, at, end, 1, ties_win, leader, values, indices);
-    const auto key = hn::Set(d, leader.key);
-    const auto value = hn::Set(d, leader.value);
-    const auto index = hn::Set(wide, leader.index);
+    ScanOneByOne(keys, row, at, end, 1, ties_win, best, values, indices);
+    const auto key = hn::Set(d, best.key);
+    const auto value = hn::Set(d, best.value);
+    const auto index = hn::Set(wide, best.index);
     for (at = end; at + lanes <= length; at += lanes) {
       const auto rival = keys.Of(hn::LoadU(d, row + at));
       if (ties_win ? !hn::AllTrue(d, hn::Lt(rival, key)) : !hn::AllFalse(d, hn::Gt(rival, key)))
@@ -114,8 +114,8 @@ HWY_NOINLINE void ScanPlanes(const K keys, const Scanning scanning, T* values, i
       ScanColumns(keys, data + at, length, columns, kTiesWin, values + at, indices + at);
     } else {
       for (int64_t top = at; top < at + columns; ++top) {
-        Leader<K> leader(keys, data[top]);
-        ScanOneByOne(keys, data + top, 0, length, columns, kTiesWin, leader, values + top,
+        RunningBest<K> best(keys, data[top]);
+        ScanOneByOne(keys, data + top, 0, length, columns, kTiesWin, best, values + top,
                      indices + top);
       }
     }

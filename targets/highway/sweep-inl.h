@@ -36,21 +36,21 @@ struct Prizes {
 
 // A key for each lane if there are prizes, and otherwise a rank.
 template <class T>
-struct Standings {
-  static constexpr int64_t kLanes = kStandingBytes / sizeof(T);
+struct State {
+  static constexpr int64_t kLanes = kStateBytes / sizeof(T);
   alignas(kMostVectorBytes) T best[kLanes + 4 * kMostVectorBytes];
   alignas(kMostVectorBytes) Prizes<T>::P prize[kLanes + 4 * kMostVectorBytes];
 };
 
 // Offsets count elements from the first step.
 template <class T>
-struct Course {
+struct Stepping {
   int64_t steps;
   int64_t pitch;
   int64_t last;  // The offset of the last step, which may overlap the one before it.
   int64_t first_number = 0;
-  bool resumed = false;  // Whether the standings hold earlier steps.
-  Forecast forecast;
+  bool resumed = false;  // Whether the state holds earlier steps.
+  Prefetches prefetches;
   const T* dense_end = nullptr;          // As LoadFirst takes it, if whole vectors are not safe.
   const Prizes<T>::P* packed = nullptr;  // The lanes to keep of the result, if not all.
 };
@@ -65,21 +65,21 @@ HWY_INLINE void PrefetchStep(const T* data, int64_t& ahead, int64_t per_step) {
 
 // False if it met an element that `keys` cannot order. Unless `kChecked`, it loads whole vectors.
 template <bool kPrizes, bool kChecked, class K, class T = K::T, class V = K::V>
-HWY_NOINLINE bool Sweep(const K keys, const T* data, const Tracks& tracks, const Course<T> course,
-                        Standings<T>& standings) {
+HWY_NOINLINE bool Sweep(const K keys, const T* data, const Streams& streams,
+                        const Stepping<T> stepping, State<T>& state) {
   using Prize = hn::Vec<typename Prizes<T>::D>;
   const typename K::D d;
   const typename Prizes<T>::D dp;
   auto unordered = hn::MaskFalse(d);
-  const int64_t count = tracks.count;
+  const int64_t count = streams.count;
   for (int64_t i = 0; i < count; i += 4) {
-    const T* const from[] = {data + tracks.from[i], data + tracks.from[i + 1],
-                             data + tracks.from[i + 2], data + tracks.from[i + 3]};
-    const int32_t* const to = tracks.to + i;
-    int64_t ahead = course.forecast.offset + i / 4 * course.forecast.per_four;
+    const T* const from[] = {data + streams.from[i], data + streams.from[i + 1],
+                             data + streams.from[i + 2], data + streams.from[i + 3]};
+    const int32_t* const to = streams.to + i;
+    int64_t ahead = stepping.prefetches.offset + i / 4 * stepping.prefetches.per_four;
     // NOLINTBEGIN(readability-isolate-declaration): some vector types cannot be in arrays.
     V a, b, c, e;
-    Prize number = hn::Set(dp, Prizes<T>::Of(course.first_number));
+    Prize number = hn::Set(dp, Prizes<T>::Of(stepping.first_number));
     Prize of_a = number, of_b = number, of_c = number, of_e = number;
     // NOLINTEND(readability-isolate-declaration)
     const auto each = [&](const auto& action) HWY_ATTR {
@@ -89,9 +89,9 @@ HWY_NOINLINE bool Sweep(const K keys, const T* data, const Tracks& tracks, const
       action(3, e, of_e);
     };
     const auto step = [&](int64_t at, const auto& meet) HWY_ATTR {
-      PrefetchStep(data, ahead, course.forecast.per_step);
+      PrefetchStep(data, ahead, stepping.prefetches.per_step);
       const auto see = [&](int j) HWY_ATTR {
-        const V raw = kChecked ? LoadFirst(d, from[j] + at, tracks.used, course.dense_end)
+        const V raw = kChecked ? LoadFirst(d, from[j] + at, streams.used, stepping.dense_end)
                                : hn::LoadU(d, from[j] + at);
         return kPrizes ? keys.Of(raw) : keys.Rank(raw);
       };
@@ -104,25 +104,25 @@ HWY_NOINLINE bool Sweep(const K keys, const T* data, const Tracks& tracks, const
       pair(see(2), see(3), c, e, of_c, of_e);
       number = hn::Sub(number, hn::Set(dp, 1));
     };
-    if (course.resumed) {
+    if (stepping.resumed) {
       each([&](int j, V& best, Prize& prize) HWY_ATTR {
-        best = hn::LoadU(d, standings.best + to[j]);
-        if (kPrizes) prize = hn::LoadU(dp, standings.prize + to[j]);
+        best = hn::LoadU(d, state.best + to[j]);
+        if (kPrizes) prize = hn::LoadU(dp, state.prize + to[j]);
       });
     } else {
       step(0, [](V rival, V& best, Prize&) HWY_ATTR { best = rival; });
     }
-    int64_t at = course.resumed ? -course.pitch : 0;
+    int64_t at = stepping.resumed ? -stepping.pitch : 0;
     HWY_UNROLL(1)
-    for (int64_t left = course.steps - (course.resumed ? 0 : 1); left > 0; --left) {
-      at = left == 1 ? course.last : at + course.pitch;
+    for (int64_t left = stepping.steps - (stepping.resumed ? 0 : 1); left > 0; --left) {
+      at = left == 1 ? stepping.last : at + stepping.pitch;
       step(at, [&](V rival, V& best, Prize& prize) HWY_ATTR {
         prize = hn::IfThenElse(hn::RebindMask(dp, hn::Gt(rival, best)), number, prize);
         best = hn::Max(best, rival);
       });
     }
-    if (course.packed != nullptr) {
-      const auto packed = hn::SetTableIndices(dp, course.packed);
+    if (stepping.packed != nullptr) {
+      const auto packed = hn::SetTableIndices(dp, stepping.packed);
       each([&](int, V& best, Prize& prize) HWY_ATTR {
         if (kPrizes) prize = hn::TableLookupLanes(prize, packed);
         if (!kPrizes) best = hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(dp, best), packed));
@@ -130,8 +130,8 @@ HWY_NOINLINE bool Sweep(const K keys, const T* data, const Tracks& tracks, const
     }
     each([&](int j, V& best, Prize& prize) HWY_ATTR {
       const int64_t lane = to[j];
-      hn::StoreU(best, d, standings.best + lane);
-      if (kPrizes) hn::StoreU(prize, dp, standings.prize + lane);
+      hn::StoreU(best, d, state.best + lane);
+      if (kPrizes) hn::StoreU(prize, dp, state.prize + lane);
     });
   }
   return hn::AllFalse(d, unordered);

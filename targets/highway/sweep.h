@@ -6,12 +6,12 @@
 
 namespace tiebreak::highway {
 
-inline constexpr int64_t kStandingBytes = 8192;
+inline constexpr int64_t kStateBytes = 8192;
 // A sweep reads out of order, which hardware follows poorly from memory. More than this is taken to
 // come from there, and is prefetched.
 inline constexpr int64_t kCachedBytes = 8 << 20;
 
-// The steps that lanes of `size` bytes can number. A longer search takes several such legs.
+// The steps that lanes of `size` bytes can number. A longer search takes several rounds of them.
 constexpr int64_t MostSteps(int64_t size) {
   return (int64_t{1} << std::min<int64_t>(8 * size, 32)) - 4;
 }
@@ -19,7 +19,7 @@ constexpr int64_t MostSteps(int64_t size) {
 constexpr int64_t DivideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 // The vectors of a sweep. Each is stored whole and in order, so it may spill into the next.
-struct Tracks {
+struct Streams {
   static constexpr int64_t kMost = 256;
 
   void Add(int64_t offset, int64_t lane) {
@@ -34,14 +34,14 @@ struct Tracks {
   int64_t count = 0;
   int64_t used = 0;         // The lanes of each that must be loaded.
   int64_t from[kMost + 3];  // In the data. The last repeats to make up a four.
-  int32_t to[kMost + 3];    // In the standings.
+  int32_t to[kMost + 3];    // In the state.
 };
 
 // Each step prefetches four vectors, at an offset that moves on with the steps and with the fours.
-struct Forecast {
+struct Prefetches {
   // For `count` dense elements that a sweep is to take later. Memory serves them best in order.
-  static Forecast InOrder(int64_t offset, int64_t count, int64_t tracks, int64_t steps) {
-    const int64_t per_four = DivideUp(4 * count, tracks);
+  static Prefetches InOrder(int64_t offset, int64_t count, int64_t streams, int64_t steps) {
+    const int64_t per_four = DivideUp(4 * count, streams);
     return {offset, DivideUp(per_four, steps), per_four};
   }
 
