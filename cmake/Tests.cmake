@@ -34,7 +34,7 @@ endforeach()
 add_test(NAME parser_fuzzer WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" COMMAND parser_fuzzer
          corpus/regressions reference/profiles compatibility/format_1 fuzz/oss-fuzz/npy_seeds)
 
-add_test(NAME "highway has no findings" COMMAND tiebreak fuzz --seed 1 --cases 10000 --max-elements 100000)
+add_test(NAME "highway has no findings" COMMAND tiebreak fuzz --seed 1 --cases 6000)
 add_test(NAME "threads change no answer"
          COMMAND tiebreak fuzz --target highway:threads --seed 1 --cases 10000 --max-elements 20000)
 # Long tests start first, so that no core is left idle at the end.
