@@ -37,8 +37,8 @@ one plane is more, or 128 MB in the cells that come from memory.
 The large ratios are for 16-bit floats and for inner axes, where most peers have no vector path.
 Long rows run near the speed of the read, and so does NumPy. Short axes are bound by instructions
 and by writing the result. The processor compares f32 and f64 itself. If a call holds a NaN, or its
-thread takes denormals for zero, they are compared as integers instead, as 16-bit floats always are,
-and that can double the time.
+thread takes denormals for zero, they are compared as integers instead, as 16-bit floats always are.
+Meeting a NaN starts the search again.
 
 ### Other shapes
 
