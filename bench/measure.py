@@ -69,12 +69,12 @@ def _comparable(job: Job, answer: np.ndarray) -> np.ndarray:
     return values if job.attrs.get("sorted", True) else np.sort(values)
 
 
-def _agrees(workload: Workload, job: Job, ours: Ours, theirs: Any) -> bool:
+def _agrees(workload: Workload, job: Job, ours: np.ndarray, theirs: Any) -> bool:
     if job.op in TORCH_STEPS:  # Rounding and ties leave many answers, so the judge decides.
         return passes(job.module, workload, job.inputs, theirs, "open")
     if job.op == "softmax_cross_entropy":
-        return np.allclose(ours.answer(), theirs, 1e-5, 0)
-    return np.array_equal(_comparable(job, ours.answer()), _comparable(job, theirs))
+        return np.allclose(ours, theirs, 1e-5, 0)
+    return np.array_equal(ours, _comparable(job, theirs))
 
 
 def _checked_peers(
@@ -84,13 +84,14 @@ def _checked_peers(
     if job.op in TORCH_STEPS and not ours.passes():
         raise AssertionError(f"{row.name}: the judge does not pass our answer")
     runs = {}
+    answer = _comparable(job, ours.answer())
     for name, prepare in PEERS.items():
         if (call := prepare(job)) is None:
             continue
         start = time.perf_counter()
         result = call.run()
         row.note(job.threads, name, time.perf_counter() - start)
-        if not _agrees(workload, job, ours, call.as_ours(result)):
+        if not _agrees(workload, job, answer, call.as_ours(result)):
             raise AssertionError(f"{row.name}: {name} has another answer")
         runs[name] = call.run
     first = row.seconds[job.threads]

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "targets/highway/families.h"
-#include "targets/highway/reader.h"
+#include "targets/highway/locator.h"
 
 namespace tiebreak::highway {
 namespace {
@@ -14,14 +14,8 @@ constexpr int64_t kMostExpertsOrBlock = 1 << 20;
 void ForEachId(const Isa& isa, const Tensor& ids, const auto& visit) {
   Reader reader(isa, ids);
   Tile spare;
-  Tile widened;
   ForEachPart(ids.size(), kTile, [&](int64_t first, int64_t count) {
-    const std::byte* const raw = reader.Next(count, spare.bytes());
-    const auto* wide = reinterpret_cast<const int64_t*>(raw);
-    if (ids.dtype() != DType::kI64) {
-      isa.index.widen(ids.dtype(), raw, count, widened.data());
-      wide = widened.data();
-    }
+    const int64_t* const wide = ReadWide(isa, reader, ids.dtype(), count, spare.data());
 #pragma GCC unroll 4
     for (int64_t i = 0; i < count; ++i) visit(first + i, wide[i]);
   });

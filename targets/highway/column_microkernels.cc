@@ -167,10 +167,10 @@ class ColumnSearcher {
     Stepping<T> stepping{.pitch = (plan.forward ? plan.fold : -plan.fold) * stride,
                          .packed = plan.each > 1 ? packed_ : nullptr};
     if (plan.streams.used < plan.lanes) {
-      const T* const dense_end = Plane(0) + search_.planes * plan.area;
       if (!plan.dense) {
         stepping.dense_end = std::min(data, data + (plan.planes - 1) * search_.plane_stride);
-      } else if (dense_end - data < plan.planes * plan.area + plan.lanes) {
+      } else if (const T* const dense_end = Plane(0) + search_.planes * plan.area;
+                 dense_end - data < plan.planes * plan.area + plan.lanes) {
         stepping.dense_end = dense_end;
       }
     }

@@ -16,13 +16,13 @@ bool IsBatched(const Search& search, const ColumnPlan& plan, int64_t steps) {
 // The fold for which the steps and the merge cost least, in rough counts of instructions.
 int64_t CheapestFold(const Search& search, const ColumnPlan& plan, bool prizes) {
   const auto cost = [&](int64_t fold) {
-    const int64_t steps = DivideUp(search.length, fold);
-    int64_t step = DivideUp(fold * plan.columns, plan.lanes);
+    const int64_t steps = hwy::DivCeil(search.length, fold);
+    int64_t step = hwy::DivCeil(fold * plan.columns, plan.lanes);
     // Streams go in fours, and more than one four must store its state now and then.
-    if (!IsBatched(search, plan, steps)) step = DivideUp(step, 4) * (step <= 4 ? 4 : 5);
+    if (!IsBatched(search, plan, steps)) step = hwy::DivCeil(step, 4) * (step <= 4 ? 4 : 5);
     if (fold * plan.columns < plan.lanes && !plan.dense) step *= 8;  // Each load is a copy.
     const int64_t merge =
-        fold * DivideUp(plan.columns, plan.lanes) * 3 / 2 + (prizes ? plan.columns + 8 : 4);
+        fold * hwy::DivCeil(plan.columns, plan.lanes) * 3 / 2 + (prizes ? plan.columns + 8 : 4);
     return steps * step + (fold > 1 ? merge : 0);
   };
   int64_t best = 1;
@@ -53,7 +53,7 @@ void PlaceStreams(const Search& search, ColumnPlan& plan) {
 
 void PlanPrefetches(const Search& search, ColumnPlan& plan) {
   const int64_t size = SizeOf(search.dtype);
-  const int64_t vectors = DivideUp(plan.width, plan.lanes);
+  const int64_t vectors = hwy::DivCeil(plan.width, plan.lanes);
   const int64_t pitch = (plan.forward ? plan.fold : -plan.fold) * search.stride;
   // Even cached rows are worth a prefetch if two sweeps of them fit in the first-level cache.
   const bool near = plan.depth < plan.steps && plan.depth * std::abs(pitch) * size <= kBatchBytes;
@@ -79,22 +79,22 @@ ColumnPlan::ColumnPlan(const Search& search, int64_t vector_lanes, bool prizes)
       dense(search.stride == search.count && (search.planes == 1 || search.plane_stride == area)) {
   const int64_t size = SizeOf(search.dtype);
   const int64_t most_columns = std::min(kStateBytes / size, Streams::kMost * lanes);
-  const int64_t strips = DivideUp(search.count, most_columns);
-  columns = std::min(DivideUp(search.count, strips * lanes) * lanes, search.count);
+  const int64_t strips = hwy::DivCeil(search.count, most_columns);
+  columns = std::min(hwy::DivCeil(search.count, strips * lanes) * lanes, search.count);
   if (dense && columns < lanes) each = std::min((lanes - columns) / area + 1, search.planes);
   if (each == 1 && search.stride == columns) fold = CheapestFold(search, *this, prizes);
   width = fold * columns;
-  steps = DivideUp(search.length, fold);
+  steps = hwy::DivCeil(search.length, fold);
   last_row = search.length - fold;
-  const int64_t vectors = DivideUp(width, lanes);
+  const int64_t vectors = hwy::DivCeil(width, lanes);
   lead = std::max(kDepthBytes / std::max<int64_t>(fold * search.stride * size, 1), kLeastDepth);
   depth = vectors <= 4 ? steps : lead;
   if (IsBatched(search, *this, steps)) {
-    const int64_t wanted = DivideUp(kBatchBytes, 4 * each * area * size) * 4;
+    const int64_t wanted = hwy::DivCeil(kBatchBytes, 4 * each * area * size) * 4;
     const int64_t most =
         std::min({wanted, Streams::kMost / vectors, most_columns / (each * width)});
     const int64_t units = search.planes / each;
-    planes = DivideUp(units, DivideUp(units, most)) * each;
+    planes = hwy::DivCeil(units, hwy::DivCeil(units, most)) * each;
     depth = steps;
   }
   PlaceStreams(search, *this);

@@ -5,18 +5,6 @@ namespace {
 
 constexpr int64_t kShortestRamp = 32;  // Shorter runs do not repay the call.
 
-// The next `count` indices: where they lie if they are contiguous i64, and otherwise in `spare`.
-const int64_t* ReadWide(const Isa& isa, Reader& indices, DType dtype, int64_t count,
-                        int64_t* spare) {
-  if (dtype == DType::kI64) {
-    return reinterpret_cast<const int64_t*>(
-        indices.Next(count, reinterpret_cast<std::byte*>(spare)));
-  }
-  Tile narrow;
-  isa.index.widen(dtype, indices.Next(count, narrow.bytes()), count, spare);
-  return spare;
-}
-
 void RequireInRange(bool in_range, int64_t extent) {
   Require(in_range, "an index is out of range for ", extent, " elements");
 }
@@ -114,6 +102,17 @@ void Locator::Locate(int64_t count, int64_t* offsets) {
       AddOffsets(isa_, named, positions.data(), count, offsets);
     }
   }
+}
+
+const int64_t* ReadWide(const Isa& isa, Reader& indices, DType dtype, int64_t count,
+                        int64_t* spare) {
+  if (dtype == DType::kI64) {
+    return reinterpret_cast<const int64_t*>(
+        indices.Next(count, reinterpret_cast<std::byte*>(spare)));
+  }
+  Tile narrow;
+  isa.index.widen(dtype, indices.Next(count, narrow.bytes()), count, spare);
+  return spare;
 }
 
 void ReadPositions(const Isa& isa, Reader& indices, DType dtype, int64_t count, int64_t extent,

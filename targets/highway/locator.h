@@ -81,6 +81,10 @@ inline void PrefetchSlice(const std::byte* base, int size, int64_t length, const
   }
 }
 
+// The next `count` indices: where they lie if they are contiguous i64, and otherwise in `spare`.
+const int64_t* ReadWide(const Isa& isa, Reader& indices, DType dtype, int64_t count,
+                        int64_t* spare);
+
 // Reads `count` indices into `positions`, wrapped into [0, extent), or throws InvalidCase.
 void ReadPositions(const Isa& isa, Reader& indices, DType dtype, int64_t count, int64_t extent,
                    int64_t* positions);

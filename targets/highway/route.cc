@@ -132,8 +132,12 @@ class Router {
       std::byte* const to = weights.origin() + first * k_ * SizeOf(weights.dtype());
       result.Fill(first * k_, tokens * k_, [&](int64_t* experts) {
         const std::byte* const raw = reader.Next(tokens * experts_, spare.get());
-        (this->*(by_scores_ ? &Router::ChooseByScores : &Router::ChooseActivated))(
-            raw, tokens, experts, copies ? to : chosen_.get());
+        std::byte* const chosen = copies ? to : chosen_.get();
+        if (by_scores_) {
+          ChooseByScores(raw, tokens, experts, chosen);
+        } else {
+          ChooseActivated(raw, tokens, experts, chosen);
+        }
         if (copies) return;
         Weigh(tokens, experts);
         reals_.Store(weights_.data(), tokens * k_, weights.dtype(), to);

@@ -108,7 +108,7 @@ class RowSearcher {
     // Hardware follows cached rows well if they are short, or have a page each.
     if (nearly_dense && ((bytes >= 256 && bytes < 3500) || search.count * bytes > kCachedBytes)) {
       prefetches_ = Prefetches::InOrder((kAheadBytes / (4 * bytes) + 1) * 4 * search.stride,
-                                        search.stride, 1, DivideUp(search.length, lanes()));
+                                        search.stride, 1, hwy::DivCeil(search.length, lanes()));
     }
   }
 
@@ -246,7 +246,7 @@ class RowSearcher {
   HWY_INLINE bool SweepSpans(const T* data, int64_t length) {
     const int64_t last = length - lanes();
     const int64_t heading = search_.tie == Tie::kFirst ? 1 : -1;
-    Stepping<T> stepping{DivideUp(length, lanes()), heading * lanes(), heading * last};
+    Stepping<T> stepping{hwy::DivCeil(length, lanes()), heading * lanes(), heading * last};
     if (length == search_.length) stepping.prefetches = prefetches_;
     return Sweep<true, false>(keys_, data + (heading < 0 ? last : 0), streams_, stepping, state_);
   }

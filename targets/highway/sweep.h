@@ -1,6 +1,8 @@
 // What a sweep is told, as far as that is the same on every instruction set. sweep-inl.h runs it.
 #pragma once
 
+#include <hwy/base.h>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -15,8 +17,6 @@ inline constexpr int64_t kCachedBytes = 8 << 20;
 constexpr int64_t MostSteps(int64_t size) {
   return (int64_t{1} << std::min<int64_t>(8 * size, 32)) - 4;
 }
-
-constexpr int64_t DivideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 // The vectors of a sweep. Each is stored whole and in order, so it may spill into the next.
 struct Streams {
@@ -41,8 +41,8 @@ struct Streams {
 struct Prefetches {
   // For `count` dense elements that a sweep is to take later. Memory serves them best in order.
   static Prefetches InOrder(int64_t offset, int64_t count, int64_t streams, int64_t steps) {
-    const int64_t per_four = DivideUp(4 * count, streams);
-    return {offset, DivideUp(per_four, steps), per_four};
+    const int64_t per_four = hwy::DivCeil(4 * count, streams);
+    return {offset, hwy::DivCeil(per_four, steps), per_four};
   }
 
   int64_t offset = 0;
